@@ -1,0 +1,95 @@
+// What a worker offers: its build, its backends and its workloads.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpukit/protocol/case.hpp"
+
+namespace gpukit {
+
+enum class ParamKind { boolean, integer, real, choice };
+constexpr auto enum_names(ParamKind) { return names("boolean", "integer", "real", "choice"); }
+
+struct ParamInfo {
+  std::string name;
+  ParamKind kind = ParamKind::real;
+  ParamValue default_value;
+  std::string description;
+  std::optional<double> min = {};
+  std::optional<double> max = {};
+  std::vector<std::string> choices = {};  ///< The words accepted, beside any number of `kind`.
+};
+
+/// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit.
+/// Neither is matched by a glob unless the glob spells out its family.
+enum class Role { workload, fault, ceiling };
+constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling"); }
+
+/// Which ceiling bounds a workload. `transfer` crosses between host and device.
+enum class Traffic { none, read, write, mixed, transfer };
+constexpr auto enum_names(Traffic) { return names("none", "read", "write", "mixed", "transfer"); }
+
+struct WorkloadInfo {
+  std::string name;
+  std::string description;
+  int revision = 1;
+  Role role = Role::workload;
+  std::vector<DType> dtypes;  ///< The first is the default.
+  std::vector<Variant> variants;
+  std::vector<Layout> layouts;
+  int min_rank = 1;
+  int max_rank = 6;
+  std::vector<ParamInfo> params;
+  bool fresh_process = false;  ///< Its timing depends on allocator state, so it runs alone.
+};
+
+struct Cache {
+  int level = 0;
+  std::int64_t bytes = 0;  ///< One instance.
+  int instances = 1;       ///< How many of them the backend's threads can use.
+};
+
+struct BackendInfo {
+  std::string name;             ///< `serial`, `openmp`, `cuda`, ...
+  std::string execution_space;  ///< As Kokkos names it.
+  bool is_gpu = false;
+  bool takes_threads = false;  ///< Whether the `threads` axis means anything here.
+  int concurrency = 1;
+  std::vector<Cache> caches;  ///< Data caches, smallest level first.
+  std::string device_name;
+  std::string device_uuid;  ///< Empty on a CPU, as is `driver`.
+  std::string driver;
+  std::int64_t memory_bytes = 0;
+  std::optional<double> peak_bytes_per_second;  ///< From the card's clock and bus width.
+};
+
+/// A worker's build and backends, as the report's context holds them.
+struct WorkerInfo {
+  std::string path;  ///< Filled in by the driver.
+  std::string gpukit_version;
+  std::string kokkos_version;
+  std::string compiler;
+  std::string flags;
+  bool debug_build = false;
+  std::vector<std::string> simd_targets;  ///< Compiled and supported by this CPU, best first.
+  std::vector<BackendInfo> backends;
+  std::string error;  ///< Why the worker could not start; filled in by the driver.
+};
+
+struct Catalogue {
+  WorkerInfo worker;
+  std::vector<WorkloadInfo> workloads;
+};
+
+/// `workload/backend/dtype/shape/variant`, then `/key=value` for whatever is not at its default.
+std::string case_id(const Case& spec, const WorkloadInfo& workload);
+
+/// The case that an id names, with defaults filled in. Throws `InputError`.
+Case parse_case_id(std::string_view id, const std::vector<WorkloadInfo>& workloads);
+
+}  // namespace gpukit

@@ -1,0 +1,54 @@
+// The judgement of one build or report against another.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/core/enum_names.hpp"
+#include "gpukit/protocol/exit_code.hpp"
+
+namespace gpukit {
+
+inline constexpr int comparison_schema_version = 1;
+
+enum class Verdict { slower, faster, same, inconclusive, missing, added, failed };
+constexpr auto enum_names(Verdict) {
+  return names("slower", "faster", "same", "inconclusive", "missing", "new", "failed");
+}
+
+struct ComparedCase {
+  std::string id;
+  Verdict verdict = Verdict::inconclusive;
+  bool fails_gate = false;
+  std::optional<double> ratio;  ///< New time over old.
+  std::optional<double> ci_low;
+  std::optional<double> ci_high;
+  std::optional<double> old_median_s;
+  std::optional<double> new_median_s;
+  double threshold = 0.05;
+  std::optional<double> detectable_change;  ///< The smallest slowdown that could have been seen.
+  int rounds = 0;
+  std::string message;
+};
+
+struct EnvironmentDifference {
+  std::string field;
+  std::string old_value;
+  std::string new_value;
+};
+
+struct Comparison {
+  Verdict verdict = Verdict::inconclusive;
+  ExitCode exit_code = ExitCode::ok;
+  bool complete = true;
+  std::string summary;   ///< One sentence: why the gate passed or failed.
+  std::string method;    ///< `ab` or `compare`.
+  std::string evidence;  ///< How strong the evidence is, in a sentence.
+  std::string old_label;
+  std::string new_label;
+  std::vector<EnvironmentDifference> environment;
+  std::vector<ComparedCase> cases;
+};
+
+}  // namespace gpukit

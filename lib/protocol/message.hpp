@@ -1,0 +1,112 @@
+// The conversation between the driver and a worker.
+//
+// The driver starts `WORKER --serve FD [--threads N] [--device N] [--simd TARGET]`, where FD is one
+// end of a socket pair. The worker sends its catalogue, then answers each request with one outcome,
+// and exits when the socket closes. Every message is one line of JSON.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpukit/protocol/catalogue.hpp"
+
+namespace gpukit {
+
+inline constexpr int protocol_version = 1;
+
+enum class CacheMode { warm, cold };
+constexpr auto enum_names(CacheMode) { return names("warm", "cold"); }
+
+/// How one round of one case is timed. Sampling stops once `min_samples` are in and either the
+/// median is known to `precision` or `budget_s` is spent.
+struct Sampling {
+  double budget_s = 0.02;
+  double precision = 0.005;  ///< Relative half-width of the median's interval.
+  int min_samples = 3;
+  int max_samples = 200;
+  CacheMode cache = CacheMode::warm;
+};
+
+struct Request {
+  Case spec;
+  std::uint64_t seed = 1;
+  bool check = true;
+  std::optional<Sampling> sampling;  ///< Absent: do not time.
+  std::string dump_dir;              ///< This case's own folder for `.npy` files, or empty.
+};
+
+enum class Status { passed, wrong, error, crashed, timed_out, unsupported };
+constexpr auto enum_names(Status) {
+  return names("passed", "wrong", "error", "crashed", "timed_out", "unsupported");
+}
+
+/// The first value that was wrong. `got` and `expected` are text, since JSON has no NaN.
+struct Mismatch {
+  std::string check;  ///< Which check fired: `value`, `canary`, `input`, `count`, `property`, ...
+  std::int64_t index = 0;
+  std::string got;
+  std::string expected;
+  double tolerance = 0;
+};
+
+struct Validation {
+  std::int64_t checked = 0;
+  std::int64_t mismatches = 0;
+  std::optional<double> max_error;  ///< In `unit`, as is `tolerance`.
+  std::optional<double> tolerance;
+  std::string unit;  ///< `exact`, `ulp`, ...
+  std::optional<Mismatch> first_mismatch;
+};
+
+/// What really ran.
+struct Execution {
+  std::string memory_space;
+  std::string kernel_path;
+  std::string simd_target;
+  int threads = 0;
+  std::int64_t working_set_bytes = 0;
+  Traffic traffic = Traffic::none;
+};
+
+/// A condition that makes timings less trustworthy. The samples are kept.
+struct Warning {
+  std::string code;  ///< `debug_build`, `unbound_threads`, `cpu_steal`, `gpu_throttled`, ...
+  std::string message;
+
+  bool operator==(const Warning&) const = default;
+};
+
+/// One process's samples of one case, in seconds per call.
+struct Round {
+  std::vector<double> samples_s;
+  std::vector<double> device_samples_s;  ///< By device events; empty on a CPU.
+  std::int64_t batch = 1;                ///< Calls per sample.
+  std::vector<std::string> labels;       ///< Codes of the warnings that applied.
+};
+
+/// A worker's answer to one request.
+struct Outcome {
+  std::string id;
+  Status status = Status::error;
+  std::string message;
+  std::optional<Validation> validation;
+  std::optional<std::int64_t> bytes;  ///< Distinct logical elements read plus written, per call.
+  std::optional<Execution> execution;
+  std::optional<Round> round;
+  std::vector<Warning> warnings;
+};
+
+/// Each gives one line, without its newline.
+std::string encode(const Catalogue& catalogue);
+std::string encode(const Request& request);
+std::string encode(const Outcome& outcome);
+
+/// Each throws `Error` unless the line is a whole, sane message of its kind and of this version.
+Catalogue decode_catalogue(std::string_view line);
+Request decode_request(std::string_view line);
+Outcome decode_outcome(std::string_view line);
+
+}  // namespace gpukit

@@ -1,0 +1,82 @@
+// The report of a run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/message.hpp"
+
+namespace gpukit {
+
+inline constexpr int report_schema_version = 1;
+
+/// Statistics over the rounds' medians.
+struct Timing {
+  double median_s = 0;
+  double min_s = 0;
+  std::optional<double> ci_low_s;  ///< A 95% interval; absent with a single round.
+  std::optional<double> ci_high_s;
+  std::optional<double> device_median_s;
+  std::vector<Round> rounds;
+};
+
+struct Result {
+  Case spec;
+  int revision = 1;
+  Status status = Status::error;
+  std::string message;
+  std::string reproduce;  ///< A shell command that runs this case alone; set on failures.
+  std::optional<Validation> validation;
+  std::optional<std::int64_t> bytes;
+  std::optional<double> bytes_per_second;
+  std::optional<double> ceiling_fraction;
+  std::string cache_level;  ///< Where the working set fits: `L1`, `L2`, `L3` or `memory`.
+  std::optional<Execution> execution;
+  std::optional<Timing> timing;
+  std::vector<Warning> warnings;
+};
+
+/// The best bandwidth measured for one kind of traffic at one working set.
+struct Ceiling {
+  std::string backend;
+  int threads = 0;
+  MemoryKind memory = MemoryKind::device;
+  Traffic traffic = Traffic::none;
+  std::string cache_level;
+  std::int64_t working_set_bytes = 0;
+  double bytes_per_second = 0;
+  std::string case_id;  ///< The case that measured it.
+};
+
+struct Context {
+  std::string gpukit_version;
+  std::string command;  ///< `run`, `validate` or `selftest`.
+  std::string host;
+  std::string cpu;
+  int cores = 0;  ///< That this run may use.
+  std::vector<Cache> caches;
+  std::int64_t memory_bytes = 0;
+  std::string os;
+  std::string date;         ///< ISO 8601, UTC.
+  std::optional<int> rank;  ///< Under a launcher, as is `world_size`.
+  std::optional<int> world_size;
+  std::optional<int> device;
+  CacheMode cache = CacheMode::warm;
+  std::map<std::string, std::string> tags;
+  std::map<std::string, std::string> settings;  ///< The OpenMP and Kokkos variables in force.
+  std::vector<WorkerInfo> workers;
+  std::vector<Warning> warnings;
+};
+
+struct Report {
+  bool complete = false;
+  Context context;
+  std::string config_json = "{}";  ///< The resolved config; only `lib/plan` looks inside.
+  std::vector<Result> results;
+  std::vector<Ceiling> ceilings;
+};
+
+}  // namespace gpukit

@@ -1,0 +1,30 @@
+// Facts about the machine, within this process's affinity mask and cgroup.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/catalogue.hpp"
+
+namespace gpukit {
+
+std::string host_name();
+std::string cpu_name();
+std::string os_name();
+
+/// The CPUs of the affinity mask that the process started with, one for each physical core.
+std::vector<int> usable_cores();
+
+/// The threads that can run at once: the usable cores, capped by the cgroup's CPU quota.
+int usable_thread_count();
+
+/// The data caches that `threads` threads, spread over the usable cores, can fill.
+std::vector<Cache> host_caches(int threads);
+
+std::int64_t total_memory_bytes();
+
+/// What can be allocated without swapping or passing the cgroup's limit.
+std::int64_t available_memory_bytes();
+
+}  // namespace gpukit
