@@ -1,0 +1,41 @@
+// Estimates and intervals, with no knowledge of what is measured.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace gpukit {
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// A location whose error follows Student's distribution.
+struct Estimate {
+  double value = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;  ///< Zero where the data say nothing about their own spread.
+};
+
+/// Throws `Error` if there are no values, as do the other estimators.
+double median(std::vector<double> values);
+
+/// A time of zero, which a coarse clock can give, counts as a femtosecond.
+std::vector<double> logarithms(std::vector<double> values);
+
+/// The mean without the lowest and highest `fraction` of the values, and Tukey and McLaughlin's
+/// standard error for it. A fraction of 0 gives the ordinary mean and its standard error.
+Estimate trimmed_mean(std::vector<double> values, double fraction);
+
+/// The interval that misses on each side with probability `tail`. It needs degrees of freedom.
+Interval interval_of(const Estimate& estimate, double tail);
+
+/// The narrowest pair of order statistics that misses the median on each side with probability at
+/// most `tail`, for any distribution. Nothing if there are too few values.
+std::optional<Interval> median_interval(std::vector<double> values, double tail);
+
+/// The value that Student's distribution exceeds with probability `tail`.
+double student_quantile(double degrees_of_freedom, double tail);
+
+}  // namespace gpukit
