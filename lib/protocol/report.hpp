@@ -71,12 +71,21 @@ struct Context {
   std::vector<Warning> warnings;
 };
 
+/// A floor of `--expect` that was missed, or that could not be checked.
+struct MissedExpectation {
+  std::string cases;     ///< The floor's glob.
+  std::string case_id;   ///< Empty where the glob matches no case that ran.
+  bool measured = true;  ///< False where there was no figure to hold to the floor.
+  std::string message;
+};
+
 struct Report {
   bool complete = false;
   Context context;
   std::string config_json = "{}";  ///< The resolved config; only `lib/plan` looks inside.
   std::vector<Result> results;
   std::vector<Ceiling> ceilings;
+  std::vector<MissedExpectation> missed_expectations;
 };
 
 }  // namespace gpukit

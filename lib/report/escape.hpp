@@ -1,0 +1,25 @@
+// Keeps users' text as text, whatever it holds and wherever it is put.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpukit {
+
+/// Valid UTF-8 on one line. Control characters, invalid bytes and the marks that reorder text are
+/// spelt out, as in `\n`, `\x1b` and `\u202e`, so a terminal shows them instead of obeying them.
+std::string printable(std::string_view text);
+
+/// As `printable`, but line breaks stay and tabs become spaces.
+std::string printable_lines(std::string_view text);
+
+/// For the content or a quoted attribute of an XML or HTML element. Line breaks survive in both.
+std::string escape_markup(std::string_view text);
+
+/// For a paragraph or a table cell of GitHub's Markdown.
+std::string escape_markdown(std::string_view text);
+
+/// An RFC 4180 cell that no spreadsheet takes for a formula.
+std::string escape_csv(std::string_view text);
+
+}  // namespace gpukit
