@@ -1,0 +1,41 @@
+# Builds the driver, one worker for each Kokkos installation, and the tests.
+cmake_minimum_required(VERSION 3.22)
+project(gpukit VERSION 1.0.0 LANGUAGES CXX)
+
+option(GPUKIT_TESTS "Build the tests" ON)
+option(GPUKIT_WERROR "Treat compiler warnings as errors" OFF)
+set(GPUKIT_ARCH native CACHE STRING "CPU for the workers: native, portable or a -march value")
+set(GPUKIT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+set(GPUKIT_SECOND_KOKKOS "" CACHE PATH "Folder of another KokkosConfig.cmake, for a second worker")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
+include(Dependencies)
+include(Flags)
+include(Targets)
+include(Embed)
+if(GPUKIT_TESTS)
+  enable_testing()
+endif()
+
+add_subdirectory(lib)
+add_subdirectory(app)
+if(GPUKIT_TESTS)
+  add_subdirectory(tests)
+endif()
+
+# Imported targets belong to the directory that found them, so each Kokkos gets its own.
+add_subdirectory(scripts/cmake/per_kokkos first-kokkos)
+if(GPUKIT_SECOND_KOKKOS)
+  set(Kokkos_DIR ${GPUKIT_SECOND_KOKKOS})
+  add_subdirectory(scripts/cmake/per_kokkos second-kokkos)
+endif()

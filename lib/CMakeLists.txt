@@ -1,0 +1,33 @@
+# One target for each folder, with the folders that it may include. lib/backend and lib/workloads
+# are compiled for each Kokkos, in scripts/cmake/per_kokkos.
+set(json nlohmann_json::nlohmann_json)
+
+gpukit_library(core)
+
+gpukit_library(io USES core LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(protocol USES core io LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+# The worker's side.
+
+gpukit_library(simd USES core LINK hwy::hwy)
+
+gpukit_library(array USES core simd)
+target_link_libraries(gpukit_array INTERFACE Random123::headers)
+
+gpukit_library(reference USES core FLAGS ${GPUKIT_ARCH_FLAGS})
+
+gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads)
+
+# The driver's side.
+
+gpukit_library(plan USES protocol LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(analysis USES protocol LINK BoostMath::headers fmt::fmt
+  FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(report USES analysis LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

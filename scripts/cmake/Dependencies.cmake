@@ -1,0 +1,25 @@
+# Finds every dependency but Kokkos, and names all that are missing at once.
+set(missing "")
+macro(gpukit_require package debian_package)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    string(APPEND missing "\n  ${package} (on Debian: ${debian_package})")
+  endif()
+endmacro()
+
+gpukit_require(Threads libc6-dev)
+gpukit_require(CLI11 libcli11-dev)
+gpukit_require(nlohmann_json nlohmann-json3-dev)
+gpukit_require(fmt libfmt-dev)
+gpukit_require(hwy libhwy-dev)
+gpukit_require(Hwloc libhwloc-dev)
+gpukit_require(BoostMath libboost-math-dev)
+gpukit_require(Random123 librandom123-dev)
+if(GPUKIT_TESTS)
+  gpukit_require(doctest doctest-dev)
+endif()
+
+if(missing)
+  message(FATAL_ERROR "These libraries were not found:${missing}\n"
+                      "Install them, or add their prefix to CMAKE_PREFIX_PATH.")
+endif()
