@@ -1,0 +1,41 @@
+// Whether a run passed. The exit code and every rendering take their answer from here.
+#include "gpukit/analysis/run_verdict.hpp"
+
+#include "gpukit/analysis/expectations.hpp"
+
+namespace gpukit {
+
+bool is_planted_fault(const Result& result, const Context& context) {
+  return context.command == "selftest" && result.spec.workload.starts_with("fault.");
+}
+
+ExitCode exit_code_of(const Result& result, const Context& context) {
+  const bool planted = is_planted_fault(result, context);
+  switch (result.status) {
+    case Status::passed:
+      return planted ? ExitCode::wrong : ExitCode::ok;
+    case Status::wrong:
+      return planted ? ExitCode::ok : ExitCode::wrong;
+    case Status::unsupported:
+      return ExitCode::ok;
+    case Status::error:
+    case Status::crashed:
+    case Status::timed_out:
+      break;
+  }
+  return ExitCode::incomplete;
+}
+
+ExitCode exit_code_of(const Report& report) {
+  ExitCode code = exit_code_of(report.missed_expectations);
+  bool ran = false;
+  for (const Result& result : report.results) {
+    code = worst(code, exit_code_of(result, report.context));
+    ran = ran || result.status != Status::unsupported;
+  }
+  bool whole = report.complete && ran;
+  for (const WorkerInfo& worker : report.context.workers) whole = whole && worker.error.empty();
+  return whole ? code : worst(code, ExitCode::incomplete);
+}
+
+}  // namespace gpukit

@@ -1,0 +1,19 @@
+// Whether a run passed. The exit code and every rendering take their answer from here.
+#pragma once
+
+#include "gpukit/protocol/exit_code.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+/// Whether the case is one of `selftest`'s kernels that are broken on purpose.
+bool is_planted_fault(const Result& result, const Context& context);
+
+/// A planted fault turns the meaning round: `wrong` is a catch, and `passed` is a failure.
+ExitCode exit_code_of(const Result& result, const Context& context);
+
+/// The worst over the results and floors. An interrupted run, a worker that could not start and a
+/// run in which nothing was checked are `incomplete`.
+ExitCode exit_code_of(const Report& report);
+
+}  // namespace gpukit
