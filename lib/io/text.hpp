@@ -1,0 +1,50 @@
+// Names and lists as people type them, and the words of error messages.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpukit/core/enum_names.hpp"
+
+namespace gpukit {
+
+/// Without the white space at either end, no-break and zero-width spaces included.
+std::string_view trimmed(std::string_view text);
+
+/// Trimmed and in lower case.
+std::string folded(std::string_view text);
+
+/// The trimmed pieces between separators. There is always at least one.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string joined(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+/// Whether all of `text` matches, in any letter case. `*` is any run, `/` included; `?` is one
+/// byte.
+bool glob_matches(std::string_view glob, std::string_view text);
+bool is_glob(std::string_view text);
+
+/// A user's text inside a message: in single quotes, cut if long, with control bytes spelt out.
+std::string in_quotes(std::string_view text);
+
+/// `unknown dtype 'f23'; did you mean 'f32'? Accepted: f32, f64, ...`
+std::string unknown_name(std::string_view noun, std::string_view name,
+                         const std::vector<std::string>& accepted);
+
+/// Which of `accepted` is meant, in any letter case and with `-`, `_` and space alike.
+/// Throws `InputError` with `unknown_name`.
+std::size_t index_of_name(std::string_view noun, std::string_view name,
+                          const std::vector<std::string>& accepted);
+
+/// Whether two names differ only in letter case, or in the choice of `-`, `_` and space.
+bool same_name(std::string_view a, std::string_view b);
+
+template <NamedEnum E>
+E parse_name(std::string_view noun, std::string_view name) {
+  if (const auto exact = from_name<E>(name)) return *exact;
+  const auto accepted = enum_names(E{});
+  return static_cast<E>(index_of_name(noun, name, {accepted.begin(), accepted.end()}));
+}
+
+}  // namespace gpukit

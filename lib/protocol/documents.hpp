@@ -1,0 +1,44 @@
+// Reports, comparisons and fleets as files.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/protocol/fleet.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+/// Strict JSON, ending in a newline.
+std::string to_json(const Report& report);
+std::string to_json(const Comparison& comparison);
+std::string to_json(const Fleet& fleet);
+
+/// For `list --json`: `{"workloads": [...]}`.
+std::string to_json(const std::vector<WorkloadInfo>& workloads);
+
+/// For `info --json`: as the `context` of a report.
+std::string to_json(const Context& context);
+
+using Document = std::variant<Report, Comparison, Fleet>;
+
+/// Reads a file, or standard input for `-`, and tells its kind by its content. `FILE.partial` and
+/// Google Benchmark's JSON give a `Report`. Throws `InputError`.
+///
+/// In a report that was read, ids are unique, only `passed` results have a timing, and all times
+/// are finite and above zero. Every round has a sample, though a timing may have no rounds.
+Document read_document(const std::string& path);
+
+/// As `read_document`, for text in memory. `name` stands in messages.
+Document parse_document(std::string text, const std::string& name);
+
+/// As `read_document`, but any other kind of document is an `InputError`.
+Report read_report(const std::string& path);
+
+/// The `Context::command` of a report made from Google Benchmark's JSON. There a result's id is the
+/// benchmark's name, and each repetition is a round of one sample, though all share one process.
+inline constexpr std::string_view gbench_command = "gbench";
+
+}  // namespace gpukit
