@@ -1,0 +1,74 @@
+// A subcommand as plain data, from which parsing, help and shell completion all follow.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/exit_code.hpp"
+
+namespace gpukit {
+
+/// `once` refuses a second value. `repeated` takes one value each time. `many` takes every word up
+/// to the next flag, as in `--history FILE...`.
+enum class Arity { once, repeated, many };
+
+struct Option {
+  /// `--rounds`, or `OLD` for a positional argument. Those are required unless `many`.
+  std::string name;
+  /// The placeholder in the help, or empty for a switch. The shell completes file names for
+  /// `FILE`, `DIR`, `PATH` and positional arguments.
+  std::string value;
+  std::string help;
+  Arity arity = Arity::once;
+  std::vector<std::string> choices = {};  ///< For completion only; the command checks the value.
+  std::string alias = {};                 ///< `-o`.
+};
+
+/// What the user typed, by `Option::name`.
+class Arguments {
+ public:
+  explicit Arguments(std::map<std::string, std::vector<std::string>> given);
+
+  [[nodiscard]] bool has(const std::string& name) const;
+  [[nodiscard]] std::optional<std::string> value(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> values(const std::string& name) const;
+
+ private:
+  std::map<std::string, std::vector<std::string>> given_;
+};
+
+struct Example {
+  std::string purpose;
+  std::string arguments;  ///< What follows `gpukit-bench`.
+};
+
+struct Command {
+  std::string name;
+  std::string summary;  ///< One line.
+  std::vector<Option> options;
+  std::vector<Example> examples;
+  /// `InputError` ends the program with `bad_input`, and any other exception with `incomplete`.
+  ExitCode (*run)(const Arguments&) = nullptr;
+};
+
+/// Joins groups of options that several commands share.
+std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
+
+/// In the order of the help.
+std::vector<Command> all_commands();
+
+Command run_command();
+Command validate_command();
+Command selftest_command();
+Command list_command();
+Command info_command();
+Command compare_command();
+Command ab_command();
+Command fleet_command();
+Command report_command();
+Command schema_command();
+
+}  // namespace gpukit

@@ -1,0 +1,49 @@
+// What the program says, and where: the terminal, and the file that `-o` names.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "command.hpp"
+#include "gpukit/report/terminal.hpp"
+
+namespace gpukit {
+
+/// Whether the descriptor is a terminal that can redraw a line.
+bool is_interactive(int descriptor);
+
+/// Colour only on a terminal, and never under `NO_COLOR`.
+TerminalStyle terminal_style(int descriptor);
+
+/// To stdout. Throws `Error` if the disk is full or the pipe closed.
+void print(std::string_view text);
+
+/// To stderr, after the program's name and with control characters spelt out.
+void note(std::string_view message);
+
+/// `-o`, under the name `--output`.
+Option output_option(std::string help);
+
+/// The value of `-o`: a file, `-` for stdout, or nothing.
+class Destination {
+ public:
+  /// Throws `InputError` if the file cannot be written, so make it before doing any work.
+  explicit Destination(std::optional<std::string> path);
+
+  /// Replaces the file by a whole one, or prints the text if there is no file.
+  void write(std::string_view text) const;
+
+  /// Writes the JSON if `-o` was given, and shows the table: on stderr if the JSON took stdout.
+  void deliver(const std::function<std::string()>& json,
+               const std::function<std::string(const TerminalStyle&)>& table) const;
+
+  [[nodiscard]] bool is_file() const { return path_ && *path_ != "-"; }
+  [[nodiscard]] const std::string& path() const { return *path_; }
+
+ private:
+  std::optional<std::string> path_;
+};
+
+}  // namespace gpukit

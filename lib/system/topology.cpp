@@ -1,0 +1,78 @@
+// The machine's cores and caches, as hwloc sees them.
+#include "gpukit/system/topology.hpp"
+
+#include <hwloc.h>
+#include <sched.h>
+
+#include <array>
+#include <memory>
+
+#include "gpukit/core/error.hpp"
+
+namespace gpukit {
+namespace {
+
+std::array<cpu_set_t, 8> starting_mask;  // 8192 CPUs, the most that Linux can be built for.
+
+void remember_starting_mask() { sched_getaffinity(0, sizeof starting_mask, starting_mask.data()); }
+
+// An OpenMP runtime binds the main thread to one core as the loader initialises it, which is before
+// any constructor of the program. Only this section runs earlier.
+[[gnu::used, gnu::section(".preinit_array")]] void (*before_libraries)() = remember_starting_mask;
+
+Core describe_core(hwloc_obj_t object) {
+  Core core;
+  for (int cpu = hwloc_bitmap_first(object->cpuset); cpu >= 0;
+       cpu = hwloc_bitmap_next(object->cpuset, cpu)) {
+    core.cpus.push_back(cpu);
+  }
+  for (hwloc_obj_t above = object->parent; above != nullptr; above = above->parent) {
+    if (hwloc_obj_type_is_dcache(above->type) == 0 || above->attr->cache.size == 0) continue;
+    core.caches.push_back({static_cast<int>(above->attr->cache.depth),
+                           static_cast<int>(above->logical_index),
+                           static_cast<std::int64_t>(above->attr->cache.size)});
+  }
+  return core;
+}
+
+Topology load_topology() {
+  hwloc_topology_t machine = nullptr;
+  if (hwloc_topology_init(&machine) != 0) throw Error("hwloc cannot start");
+  const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(machine,
+                                                                          hwloc_topology_destroy);
+  // Otherwise hwloc visits every CPU, and disturbs what other ranks are timing there.
+  hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (hwloc_topology_load(machine) != 0) throw Error("hwloc cannot read this machine's topology");
+
+  Topology result;
+  const int depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
+  for (hwloc_obj_t core = hwloc_get_obj_by_depth(machine, depth, 0); core != nullptr;
+       core = core->next_cousin) {
+    result.cores.push_back(describe_core(core));
+  }
+  hwloc_obj_t package = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0);
+  if (package == nullptr) package = hwloc_get_root_obj(machine);
+  if (const char* model = hwloc_obj_get_info_by_name(package, "CPUModel")) result.cpu_name = model;
+  return result;
+}
+
+}  // namespace
+
+const Topology& topology() {
+  static const Topology loaded = load_topology();
+  return loaded;
+}
+
+std::vector<Core> cores_in_starting_mask() {
+  std::vector<Core> cores = topology().cores;
+  for (Core& core : cores) {
+    std::erase_if(core.cpus, [](int cpu) {
+      return !CPU_ISSET_S(cpu, sizeof starting_mask, starting_mask.data());
+    });
+  }
+  std::erase_if(cores, [](const Core& core) { return core.cpus.empty(); });
+  // The mask is empty where a sandbox refuses to tell it.
+  return cores.empty() ? topology().cores : cores;
+}
+
+}  // namespace gpukit
