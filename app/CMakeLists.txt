@@ -13,3 +13,5 @@ target_link_libraries(gpukit-bench PRIVATE
   gpukit::report
   CLI11::CLI11
   fmt::fmt)
+add_dependencies(programs gpukit-bench)
+gpukit_install_program(gpukit-bench)

@@ -1,12 +1,22 @@
-# Finds every dependency but Kokkos, and names all that are missing at once.
+# Finds every dependency, and names all that are missing at once: to the user, and to scripts/setup
+# in missing-packages.txt.
 set(missing "")
+set(missing_list ${PROJECT_BINARY_DIR}/missing-packages.txt)
+file(WRITE ${missing_list} "")
+
+macro(gpukit_note_missing package debian_package)
+  string(APPEND missing "\n  ${package} (on Debian: ${debian_package})")
+  file(APPEND ${missing_list} "${debian_package}\n")
+endmacro()
+
 macro(gpukit_require package debian_package)
   find_package(${package} QUIET)
   if(NOT ${package}_FOUND)
-    string(APPEND missing "\n  ${package} (on Debian: ${debian_package})")
+    gpukit_note_missing(${package} ${debian_package})
   endif()
 endmacro()
 
+list(APPEND CMAKE_PREFIX_PATH ${GPUKIT_UNPACKED_PREFIX})
 gpukit_require(Threads libc6-dev)
 gpukit_require(CLI11 libcli11-dev)
 gpukit_require(nlohmann_json nlohmann-json3-dev)
@@ -17,6 +27,30 @@ gpukit_require(BoostMath libboost-math-dev)
 gpukit_require(Random123 librandom123-dev)
 if(GPUKIT_TESTS)
   gpukit_require(doctest doctest-dev)
+endif()
+
+# Kokkos is only located here, and loaded in per_kokkos. One that the user names is never replaced
+# by another.
+if(NOT DEFINED Kokkos_ROOT AND DEFINED ENV{Kokkos_ROOT})
+  set(Kokkos_ROOT $ENV{Kokkos_ROOT} CACHE PATH "The Kokkos installation to measure")
+endif()
+set(package_folders
+  lib/cmake/Kokkos lib64/cmake/Kokkos lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/Kokkos)
+if(Kokkos_ROOT)
+  find_path(Kokkos_DIR KokkosConfig.cmake
+    PATHS ${Kokkos_ROOT} PATH_SUFFIXES ${package_folders} NO_DEFAULT_PATH)
+  if(NOT Kokkos_DIR)
+    file(WRITE ${missing_list} "")
+    message(FATAL_ERROR "Kokkos_ROOT is ${Kokkos_ROOT}, which holds no Kokkos installation: "
+                        "it should have lib/cmake/Kokkos/KokkosConfig.cmake.")
+  endif()
+else()
+  find_path(Kokkos_DIR KokkosConfig.cmake
+    PATHS ${CMAKE_PREFIX_PATH} ENV CMAKE_PREFIX_PATH ${CMAKE_SYSTEM_PREFIX_PATH}
+    PATH_SUFFIXES ${package_folders} NO_DEFAULT_PATH)
+  if(NOT Kokkos_DIR)
+    gpukit_note_missing("Kokkos, or Kokkos_ROOT to name your own" libtrilinos-kokkos-dev)
+  endif()
 endif()
 
 if(missing)

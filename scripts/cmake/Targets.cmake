@@ -24,6 +24,8 @@ function(gpukit_library folder)
   if(sources)
     set(scope PUBLIC)
     add_library(${target} STATIC ${sources})
+    # The installed library has no use for one that is all headers.
+    list(TRANSFORM arg_LINK REPLACE "^nlohmann.*" "$<BUILD_INTERFACE:\\0>")
     target_link_libraries(${target} PRIVATE ${arg_LINK})
     target_compile_options(${target} PRIVATE ${arg_FLAGS})
     target_compile_definitions(${target} PRIVATE GPUKIT_VERSION="${PROJECT_VERSION}")

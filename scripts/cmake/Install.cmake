@@ -1,0 +1,58 @@
+# The installed tree and its archive. Every path inside is relative, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+# gpukit_install_program(TARGET [LOADER])
+# Installs a program with the shared libraries that it needs. LOADER is its private ld.so, if any.
+function(gpukit_install_program target)
+  # A DT_RPATH, unlike a DT_RUNPATH, also finds what the libraries themselves need.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/gpukit/${target}")
+  if(NOT ARGN)
+    install(TARGETS ${target} DESTINATION bin)
+  endif()
+  install(CODE "
+    include(\"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BundleRuntime.cmake\")
+    gpukit_bundle_runtime(\"$<TARGET_FILE:${target}>\" \"${ARGN}\")")
+endfunction()
+
+# Installs a folder of lib/ for the library's users and for their own workers.
+function(gpukit_install_library folder)
+  if(TARGET gpukit_${folder})
+    install(TARGETS gpukit_${folder} EXPORT gpukit DESTINATION lib)
+  endif()
+  install(DIRECTORY lib/${folder} DESTINATION include/gpukit FILES_MATCHING PATTERN *.hpp)
+endfunction()
+
+macro(gpukit_install_package)
+  foreach(folder core io protocol system simd array reference harness backend workloads)
+    gpukit_install_library(${folder})
+  endforeach()
+
+  # Whatever includes Kokkos is installed as source, so that the package suits any Kokkos.
+  install(DIRECTORY app/worker/ lib/backend/ DESTINATION share/gpukit/worker
+    FILES_MATCHING PATTERN *.cpp)
+  install(DIRECTORY app/worker/ DESTINATION share/gpukit/worker FILES_MATCHING PATTERN *.hpp)
+  install(FILES lib/workloads/ceiling.cpp DESTINATION share/gpukit/worker)
+
+  install(EXPORT gpukit NAMESPACE gpukit:: FILE gpukitTargets.cmake DESTINATION lib/cmake/gpukit)
+  write_basic_package_version_file(gpukitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES
+    ${PROJECT_BINARY_DIR}/gpukitConfigVersion.cmake
+    scripts/cmake/gpukitConfig.cmake
+    scripts/cmake/FindHwloc.cmake
+    scripts/cmake/FindRandom123.cmake
+    scripts/cmake/RepairKokkos.cmake
+    scripts/cmake/Worker.cmake
+    DESTINATION lib/cmake/gpukit)
+
+  install(DIRECTORY configs/ DESTINATION share/gpukit/configs)
+  install(PROGRAMS scripts/load_report.py DESTINATION share/gpukit)
+  install(DIRECTORY docs DESTINATION share/doc/gpukit)
+  install(FILES README.md DESTINATION share/doc/gpukit)
+
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_FILE_NAME
+    gpukit-bench-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}-${GPUKIT_ARCH})
+  include(CPack)
+endmacro()

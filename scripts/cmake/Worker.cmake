@@ -1,0 +1,19 @@
+# Makes a worker program: gpukit's own workers, and users' through the installed package.
+
+# gpukit_worker_program(TARGET VERSION ARCH_FLAGS SOURCE...)
+# Sources go straight into the program: a linker would drop self-registering workloads from a
+# static library.
+function(gpukit_worker_program target version arch_flags)
+  add_executable(${target} ${ARGN})
+  target_compile_options(${target} PRIVATE ${arch_flags})
+  target_link_libraries(${target} PRIVATE
+    gpukit::harness gpukit::array Kokkos::kokkos ${CMAKE_DL_LIBS})
+
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${arch_flags})
+  # nvcc splits a definition at its commas, and its wrapper at its quotes, so these go by header.
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/${target}-include/gpukit/build_info.hpp)
+  file(CONFIGURE OUTPUT ${header} @ONLY CONTENT
+    "#define GPUKIT_VERSION \"@version@\"\n#define GPUKIT_FLAGS R\"flags(@flags@)flags\"\n")
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}-include)
+endfunction()

@@ -1,0 +1,63 @@
+"""Runs clang-tidy on each folder's sources as one file, which parses their headers only once."""
+
+import argparse
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from compile_commands import preprocessor_flags
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def tidy(source: Path, flags: list[str]) -> str:
+    """What clang-tidy has against a source; empty if nothing."""
+    done = subprocess.run(
+        ["clang-tidy-16", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--",
+         "-std=c++20", "-fopenmp", *flags], capture_output=True, text=True)
+    return done.stdout or done.stderr if done.returncode else ""
+
+
+def tidy_together(sources: list[Path], flags: list[str], build: Path) -> str:
+    # Highway's sources include themselves once for each target, so they cannot be joined.
+    if not any("foreach_target" in source.read_text() for source in sources):
+        joined = build / "tidy" / sources[0].relative_to(ROOT)
+        joined.parent.mkdir(parents=True, exist_ok=True)
+        joined.write_text("".join(f'#include "{source}"\n' for source in sources))
+        findings = tidy(joined, flags)
+        if "clang-diagnostic-error" not in findings:
+            return findings
+        print(f"{sources[0].parent}: checking one by one, since together: ",
+              next(line for line in findings.splitlines() if "error:" in line), flush=True)
+    return "".join(tidy(source, flags) for source in sources)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("jobs", type=int)
+    parser.add_argument("files", type=Path, nargs="+")
+    args = parser.parse_args()
+
+    known = preprocessor_flags(args.build)
+    # A source that the build does not compile is a program of its own, and may include anything.
+    anything = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
+    anything += next(flags for source, flags in known.items() if source.parent.name == "workloads"
+                     ) if any(source.parent.name == "workloads" for source in known) else []
+    groups = defaultdict(list)
+    for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
+        place = source.parent if source in known else source
+        groups[place, tuple(known.get(source, anything))].append(source)
+
+    with ThreadPoolExecutor(args.jobs) as pool:
+        runs = [pool.submit(tidy_together, sources, list(flags), args.build)
+                for (_, flags), sources in groups.items()]
+        findings = "".join(run.result() for run in runs)
+    print(findings, end="")
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
