@@ -36,8 +36,10 @@ double median(std::vector<double> values) {
   return std::midpoint(*std::max_element(values.begin(), upper), *upper);
 }
 
+double log_time(double seconds) { return std::log(std::max(seconds, 1e-15)); }
+
 std::vector<double> logarithms(std::vector<double> values) {
-  for (double& value : values) value = std::log(std::max(value, 1e-15));
+  for (double& value : values) value = log_time(value);
   return values;
 }
 

@@ -22,6 +22,7 @@ struct Estimate {
 double median(std::vector<double> values);
 
 /// A time of zero, which a coarse clock can give, counts as a femtosecond.
+double log_time(double seconds);
 std::vector<double> logarithms(std::vector<double> values);
 
 /// The mean without the lowest and highest `fraction` of the values, and Tukey and McLaughlin's

@@ -1,0 +1,140 @@
+// Judges runs that were not made in alternation, allowing for the drift between them.
+#include "gpukit/analysis/drift.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpukit/analysis/statistics.hpp"
+#include "gpukit/analysis/verdict.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr double round_trim = 0.2;
+
+/// What the rest of a suite is worth as evidence of one case's noise, at most.
+constexpr double max_borrowed_freedom = 8;
+
+/// Of the logarithm of new time over old. No degrees of freedom means that it is unknown.
+struct Variance {
+  double value = 0;
+  double degrees_of_freedom = 0;
+};
+
+std::size_t rounds_of(const UnpairedCase& unpaired) {
+  return std::min(unpaired.old_rounds.size(), unpaired.new_rounds.size());
+}
+
+/// The sampling error of both runs.
+Variance variance_within_runs(const UnpairedCase& unpaired) {
+  if (rounds_of(unpaired) < min_gate_rounds) return {};
+  const Estimate before = trimmed_mean(logarithms(unpaired.old_rounds), round_trim);
+  const Estimate after = trimmed_mean(logarithms(unpaired.new_rounds), round_trim);
+  // The same machine is as noisy for one run as for the other, so their freedom adds up.
+  return {std::pow(before.standard_error, 2) + std::pow(after.standard_error, 2),
+          2 * std::min(before.degrees_of_freedom, after.degrees_of_freedom)};
+}
+
+/// The logarithms of the medians of the old run and of those before it.
+std::vector<double> baseline_logs(const UnpairedCase& unpaired) {
+  std::vector<double> runs = unpaired.earlier_runs;
+  if (!unpaired.old_rounds.empty()) runs.push_back(median(unpaired.old_rounds));
+  return logarithms(runs);
+}
+
+/// Twice the variance of one run. Nothing is trimmed: the rare bad run is what raises false alarms.
+Variance variance_between_runs(const UnpairedCase& unpaired) {
+  const std::vector<double> runs = baseline_logs(unpaired);
+  if (runs.size() < 2) return {};
+  const Estimate mean = trimmed_mean(runs, 0);
+  return {2 * static_cast<double>(runs.size()) * std::pow(mean.standard_error, 2),
+          mean.degrees_of_freedom};
+}
+
+/// A few values can agree by luck. So no case counts as quieter than the suite's median case, and
+/// in return each may lean on the others for degrees of freedom.
+std::vector<Variance> moderated_variances(const std::vector<UnpairedCase>& cases,
+                                          Variance (*variance_of)(const UnpairedCase&)) {
+  std::vector<Variance> variances;
+  std::vector<double> known;
+  for (const UnpairedCase& unpaired : cases) {
+    const Variance& variance = variances.emplace_back(variance_of(unpaired));
+    if (variance.degrees_of_freedom > 0) known.push_back(variance.value);
+  }
+  if (known.empty()) return variances;
+  const double typical = median(known);
+  const double borrowed = std::min(max_borrowed_freedom, static_cast<double>(known.size() - 1));
+  for (Variance& variance : variances) {
+    if (variance.degrees_of_freedom == 0) continue;
+    variance = {std::max(variance.value, typical), variance.degrees_of_freedom + borrowed};
+  }
+  return variances;
+}
+
+/// The spread between runs holds their sampling error too, so the larger of the two stands for
+/// both.
+Variance governing_variance(const Variance& within, const Variance& between) {
+  if (within.degrees_of_freedom == 0) return between;
+  return between.value > within.value ? between : within;
+}
+
+/// The assumption gives way as earlier runs come in, but never below what they have done.
+double drift_allowance(const UnpairedCase& unpaired, double assumed_drift) {
+  const std::vector<double> runs = baseline_logs(unpaired);
+  const auto [fastest, slowest] = std::minmax_element(runs.begin(), runs.end());
+  return std::max(assumed_drift / std::sqrt(static_cast<double>(runs.size())),
+                  std::expm1(*slowest - *fastest));
+}
+
+ComparedCase judge_case(const UnpairedCase& unpaired, const Variance& variance, std::size_t cases,
+                        double assumed_drift) {
+  ComparedCase judged;
+  judged.id = unpaired.id;
+  judged.threshold = unpaired.threshold;
+  if (rounds_of(unpaired) == 0) {
+    judged.message = "not timed: only `run` times its cases";
+    return judged;
+  }
+  const double old_s = median(unpaired.old_rounds);
+  const double new_s = median(unpaired.new_rounds);
+  const double change = log_time(new_s) - log_time(old_s);
+  if (shows_its_noise(unpaired)) {
+    judged =
+        judge_change(unpaired.id, {change, std::sqrt(variance.value), variance.degrees_of_freedom},
+                     {.threshold = unpaired.threshold,
+                      .cases = cases,
+                      .drift = drift_allowance(unpaired, assumed_drift)});
+  } else {
+    judged.ratio = std::exp(change);
+    judged.message = fmt::format("too few rounds: it takes {} a side, or {} runs in --history",
+                                 min_gate_rounds, min_gate_rounds - 1);
+  }
+  judged.old_median_s = old_s;
+  judged.new_median_s = new_s;
+  judged.rounds = static_cast<int>(rounds_of(unpaired));
+  return judged;
+}
+
+}  // namespace
+
+bool shows_its_noise(const UnpairedCase& unpaired) {
+  const std::size_t rounds = rounds_of(unpaired);
+  return rounds > 0 && std::max(rounds, unpaired.earlier_runs.size() + 1) >= min_gate_rounds;
+}
+
+std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
+                                         double assumed_drift) {
+  const std::vector<Variance> within = moderated_variances(cases, variance_within_runs);
+  const std::vector<Variance> between = moderated_variances(cases, variance_between_runs);
+  std::vector<ComparedCase> verdicts;
+  verdicts.reserve(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    verdicts.push_back(judge_case(cases[i], governing_variance(within[i], between[i]), cases.size(),
+                                  assumed_drift));
+  }
+  return verdicts;
+}
+
+}  // namespace gpukit

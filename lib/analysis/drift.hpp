@@ -1,0 +1,29 @@
+// Judges runs that were not made in alternation, allowing for the drift between them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/comparison.hpp"
+
+namespace gpukit {
+
+/// One case in two runs, in seconds.
+struct UnpairedCase {
+  std::string id;
+  double threshold = 0.05;
+  std::vector<double> old_rounds;
+  std::vector<double> new_rounds;
+  std::vector<double> earlier_runs = {};  ///< The medians of other runs of the old code.
+};
+
+/// Whether there are rounds or earlier runs enough for any slowdown to be significant.
+bool shows_its_noise(const UnpairedCase& unpaired);
+
+/// One verdict for each case. `assumed_drift` is how far two runs of the same code are taken to be
+/// able to differ, until earlier runs say otherwise. A case that does not show its noise is
+/// `inconclusive`, with no interval.
+std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
+                                         double assumed_drift);
+
+}  // namespace gpukit

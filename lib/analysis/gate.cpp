@@ -1,0 +1,152 @@
+// Decides whether a comparison passes, so that nothing is green for want of evidence.
+#include "gpukit/analysis/gate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpukit {
+namespace {
+
+bool has_passed(const Result* result) {
+  return result != nullptr && result->status == Status::passed;
+}
+
+bool has_failed(const Result* result) {
+  return result != nullptr && result->status != Status::passed &&
+         result->status != Status::unsupported;
+}
+
+ComparedCase uncompared(const Result& result, Verdict verdict, std::string message) {
+  ComparedCase entry;
+  entry.id = result.spec.id;
+  entry.verdict = verdict;
+  entry.message = std::move(message);
+  return entry;
+}
+
+std::string failure_text(std::string_view side, const Result& result) {
+  std::string text = fmt::format("{} side {}", side, name_of(result.status));
+  if (!result.message.empty()) text += ": " + result.message;
+  if (!result.reproduce.empty()) text += "\nreproduce: " + result.reproduce;
+  return text;
+}
+
+std::string absence_text(std::string_view side, const Result* result) {
+  if (result == nullptr) return fmt::format("not on the {} side", side);
+  return fmt::format("unsupported on the {} side: {}", side, result->message);
+}
+
+/// The gravest verdict that failed the gate or, if none did, the least reassuring comparison.
+Verdict overall_verdict(const std::vector<ComparedCase>& cases, ExitCode exit_code) {
+  const auto any = [&](Verdict verdict, bool failing) {
+    return std::any_of(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
+      return entry.verdict == verdict && entry.fails_gate == failing;
+    });
+  };
+  for (const Verdict verdict :
+       {Verdict::failed, Verdict::missing, Verdict::slower, Verdict::inconclusive}) {
+    if (any(verdict, true)) return verdict;
+  }
+  if (exit_code != ExitCode::ok) return Verdict::failed;
+  if (any(Verdict::inconclusive, false)) return Verdict::inconclusive;
+  return any(Verdict::faster, false) ? Verdict::faster : Verdict::same;
+}
+
+/// `1 slower, 18 same, 1 inconclusive`.
+std::string verdict_counts(const std::vector<ComparedCase>& cases) {
+  std::string text;
+  for (const Verdict verdict : all_values<Verdict>()) {
+    const auto count = std::count_if(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
+      return entry.verdict == verdict;
+    });
+    if (count > 0)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(verdict));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool Gate::admit(const Result* old_result, const Result* new_result) {
+  if (enter_failure(old_result, new_result)) return false;
+  if (has_passed(old_result) && has_passed(new_result)) {
+    if (old_result->revision == new_result->revision) return true;
+    enter(uncompared(*new_result, Verdict::added,
+                     fmt::format("revision {} became {}, so the times are not comparable",
+                                 old_result->revision, new_result->revision)),
+          ExitCode::ok);
+  } else if (has_passed(old_result)) {
+    enter(uncompared(*old_result, Verdict::missing, absence_text("new", new_result)),
+          policy_.allow_missing ? ExitCode::ok : ExitCode::incomplete);
+  } else if (has_passed(new_result)) {
+    enter(uncompared(*new_result, Verdict::added, absence_text("old", old_result)), ExitCode::ok);
+  }
+  return false;
+}
+
+void Gate::add(ComparedCase judged) {
+  if (!judged.ci_high) {
+    ++unjudged_;
+    enter(std::move(judged), ExitCode::incomplete);
+    return;
+  }
+  const bool may_be_slower =
+      judged.verdict == Verdict::inconclusive && *judged.ci_high >= 1 + judged.threshold;
+  const bool fails =
+      judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower);
+  ++judged_;
+  enter(std::move(judged), fails ? ExitCode::regression : ExitCode::ok);
+}
+
+void Gate::mark_incomplete(std::string reason) {
+  incomplete_reasons_.push_back(std::move(reason));
+  exit_code_ = worst(exit_code_, ExitCode::incomplete);
+}
+
+Comparison Gate::conclude() && {
+  if (judged_ == 0) exit_code_ = worst(exit_code_, ExitCode::incomplete);
+  std::sort(cases_.begin(), cases_.end(),
+            [](const ComparedCase& a, const ComparedCase& b) { return a.id < b.id; });
+  Comparison comparison;
+  comparison.verdict = overall_verdict(cases_, exit_code_);
+  comparison.exit_code = exit_code_;
+  comparison.complete = incomplete_reasons_.empty();
+  comparison.summary = summary();
+  comparison.cases = std::move(cases_);
+  return comparison;
+}
+
+void Gate::enter(ComparedCase entry, ExitCode code) {
+  entry.fails_gate = code != ExitCode::ok;
+  exit_code_ = worst(exit_code_, code);
+  cases_.push_back(std::move(entry));
+}
+
+bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
+  const Result* failure = nullptr;
+  std::string message;
+  ExitCode code = ExitCode::incomplete;
+  for (const auto& [side, result] : {std::pair("new", new_result), std::pair("old", old_result)}) {
+    if (!has_failed(result)) continue;
+    failure = result;
+    message += (message.empty() ? "" : "\n") + failure_text(side, *result);
+    if (result->status == Status::wrong) code = ExitCode::wrong;
+  }
+  if (failure != nullptr) enter(uncompared(*failure, Verdict::failed, std::move(message)), code);
+  return failure != nullptr;
+}
+
+std::string Gate::summary() const {
+  std::string text = cases_.empty() ? "no cases" : verdict_counts(cases_);
+  for (const std::string& reason : incomplete_reasons_) text += "; " + reason;
+  if (unjudged_ > 0) {
+    text += fmt::format("; too few rounds for any slowdown to show in {} of them", unjudged_);
+  } else if (judged_ == 0) {
+    text += "; no case could be compared";
+  }
+  return fmt::format("The gate {}: {}.", exit_code_ == ExitCode::ok ? "passes" : "fails", text);
+}
+
+}  // namespace gpukit

@@ -1,0 +1,49 @@
+// Decides whether a comparison passes, so that nothing is green for want of evidence.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+struct GatePolicy {
+  bool allow_missing = false;
+  bool fail_inconclusive = false;  ///< Fail where a slowdown past the threshold is not ruled out.
+};
+
+/// Collects the cases of one comparison, and gives its verdict and exit code.
+class Gate {
+ public:
+  explicit Gate(GatePolicy policy) : policy_(policy) {}
+
+  /// Whether the times of two results may be compared. If not, the case is entered as `failed`,
+  /// `missing` or `new`, or dropped if neither side supports it. An absent result is null.
+  bool admit(const Result* old_result, const Result* new_result);
+
+  /// Enters a case that was timed. One with no interval had too few rounds for any slowdown to
+  /// show, and fails the gate.
+  void add(ComparedCase judged);
+
+  /// Fails the gate because a run did not finish, whatever its cases say.
+  void mark_incomplete(std::string reason);
+
+  /// The cases in order of id, with the verdict, exit code and summary.
+  Comparison conclude() &&;
+
+ private:
+  void enter(ComparedCase entry, ExitCode code);
+  bool enter_failure(const Result* old_result, const Result* new_result);
+  [[nodiscard]] std::string summary() const;
+
+  GatePolicy policy_;
+  std::vector<ComparedCase> cases_;
+  std::vector<std::string> incomplete_reasons_;
+  ExitCode exit_code_ = ExitCode::ok;
+  int judged_ = 0;
+  int unjudged_ = 0;
+};
+
+}  // namespace gpukit

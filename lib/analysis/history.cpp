@@ -1,0 +1,28 @@
+// Earlier runs of unchanged code, which show how far each case drifts from run to run.
+#include "gpukit/analysis/history.hpp"
+
+#include "gpukit/analysis/statistics.hpp"
+#include "gpukit/analysis/timing.hpp"
+
+namespace gpukit {
+
+void History::add(const Report& report) {
+  for (const Result& result : report.results) {
+    const std::vector<double> times = round_times(result);
+    if (!times.empty()) times_[{result.spec.id, result.revision}].push_back(median(times));
+  }
+}
+
+std::vector<double> History::times_of(const Result& result) const {
+  const auto found = times_.find({result.spec.id, result.revision});
+  return found == times_.end() ? std::vector<double>() : found->second;
+}
+
+std::vector<double> round_times(const Result& result) {
+  if (result.status != Status::passed || !result.timing) return {};
+  std::vector<double> times = round_medians(result.timing->rounds);
+  if (times.empty()) times.push_back(result.timing->median_s);
+  return times;
+}
+
+}  // namespace gpukit

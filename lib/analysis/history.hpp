@@ -1,0 +1,28 @@
+// Earlier runs of unchanged code, which show how far each case drifts from run to run.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+/// Keeps one time for each case of each run, so that the reports need not stay in memory.
+class History {
+ public:
+  void add(const Report& report);
+
+  /// The earlier medians of this case at this revision.
+  [[nodiscard]] std::vector<double> times_of(const Result& result) const;
+
+ private:
+  std::map<std::pair<std::string, int>, std::vector<double>> times_;
+};
+
+/// The median of each round of a result; none if it was not timed.
+std::vector<double> round_times(const Result& result);
+
+}  // namespace gpukit

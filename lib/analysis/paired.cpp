@@ -1,0 +1,218 @@
+// The procedure of `ab`: screen, spend more on the noisy cases, and confirm the suspects.
+#include "gpukit/analysis/paired.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "gpukit/analysis/statistics.hpp"
+#include "gpukit/analysis/verdict.hpp"
+#include "gpukit/core/error.hpp"
+
+namespace gpukit {
+namespace {
+
+/// A neighbour's burst spoils whole pairs, so this share of the ratios is dropped at each end.
+constexpr double pair_trim = 0.2;
+
+/// An unsettled case has its rounds doubled between one look and the next.
+constexpr int screening_looks = 4;
+
+/// Screening leaves the rest of the time to confirmation.
+constexpr double screening_share = 0.5;
+
+constexpr std::size_t min_confirming_pairs = 16;
+constexpr std::size_t max_confirming_factor = 16;
+
+std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
+
+/// One case on its way through the procedure.
+struct Track {
+  enum class State { open, suspect, settled, lost };
+
+  State state = State::open;
+  std::vector<TimedPair> pairs;  ///< Of the present stage only.
+  std::size_t wanted = 0;        ///< How many pairs the present stage is to reach.
+  bool old_first = true;
+  std::optional<ComparedCase> judged;
+};
+
+Estimate log_ratio_of(const std::vector<TimedPair>& pairs) {
+  std::vector<double> ratios;
+  ratios.reserve(pairs.size());
+  for (const TimedPair& pair : pairs) ratios.push_back(log_time(pair.new_s) - log_time(pair.old_s));
+  return trimmed_mean(std::move(ratios), pair_trim);
+}
+
+double median_time(const std::vector<TimedPair>& pairs, double TimedPair::*side) {
+  std::vector<double> times;
+  times.reserve(pairs.size());
+  for (const TimedPair& pair : pairs) times.push_back(pair.*side);
+  return median(std::move(times));
+}
+
+class PairedJob {
+ public:
+  PairedJob(const std::vector<PairedCase>& cases, const PairedPlan& plan, PairSource& source)
+      : cases_(cases),
+        source_(source),
+        rounds_(even_ceiling(static_cast<std::size_t>(plan.rounds))),
+        time_limit_s_(plan.time_limit_s),
+        random_(plan.seed),
+        tracks_(cases.size()) {}
+
+  std::vector<std::optional<ComparedCase>> run() {
+    screen();
+    confirm();
+    std::vector<std::optional<ComparedCase>> verdicts;
+    verdicts.reserve(tracks_.size());
+    for (Track& track : tracks_) {
+      verdicts.push_back(track.state == Track::State::settled ? std::move(track.judged)
+                                                              : std::nullopt);
+    }
+    return verdicts;
+  }
+
+ private:
+  void screen() {
+    const double deadline_s = screening_share * time_limit_s_;
+    for (int look = 0; look < screening_looks; ++look) {
+      for (const std::size_t index : in_state(Track::State::open)) {
+        tracks_[index].wanted = rounds_ << look;
+      }
+      gather(Stage::screening, rounds_, deadline_s);
+      const bool last = look + 1 == screening_looks || source_.elapsed_s() >= deadline_s;
+      for (const std::size_t index : in_state(Track::State::open)) triage(index, last);
+    }
+  }
+
+  /// Settles a case, makes it a suspect, or leaves it open for more rounds.
+  void triage(std::size_t index, bool last_look) {
+    Track& track = tracks_[index];
+    const ComparedCase& seen = track.judged.emplace(judge(index, screening_looks));
+    const double change = std::log(seen.ratio.value_or(1));
+    const double threshold = std::log1p(seen.threshold);
+    const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
+    // A real slowdown can look small in a noisy screen, so the last look suspects more freely.
+    const bool doubtful = last_look && change > threshold / 2;
+    if (seen.verdict == Verdict::same) {
+      track.state = Track::State::settled;
+    } else if (seen.verdict != Verdict::inconclusive || clear || doubtful) {
+      track.state = Track::State::suspect;
+    } else if (last_look) {
+      track.state = Track::State::settled;
+    }
+  }
+
+  /// The size of the test is fixed before it starts, and it is looked at once: a suspect was picked
+  /// for looking bad, so its screening pairs would bias the test, and so would a second try.
+  void confirm() {
+    for (const std::size_t index : in_state(Track::State::suspect)) {
+      tracks_[index].wanted = confirming_pairs(index);
+      tracks_[index].pairs.clear();
+    }
+    gather(Stage::confirming, std::max(rounds_, min_confirming_pairs), time_limit_s_);
+    for (const std::size_t index : in_state(Track::State::suspect)) {
+      tracks_[index].judged = judge(index, 1);
+      tracks_[index].state = Track::State::settled;
+    }
+  }
+
+  /// Enough pairs, at the noise that screening saw, for a change of the threshold's size to be
+  /// significant. A suspect that looks far worse than that needs only to show half of it.
+  [[nodiscard]] std::size_t confirming_pairs(std::size_t index) const {
+    const std::vector<TimedPair>& screened = tracks_[index].pairs;
+    const Estimate seen = log_ratio_of(screened);
+    const double target =
+        std::max({std::log1p(cases_[index].threshold), std::abs(seen.value) / 2, 1e-3});
+    const double excess =
+        critical_value(seen.degrees_of_freedom, cases_.size()) * seen.standard_error / target;
+    const double needed = static_cast<double>(screened.size()) * excess * excess;
+    const auto most = static_cast<double>(max_confirming_factor * rounds_);
+    return std::max({rounds_, min_confirming_pairs,
+                     even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most))))});
+  }
+
+  /// Measures until each case of the stage has the pairs that it wants or, once the deadline has
+  /// passed, at least `essential` of them.
+  void gather(Stage stage, std::size_t essential, double deadline_s) {
+    const auto state = stage == Stage::screening ? Track::State::open : Track::State::suspect;
+    while (true) {
+      const bool in_time = source_.elapsed_s() < deadline_s;
+      std::vector<Turn> turns;
+      for (const std::size_t index : in_state(state)) {
+        const std::size_t have = tracks_[index].pairs.size();
+        const std::size_t goal = in_time ? tracks_[index].wanted : essential;
+        if (have < goal || have % 2 == 1) turns.push_back(next_turn(index));
+      }
+      if (turns.empty()) return;
+      record(turns, source_.measure(turns, stage));
+    }
+  }
+
+  /// Each two rounds hold both orders, and a coin says which comes first. So neither a trend nor
+  /// an advantage in going second can favour a build.
+  Turn next_turn(std::size_t index) {
+    Track& track = tracks_[index];
+    track.old_first = track.pairs.size() % 2 == 0 ? random_() % 2 == 0 : !track.old_first;
+    return {index, track.old_first};
+  }
+
+  void record(const std::vector<Turn>& turns, const std::vector<std::optional<TimedPair>>& pairs) {
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      Track& track = tracks_[turns[i].index];
+      if (const std::optional<TimedPair>& pair = pairs.at(i)) {
+        track.pairs.push_back(*pair);
+      } else {
+        track.state = Track::State::lost;
+      }
+    }
+  }
+
+  [[nodiscard]] ComparedCase judge(std::size_t index, int looks) const {
+    const std::vector<TimedPair>& pairs = tracks_[index].pairs;
+    ComparedCase judged = judge_change(
+        cases_[index].id, log_ratio_of(pairs),
+        {.threshold = cases_[index].threshold, .cases = cases_.size(), .looks = looks});
+    judged.old_median_s = median_time(pairs, &TimedPair::old_s);
+    judged.new_median_s = median_time(pairs, &TimedPair::new_s);
+    judged.rounds = static_cast<int>(pairs.size());
+    return judged;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> in_state(Track::State state) const {
+    std::vector<std::size_t> indices;
+    for (std::size_t index = 0; index < tracks_.size(); ++index) {
+      if (tracks_[index].state == state) indices.push_back(index);
+    }
+    return indices;
+  }
+
+  const std::vector<PairedCase>& cases_;
+  PairSource& source_;
+  std::size_t rounds_;
+  double time_limit_s_;
+  std::mt19937_64 random_;
+  std::vector<Track> tracks_;
+};
+
+}  // namespace
+
+void require_gate_rounds(int rounds) {
+  if (rounds >= min_gate_rounds) return;
+  throw InputError(fmt::format(
+      "rounds is {}: too few rounds for the gate ever to fire; give --rounds {} or more", rounds,
+      min_gate_rounds));
+}
+
+std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
+                                                        const PairedPlan& plan,
+                                                        PairSource& source) {
+  require_gate_rounds(plan.rounds);
+  return PairedJob(cases, plan, source).run();
+}
+
+}  // namespace gpukit

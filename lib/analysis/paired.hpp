@@ -1,0 +1,69 @@
+// The procedure of `ab`: which pairs to measure, and what they show. It starts no process, so that
+// simulations can drive it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/comparison.hpp"
+
+namespace gpukit {
+
+struct PairedCase {
+  std::string id;
+  double threshold = 0.05;
+};
+
+/// One case's turn in a round: both builds, one straight after the other.
+struct Turn {
+  std::size_t index = 0;  ///< Into the cases of the job.
+  bool old_first = true;
+};
+
+/// The medians of one fresh process of each build.
+struct TimedPair {
+  double old_s = 0;
+  double new_s = 0;
+};
+
+enum class Stage { screening, confirming };
+constexpr auto enum_names(Stage) { return names("screening", "confirming"); }
+
+/// Where the times come from.
+class PairSource {
+ public:
+  PairSource() = default;
+  PairSource(const PairSource&) = delete;
+  PairSource& operator=(const PairSource&) = delete;
+  virtual ~PairSource() = default;
+
+  /// One pair for each turn, in order, from processes that no other round has used. A turn that
+  /// gives nothing, after a failure or an interrupt, ends the measuring of its case.
+  virtual std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+                                                        Stage stage) = 0;
+
+  /// Seconds since the job began.
+  [[nodiscard]] virtual double elapsed_s() const = 0;
+};
+
+struct PairedPlan {
+  int rounds = 10;  ///< What every case gets; made even, so that each build goes first as often.
+  double time_limit_s = 50;  ///< Past this, a case gets only the rounds that it cannot do without.
+  std::uint64_t seed = 1;
+};
+
+/// Screens every case, spends more rounds on the noisy ones, and measures each suspect afresh,
+/// once. Only those fresh pairs can make a case `slower` or `faster`.
+///
+/// Gives one entry for each case; it is empty if the source gave out before the case was settled.
+/// Throws `InputError` if the plan has too few rounds.
+std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
+                                                        const PairedPlan& plan, PairSource& source);
+
+/// Throws `InputError` if a gate with so few rounds could never fire.
+void require_gate_rounds(int rounds);
+
+}  // namespace gpukit

@@ -1,0 +1,22 @@
+// The judgement of `compare`: one stored report against another.
+#pragma once
+
+#include "gpukit/analysis/gate.hpp"
+#include "gpukit/analysis/history.hpp"
+#include "gpukit/analysis/thresholds.hpp"
+
+namespace gpukit {
+
+struct StoredRules {
+  Thresholds thresholds;
+  GatePolicy policy;
+  /// How far two runs of the same code may differ, where no history says otherwise. It suits a
+  /// shared virtual machine.
+  double assumed_drift = 0.25;
+};
+
+/// Everything but the labels.
+Comparison compare_reports(const Report& old_report, const Report& new_report,
+                           const History& history, const StoredRules& rules);
+
+}  // namespace gpukit

@@ -1,0 +1,67 @@
+// The rule that turns an estimated change in one case's time into a verdict.
+#include "gpukit/analysis/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace gpukit {
+namespace {
+
+/// A change counts as detectable if it would be seen nine times in ten.
+constexpr double miss_rate = 0.1;
+
+/// Two or three wild rounds can give an interval past the range of a double, which JSON cannot
+/// hold.
+double ratio_from_log(double log_ratio) { return std::exp(std::clamp(log_ratio, -200.0, 200.0)); }
+
+std::string why_inconclusive(double log_change, bool significant, const Bar& bar) {
+  if (log_change <= std::log1p(bar.threshold)) {
+    return fmt::format("the interval reaches past the {} threshold", in_percent(bar.threshold));
+  }
+  if (significant) return fmt::format("runs can drift {} apart", in_percent(bar.drift));
+  return bar.cases > 1 ? fmt::format("not significant among {} cases", bar.cases)
+                       : "not significant";
+}
+
+}  // namespace
+
+double critical_value(double degrees_of_freedom, std::size_t cases) {
+  return student_quantile(degrees_of_freedom, false_alarm_rate / static_cast<double>(cases));
+}
+
+ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& bar) {
+  const Interval interval = interval_of(log_ratio, interval_tail / bar.looks);
+  const double noise =
+      critical_value(log_ratio.degrees_of_freedom, bar.cases) * log_ratio.standard_error;
+  const double hurdle = std::max(noise, std::log1p(std::max(bar.threshold, bar.drift)));
+  const double detectable =
+      interval_of({hurdle, log_ratio.standard_error, log_ratio.degrees_of_freedom}, miss_rate).high;
+
+  ComparedCase judged;
+  judged.id = std::move(id);
+  judged.threshold = bar.threshold;
+  judged.ratio = ratio_from_log(log_ratio.value);
+  judged.ci_low = ratio_from_log(interval.low);
+  judged.ci_high = ratio_from_log(interval.high);
+  judged.detectable_change = ratio_from_log(detectable) - 1;
+
+  const double change = std::abs(log_ratio.value);
+  if (change > hurdle) {
+    judged.verdict = log_ratio.value > 0 ? Verdict::slower : Verdict::faster;
+  } else if (std::max(-interval.low, interval.high) < std::log1p(bar.threshold)) {
+    judged.verdict = Verdict::same;
+  } else {
+    judged.verdict = Verdict::inconclusive;
+    judged.message = why_inconclusive(change, change > noise, bar);
+  }
+  return judged;
+}
+
+std::string in_percent(double fraction) {
+  return fmt::format("{:g}%", std::round(fraction * 1000) / 10);
+}
+
+}  // namespace gpukit
