@@ -18,6 +18,14 @@ constexpr auto enum_names(Problem) {
   return names("wrong", "missing", "unreadable", "incomplete", "duplicate", "slow", "below_floor");
 }
 
+/// A duplicate fails nothing by itself: it is only not counted as a member that reported.
+constexpr ExitCode exit_code_of(Problem problem) {
+  if (problem == Problem::wrong) return ExitCode::wrong;
+  if (problem == Problem::duplicate) return ExitCode::ok;
+  const bool too_slow = problem == Problem::slow || problem == Problem::below_floor;
+  return too_slow ? ExitCode::regression : ExitCode::incomplete;
+}
+
 struct Finding {
   Problem problem = Problem::wrong;
   std::string case_id;  ///< Empty where the finding is about a whole report.

@@ -1,8 +1,10 @@
 // Keeps users' text as text, whatever it holds and wherever it is put.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpukit {
 
@@ -21,5 +23,11 @@ std::string escape_markdown(std::string_view text);
 
 /// An RFC 4180 cell that no spreadsheet takes for a formula.
 std::string escape_csv(std::string_view text);
+
+/// At most `bytes` of the text, cut between characters, with `...` where some is missing.
+std::string clipped(std::string_view text, std::size_t bytes);
+
+/// The lines, words or other pieces of a text. A separator at the end adds no empty piece.
+std::vector<std::string_view> pieces_of(std::string_view text, char separator);
 
 }  // namespace gpukit

@@ -1,0 +1,114 @@
+// Tells of a comparison: what was compared, how each case changed, and what fails the gate.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpukit/report/document.hpp"
+#include "gpukit/report/figures.hpp"
+
+namespace gpukit {
+namespace {
+
+/// A brief account of more cases than this leaves out those that stayed the same.
+constexpr std::size_t most_compared_rows = 200;
+
+std::string change_interval_text(const ComparedCase& compared) {
+  if (!compared.ci_low || !compared.ci_high) return "";
+  return change_text(*compared.ci_low) + " to " + change_text(*compared.ci_high);
+}
+
+Row compared_row(const ComparedCase& compared, Detail detail) {
+  const Tone tone = tone_of(compared);
+  const bool unsure = compared.verdict == Verdict::inconclusive;
+  return {{compared.id},
+          figure_cell(compared.old_median_s, duration_text),
+          figure_cell(compared.new_median_s, duration_text),
+          figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone),
+          {change_interval_text(compared), Tone::quiet, compared.ci_low},
+          {std::string(name_of(compared.verdict)), tone},
+          unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{},
+          {detail == Detail::full ? compared.message : "", Tone::quiet}};
+}
+
+Table compared_table(const Comparison& comparison, Detail detail) {
+  Table table{"Cases",
+              {{"case"},
+               {"old", ColumnKind::number, true},
+               {"new", ColumnKind::number, true},
+               {"change", ColumnKind::number},
+               {"interval", ColumnKind::number},
+               {"verdict"},
+               {"sees", ColumnKind::number},
+               {"note"}}};
+  const bool hide_same = detail == Detail::brief && comparison.cases.size() > most_compared_rows;
+  std::size_t hidden = 0;
+  bool any_unsure = false;
+  for (const ComparedCase* compared : gravest_first(comparison)) {
+    if (hide_same && compared->verdict == Verdict::same) {
+      ++hidden;
+      continue;
+    }
+    table.rows.push_back(compared_row(*compared, detail));
+    any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
+  }
+  table.legend = "change: in time, so + is slower.";
+  if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
+  if (hidden > 0) table.legend += " Not listed: " + counted(hidden, "case") + " judged the same.";
+  return table;
+}
+
+}  // namespace
+
+Tone tone_of(const ComparedCase& compared) {
+  if (compared.fails_gate) return Tone::bad;
+  if (compared.verdict == Verdict::faster) return Tone::good;
+  const bool calm = compared.verdict == Verdict::same || compared.verdict == Verdict::added;
+  return calm ? Tone::quiet : Tone::warn;
+}
+
+std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
+  std::vector<const ComparedCase*> order;
+  order.reserve(comparison.cases.size());
+  for (const ComparedCase& compared : comparison.cases) order.push_back(&compared);
+  const auto gravity = [](const ComparedCase* compared) {
+    const int rank = compared->fails_gate ? 2 : compared->verdict == Verdict::faster ? 1 : 0;
+    return std::pair(rank, rank > 0 ? std::abs(std::log(compared->ratio.value_or(1e9))) : 0.0);
+  };
+  std::stable_sort(order.begin(), order.end(), [&](const ComparedCase* a, const ComparedCase* b) {
+    return gravity(a) > gravity(b);
+  });
+  return order;
+}
+
+Entry case_failure(const ComparedCase& compared) {
+  std::string detail;
+  if (compared.ratio) {
+    detail = change_text(*compared.ratio) + " in time";
+    const std::string interval = change_interval_text(compared);
+    if (!interval.empty()) detail += " (" + interval + ")";
+    detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
+  }
+  if (!detail.empty() && !compared.message.empty()) detail += '\n';
+  return {std::string(name_of(compared.verdict)), compared.id, detail + compared.message};
+}
+
+Document describe(const Comparison& comparison, Detail detail) {
+  Document document{"gpukit-bench " + comparison.method, comparison.exit_code, comparison.summary};
+  add_fact(document, "old", comparison.old_label);
+  add_fact(document, "new", comparison.new_label);
+  add_fact(document, "evidence", comparison.evidence);
+  for (const EnvironmentDifference& difference : comparison.environment) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
+    add_fact(document, "differs",
+             fmt::format("{}: {} -> {}", difference.field, shown(difference.old_value),
+                         shown(difference.new_value)));
+  }
+  add_table(document, compared_table(comparison, detail));
+  for (const ComparedCase* compared : gravest_first(comparison)) {
+    if (compared->fails_gate) document.failures.push_back(case_failure(*compared));
+  }
+  return document;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,188 @@
+// Tells of a run: the machine, the results, the warnings, the failures and the verdict.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/report/document.hpp"
+#include "gpukit/report/figures.hpp"
+#include "gpukit/report/run_tables.hpp"
+
+namespace gpukit {
+namespace {
+
+std::string machine_text(const Context& context) {
+  std::string text = context.cpu;
+  if (context.cores > 0) add_to_list(text, counted(context.cores, "core"));
+  for (const Cache& cache : context.caches) {
+    add_to_list(text, fmt::format("L{} {}", cache.level, size_text(cache.bytes)));
+  }
+  if (context.memory_bytes > 0) add_to_list(text, size_text(context.memory_bytes));
+  return text;
+}
+
+std::string backend_text(const WorkerInfo& worker, const BackendInfo& backend, Detail detail) {
+  std::string text = backend.is_gpu ? backend.device_name : counted(backend.concurrency, "thread");
+  add_to_list(text, "Kokkos " + worker.kokkos_version);
+  add_to_list(text, worker.compiler);
+  if (!backend.is_gpu && !worker.simd_targets.empty() && detail == Detail::full) {
+    add_to_list(text, "SIMD up to " + worker.simd_targets.front());
+  }
+  if (!backend.driver.empty()) add_to_list(text, "driver " + backend.driver);
+  if (detail == Detail::full) add_to_list(text, worker.flags);
+  return text;
+}
+
+std::string pairs_text(const std::map<std::string, std::string>& pairs) {
+  std::string text;
+  for (const auto& [key, value] : pairs) add_to_list(text, fmt::format("{}={}", key, value));
+  return text;
+}
+
+void add_run_facts(Document& document, const Context& context, Detail detail) {
+  add_fact(document, "machine", machine_text(context));
+  for (const WorkerInfo& worker : context.workers) {
+    for (const BackendInfo& backend : worker.backends) {
+      add_fact(document, backend.name, backend_text(worker, backend, detail));
+    }
+  }
+  if (context.rank) add_fact(document, "rank", std::to_string(*context.rank));
+  if (context.device) add_fact(document, "device", std::to_string(*context.device));
+  if (context.cache == CacheMode::cold) add_fact(document, "caches", "cold");
+  add_fact(document, "tags", pairs_text(context.tags));
+  if (detail == Detail::brief) return;
+  add_fact(document, "settings", pairs_text(context.settings));
+  add_fact(document, "system", context.os);
+  add_fact(document, "date", context.date);
+  add_fact(document, "version", context.gpukit_version);
+}
+
+/// One entry for each kind of remark, however many cases it was made about.
+class Remarks {
+ public:
+  void add(const std::string& label, const Result& result, const std::string& detail) {
+    auto& [entry, cases] = kinds_[label];
+    if (cases++ == 0) entry = {label, result.spec.id, detail};
+  }
+
+  void append_to(std::vector<Entry>& entries) const {
+    for (const auto& kind : kinds_) {
+      const auto& [entry, cases] = kind.second;
+      entries.push_back(entry);
+      if (cases > 1) entries.back().subject += " and " + counted(cases - 1, "other case");
+    }
+  }
+
+ private:
+  std::map<std::string, std::pair<Entry, std::size_t>> kinds_;
+};
+
+std::vector<Entry> run_warnings(const Report& report) {
+  const std::vector<Warning>& general = report.context.warnings;
+  std::vector<Entry> entries;
+  entries.reserve(general.size());
+  for (const Warning& warning : general) entries.push_back({warning.code, "", warning.message});
+  Remarks remarks;
+  for (const Result& result : report.results) {
+    for (const Warning& warning : result.warnings) {
+      const auto same_code = [&](const Warning& other) { return other.code == warning.code; };
+      if (std::none_of(general.begin(), general.end(), same_code)) {
+        remarks.add(warning.code, result, warning.message);
+      }
+    }
+    if (result.ceiling_fraction > suspect_ceiling_fraction) {
+      remarks.add("above_ceiling", result,
+                  "Marked with `!`. The ceiling was measured too low, or the kernel moves fewer "
+                  "bytes than it is credited with.");
+    }
+    if (result.status == Status::unsupported) remarks.add("unsupported", result, result.message);
+  }
+  remarks.append_to(entries);
+  return entries;
+}
+
+/// Every workload's first failure comes before any one's second, so that a short list shows all.
+std::vector<Entry> failed_cases(const Report& report) {
+  std::map<std::string, std::size_t> failures_of;
+  std::multimap<std::size_t, const Result*> by_turn;
+  for (const Result& result : report.results) {
+    if (exit_code_of(result, report.context) == ExitCode::ok) continue;
+    by_turn.emplace(failures_of[result.spec.workload]++, &result);
+  }
+  std::vector<Entry> entries;
+  entries.reserve(by_turn.size());
+  for (const auto& turn : by_turn) entries.push_back(case_failure(*turn.second));
+  return entries;
+}
+
+std::string run_summary(const Report& report) {
+  std::map<Status, std::size_t> cases;
+  std::size_t faults = 0;
+  std::size_t caught = 0;
+  for (const Result& result : report.results) {
+    if (is_planted_fault(result, report.context) && result.status != Status::unsupported) {
+      ++faults;
+      if (result.status == Status::wrong) ++caught;
+    } else {
+      ++cases[result.status];
+    }
+  }
+  std::string text;
+  if (faults > 0) text = fmt::format("{} of {} caught", caught, counted(faults, "planted fault"));
+  constexpr auto endings =
+      names("passed", "gave a wrong result", "had an error", "crashed", "timed out", "unsupported");
+  for (const auto& [status, count] : cases) {
+    const std::string_view ending = endings.at(static_cast<std::size_t>(status));
+    add_to_list(text, fmt::format("{} {}", counted(count, "case"), ending));
+  }
+  if (report.results.empty()) text = "No case ran";
+  const std::size_t floors = report.missed_expectations.size();
+  if (floors > 0) add_to_list(text, counted(floors, "floor") + " not met");
+  for (const WorkerInfo& worker : report.context.workers) {
+    if (!worker.error.empty()) add_to_list(text, "a worker could not start");
+  }
+  return text + (report.complete ? "." : "; the run is not complete.");
+}
+
+}  // namespace
+
+Entry case_failure(const Result& result) {
+  if (result.status == Status::passed) {
+    return {"not caught", result.spec.id, "This kernel is broken on purpose, yet it passed.",
+            result.reproduce};
+  }
+  return {std::string(name_of(result.status)), result.spec.id, result.message, result.reproduce};
+}
+
+Document describe(const Report& report, Detail detail) {
+  const Context& context = report.context;
+  Document document{"gpukit-bench " + context.command, exit_code_of(report), run_summary(report)};
+  if (!context.host.empty()) document.title += " on " + context.host;
+  add_run_facts(document, context, detail);
+
+  const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
+  add_table(document, fault_table(report));
+  if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
+    add_table(document, workload_table(report));
+  }
+  add_table(document, case_table(report, detail));
+
+  document.warnings = run_warnings(report);
+  for (const WorkerInfo& worker : context.workers) {
+    if (!worker.error.empty()) document.failures.push_back({"no start", worker.path, worker.error});
+  }
+  for (Entry& entry : failed_cases(report)) document.failures.push_back(std::move(entry));
+  for (const MissedExpectation& miss : report.missed_expectations) {
+    document.failures.push_back(floor_failure(miss));
+  }
+  return document;
+}
+
+Entry floor_failure(const MissedExpectation& miss) {
+  return {miss.measured ? "below floor" : "floor not checked",
+          miss.case_id.empty() ? miss.cases : miss.case_id, miss.message};
+}
+
+}  // namespace gpukit

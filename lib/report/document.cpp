@@ -1,0 +1,43 @@
+// What people are told about a run, a comparison or a fleet, before it is given a format.
+#include "gpukit/report/document.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpukit {
+
+std::string headline(ExitCode code) {
+  if (code == ExitCode::ok) return "PASSED";
+  if (code == ExitCode::wrong) return "WRONG";
+  return code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED";
+}
+
+void add_table(Document& document, Table table) {
+  if (table.rows.empty()) return;
+  for (auto column = std::ssize(table.columns) - 1; column >= 0; --column) {
+    const auto is_blank = [column](const Row& row) { return row[column].text.empty(); };
+    if (!std::all_of(table.rows.begin(), table.rows.end(), is_blank)) continue;
+    table.columns.erase(table.columns.begin() + column);
+    for (Row& row : table.rows) row.erase(row.begin() + column);
+  }
+  document.tables.push_back(std::move(table));
+}
+
+void add_fact(Document& document, const std::string& name, const std::string& value) {
+  if (!value.empty()) document.facts.push_back({name, value});
+}
+
+void add_to_list(std::string& list, const std::string& item) {
+  if (!list.empty() && !item.empty()) list += ", ";
+  list += item;
+}
+
+Cell figure_cell(std::optional<double> value, std::string (*spell)(double), Tone tone) {
+  return value ? Cell{spell(*value), tone, value} : Cell{};
+}
+
+Cell count_cell(std::size_t count, Tone tone) {
+  return count == 0 ? Cell{} : Cell{std::to_string(count), tone, static_cast<double>(count)};
+}
+
+}  // namespace gpukit

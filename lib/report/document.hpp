@@ -1,0 +1,109 @@
+// What people are told about a run, a comparison or a fleet, before it is given a format.
+//
+// The terminal, Markdown and HTML all lay out a `Document`, so they say the same things. Its text
+// is raw: each format escapes it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/protocol/fleet.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+enum class Tone { plain, quiet, good, warn, bad };
+constexpr auto enum_names(Tone) { return names("plain", "quiet", "good", "warn", "bad"); }
+
+struct Cell {
+  std::string text = {};
+  Tone tone = Tone::plain;
+  std::optional<double> value = {};  ///< What it sorts by, where that is not its text.
+};
+
+enum class ColumnKind {
+  text,
+  number,
+  key,      ///< Leads the row. A terminal leaves it blank where it repeats the row above.
+  section,  ///< The first column, which a terminal turns into headings.
+};
+
+struct Column {
+  std::string title;
+  ColumnKind kind = ColumnKind::text;
+  bool minor = false;  ///< Gives way in a narrow terminal, rightmost first.
+};
+
+using Row = std::vector<Cell>;
+
+struct Table {
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<Row> rows = {};
+  std::string legend = {};
+};
+
+/// A failure or a warning.
+struct Entry {
+  std::string label;  ///< `wrong`, `slower`, `cpu_steal`.
+  std::string subject;
+  std::string detail;
+  std::string command = {};  ///< Reproduces it.
+};
+
+struct Fact {
+  std::string name;
+  std::string value;
+};
+
+struct Document {
+  std::string title;
+  ExitCode exit_code = ExitCode::ok;
+  std::string summary;
+  std::vector<Fact> facts = {};
+  std::vector<Table> tables = {};
+  std::vector<Entry> warnings = {};
+  std::vector<Entry> failures = {};  ///< Formats with little room show only the first.
+};
+
+/// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
+enum class Detail { brief, full };
+
+Document describe(const Report& report, Detail detail);
+Document describe(const Comparison& comparison, Detail detail);
+Document describe(const Fleet& fleet, Detail detail);
+
+Entry case_failure(const Result& result);
+Entry case_failure(const ComparedCase& compared);
+Entry floor_failure(const MissedExpectation& miss);
+
+Tone tone_of(const ComparedCase& compared);
+Tone tone_of(const FleetMember& member);
+
+/// The cases that fail the gate, then the faster ones, each by size of change; then the rest.
+std::vector<const ComparedCase*> gravest_first(const Comparison& comparison);
+
+/// `ok`, or its problems: `wrong, slow`.
+std::string status_text(const FleetMember& member);
+
+/// `PASSED`, `FAILED`, `WRONG` or `INCOMPLETE`.
+std::string headline(ExitCode code);
+
+/// Adds the table without its empty columns, unless it has no rows.
+void add_table(Document& document, Table table);
+
+/// Adds the fact unless its value is empty.
+void add_fact(Document& document, const std::string& name, const std::string& value);
+
+/// Appends `item` to a comma list, unless it is empty.
+void add_to_list(std::string& list, const std::string& item);
+
+/// A figure spelt by `spell`, or an empty cell.
+Cell figure_cell(std::optional<double> value, std::string (*spell)(double),
+                 Tone tone = Tone::plain);
+
+Cell count_cell(std::size_t count, Tone tone = Tone::plain);
+
+}  // namespace gpukit

@@ -1,0 +1,28 @@
+// The tables of a run's results.
+#pragma once
+
+#include <string>
+
+#include "gpukit/report/document.hpp"
+
+namespace gpukit {
+
+/// A ceiling is itself a noisy measurement, so only a fraction above this is flagged.
+inline constexpr double suspect_ceiling_fraction = 1.15;
+
+/// A row for each case, with `tuned` under its `plain`. `brief` leaves out those with no timing.
+Table case_table(const Report& report, Detail detail);
+
+/// A row for each workload, with its cases counted by how they ended.
+Table workload_table(const Report& report);
+
+/// A row for each planted fault of `selftest`, with the check that caught it.
+Table fault_table(const Report& report);
+
+/// The backend, and the thread count where the case sets one: `openmp, 4 threads`.
+std::string backend_label(const Case& spec);
+
+/// What else the id holds after its variant, in short: `alpha=2 pitched`.
+std::string options_text(const Case& spec);
+
+}  // namespace gpukit

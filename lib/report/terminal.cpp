@@ -1,0 +1,180 @@
+// Runs, comparisons and fleets as tables for a terminal.
+#include "gpukit/report/terminal.hpp"
+
+#include <algorithm>
+
+#include "gpukit/report/document.hpp"
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/figures.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr std::size_t most_terminal_entries = 100;
+constexpr std::size_t column_gap = 2;
+
+std::size_t width_of(std::string_view text) {
+  return std::count_if(text.begin(), text.end(),
+                       [](char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; });
+}
+
+/// The width of each column, or 0 for one that is not shown as a column.
+std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
+  std::vector<std::size_t> widths(table.columns.size());
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    if (table.columns[i].kind == ColumnKind::section) continue;
+    widths[i] = width_of(table.columns[i].title);
+    for (const Row& row : table.rows) {
+      widths[i] = std::max(widths[i], width_of(printable(row[i].text)));
+    }
+    total += widths[i] + column_gap;
+  }
+  for (std::size_t i = widths.size(); i-- > 0 && total > room + column_gap;) {
+    if (!table.columns[i].minor) continue;
+    total -= widths[i] + column_gap;
+    widths[i] = 0;
+  }
+  return widths;
+}
+
+/// The row with its keys blanked, if all of them repeat those of the row above; else as it is, but
+/// for a first key that repeats.
+Row without_repeats(const Table& table, Row row, const Row& above) {
+  std::vector<std::size_t> keys;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (table.columns[i].kind == ColumnKind::key) keys.push_back(i);
+  }
+  const auto repeats = [&](std::size_t i) { return row[i].text == above[i].text; };
+  if (!std::all_of(keys.begin(), keys.end(), repeats)) keys.resize(repeats(keys[0]) ? 1 : 0);
+  for (const std::size_t i : keys) row[i].text.clear();
+  return row;
+}
+
+class TerminalWriter {
+ public:
+  explicit TerminalWriter(const TerminalStyle& style)
+      : colour_(style.colour), width_(std::max(style.width, 40)) {}
+
+  std::string write(const Document& document) {
+    out_ = bold(printable(document.title)) + '\n';
+    write_facts(document.facts);
+    for (const Table& table : document.tables) write_table(table);
+    write_entries(document.warnings, Tone::warn, "warning");
+    write_entries(document.failures, Tone::bad, "failure");
+    const Tone tone = document.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
+    out_ += '\n' + bold(painted(headline(document.exit_code), tone));
+    return out_ + "  " + printable(document.summary) + '\n';
+  }
+
+ private:
+  std::string styled(const std::string& text, std::string_view code) const {
+    if (!colour_ || code.empty() || text.empty()) return text;
+    return "\x1b[" + std::string(code) + 'm' + text + "\x1b[0m";
+  }
+
+  std::string bold(const std::string& text) const { return styled(text, "1"); }
+
+  std::string painted(const std::string& text, Tone tone) const {
+    return styled(text, names("", "2", "32", "33", "31").at(static_cast<std::size_t>(tone)));
+  }
+
+  /// Wraps each line at spaces. `lead` stands in the indent of the first.
+  void write_prose(std::string_view text, std::size_t indent, Tone tone, std::string lead = "") {
+    const auto write_line = [&](std::string_view line) {
+      lead.resize(lead.size() + indent - width_of(lead), ' ');
+      out_ += painted(lead, indent > 0 && lead[0] != ' ' ? Tone::quiet : Tone::plain);
+      out_ += painted(std::string(line), tone) + '\n';
+      lead.clear();
+    };
+    const std::size_t room = std::max<std::size_t>(width_, indent + 20) - indent;
+    const std::string safe = printable_lines(text);
+    for (std::string_view line : pieces_of(safe, '\n')) {
+      while (line.size() > room) {
+        std::size_t end = line.rfind(' ', room);
+        if (end == std::string_view::npos) end = line.find(' ');
+        if (end == std::string_view::npos) break;
+        write_line(line.substr(0, end));
+        line.remove_prefix(end + 1);
+      }
+      write_line(line);
+    }
+  }
+
+  void write_facts(const std::vector<Fact>& facts) {
+    std::size_t indent = 0;
+    for (const Fact& fact : facts) indent = std::max(indent, width_of(printable(fact.name)));
+    for (const Fact& fact : facts) {
+      write_prose(printable(fact.value), indent + column_gap, Tone::plain, printable(fact.name));
+    }
+  }
+
+  void write_row(const Table& table, const std::vector<std::size_t>& widths, const Row& row) {
+    std::size_t owed = 0;  // Spaces are written only before text, so that no line ends in them.
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] == 0) continue;
+      const std::string text = printable(row[i].text);
+      const std::size_t padding = widths[i] - width_of(text);
+      const std::size_t before = table.columns[i].kind == ColumnKind::number ? padding : 0;
+      if (!text.empty()) out_.append(owed + before, ' ').append(painted(text, row[i].tone));
+      owed = (text.empty() ? owed + padding : padding - before) + column_gap;
+    }
+    out_ += '\n';
+  }
+
+  void write_table(const Table& table) {
+    const std::vector<std::size_t> widths = column_widths(table, width_);
+    const bool has_sections = table.columns[0].kind == ColumnKind::section;
+    Row header;
+    for (const Column& column : table.columns) header.push_back({column.title, Tone::quiet});
+    const Row* above = nullptr;
+    for (const Row& row : table.rows) {
+      if (above == nullptr || (has_sections && row[0].text != (*above)[0].text)) {
+        out_ += has_sections ? '\n' + bold(printable(row[0].text)) + '\n' : "\n";
+        write_row(table, widths, header);
+        write_row(table, widths, row);
+      } else {
+        write_row(table, widths, without_repeats(table, row, *above));
+      }
+      above = &row;
+    }
+    if (!table.legend.empty()) out_ += '\n';
+    write_prose(table.legend, 0, Tone::quiet);
+  }
+
+  void write_entries(const std::vector<Entry>& entries, Tone tone, std::string_view noun) {
+    if (entries.empty()) return;
+    out_ += '\n' + bold(counted(entries.size(), noun)) + '\n';
+    const std::size_t shown = std::min(entries.size(), most_terminal_entries);
+    for (std::size_t i = 0; i < shown; ++i) {
+      const Entry& entry = entries[i];
+      out_ += painted(printable(entry.label), tone);
+      out_ += (entry.subject.empty() ? "" : "  ") + printable(entry.subject) + '\n';
+      write_prose(entry.detail, 4, Tone::plain);
+      if (!entry.command.empty()) out_ += "    $ " + printable(entry.command) + '\n';
+    }
+    if (shown == entries.size()) return;
+    out_ += "... and " + counted(entries.size() - shown, "more " + std::string(noun)) +
+            ", which the JSON and its HTML rendering hold.\n";
+  }
+
+  bool colour_;
+  std::size_t width_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string terminal_table(const Report& report, const TerminalStyle& style) {
+  return TerminalWriter(style).write(describe(report, Detail::brief));
+}
+
+std::string terminal_table(const Comparison& comparison, const TerminalStyle& style) {
+  return TerminalWriter(style).write(describe(comparison, Detail::brief));
+}
+
+std::string terminal_table(const Fleet& fleet, const TerminalStyle& style) {
+  return TerminalWriter(style).write(describe(fleet, Detail::brief));
+}
+
+}  // namespace gpukit
