@@ -1,0 +1,85 @@
+"""The installed tree and the CPack archive work wherever they are put."""
+
+import json
+import re
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+from support import BUILD, ROOT, CliTest
+
+
+def cached(name):
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    return found[1] if found else ""
+
+
+def first_block(page, language):
+    return re.search(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(),
+                     re.M | re.S)[1]
+
+
+class InstallTest(CliTest):
+    def install_and_move(self):
+        self.command("cmake", "--install", BUILD, "--prefix", self.dir / "first")
+        return Path(shutil.move(self.dir / "first", self.dir / "moved prefix"))
+
+    def backends(self, driver, **options):
+        done = self.command(driver, "run", "--workload", "reduce.sum", "--shape", "2^12",
+                            "--rounds", "1", "-o", "-", **options)
+        results = json.loads(done.stdout)["results"]
+        self.assertEqual({result["status"] for result in results}, {"passed"})
+        return {result["backend"] for result in results}
+
+    def assert_stands_alone(self, prefix):
+        """It runs every backend, and the loader looks for nothing in the checkout or the build."""
+        with tempfile.TemporaryDirectory() as logs:
+            trace = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": f"{logs}/ld"}
+            found = self.backends(prefix / "bin/gpukit-bench", env=trace)
+            log = "".join(path.read_text() for path in Path(logs).iterdir())
+        self.assertEqual(found, self.backends(BUILD / "bin/gpukit-bench"))
+        self.assertIn(str(prefix), log)
+        self.assertNotIn(f"{BUILD}/", log)
+        self.assertNotIn(f"{ROOT}/", log)
+
+    def test_an_install_runs_after_it_is_moved(self):
+        prefix = self.install_and_move()
+        self.assert_stands_alone(prefix)
+        for part in ["share/gpukit/configs/quick.json", "share/gpukit/configs/schemas",
+                     "share/bash-completion/completions/gpukit-bench"]:
+            self.assertTrue((prefix / part).exists(), part)
+
+    def test_the_archive_runs_where_it_is_unpacked(self):
+        self.command("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.dir / "made")
+        [archive] = (self.dir / "made").glob("*.tar.gz")
+        with tarfile.open(archive) as contents:
+            contents.extractall(self.dir / "unpacked")
+        shutil.rmtree(self.dir / "made")
+        [prefix] = (self.dir / "unpacked").iterdir()
+        self.assert_stands_alone(prefix)
+
+    def test_the_examples_of_the_docs_build_against_the_package(self):
+        prefix = self.install_and_move()
+        self.write("saxpy.cpp", first_block("workloads.md", "cpp"))
+        self.write("library.cpp", first_block("array-library.md", "cpp"))
+        self.write("CMakeLists.txt", first_block("workloads.md", "cmake")
+                   + "add_executable(library library.cpp)\n"
+                   + "target_link_libraries(library PRIVATE gpukit::array)\n")
+        prefixes = [str(prefix), cached("CMAKE_PREFIX_PATH"), cached("GPUKIT_UNPACKED_PREFIX")]
+        self.command("cmake", "-B", "out", "-DCMAKE_BUILD_TYPE=None",
+                     f"-DCMAKE_PREFIX_PATH={';'.join(prefixes)}",
+                     f"-DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')}",
+                     f"-DKokkos_DIR={cached('Kokkos_DIR')}")
+        self.command("cmake", "--build", "out", "--parallel", "2")
+
+        self.command(self.dir / "out/library")
+        done = self.command(prefix / "bin/gpukit-bench", "run", "--worker", "out/my_worker",
+                            "--workload", "example.saxpy", "--shape", "1000", "--rounds", "1",
+                            "-o", "-")
+        results = json.loads(done.stdout)["results"]
+        self.assertTrue(results)
+        for result in results:
+            self.assertEqual(result["status"], "passed")
+            self.assertGreaterEqual(result["validation"]["checked"], 1000)
+            self.assertGreater(result["timing"]["median_s"], 0)
