@@ -35,6 +35,9 @@ class Worker {
   Worker& operator=(Worker&&) noexcept;
   ~Worker();
 
+  /// Starts a process unless there is one. If that fails, the catalogue's `worker.error` says why.
+  bool start();
+
   /// Starts or continues the process, and waits for the answer. A crash, a hang, garbage or a
   /// failure to start comes back as the outcome, with the cause and the worker's last output.
   /// After any failure the next request gets a new process. Throws only `Interrupted`.
@@ -48,14 +51,14 @@ class Worker {
   std::string finish();
 
   [[nodiscard]] const WorkerOptions& options() const { return options_; }
+  /// As the latest process sent it.
+  [[nodiscard]] const Catalogue& catalogue() const { return catalogue_; }
 
  private:
-  Outcome exchange(const Request& request);
-
   WorkerOptions options_;
   std::unique_ptr<Process> process_;
+  Catalogue catalogue_;
   int failed_starts_ = 0;  ///< In a row.
-  std::string start_error_;
 };
 
 }  // namespace gpukit

@@ -75,4 +75,14 @@ std::vector<Core> cores_in_starting_mask() {
   return cores.empty() ? topology().cores : cores;
 }
 
+void confine_to(const std::vector<Core>& cores) {
+  CPU_ZERO_S(sizeof starting_mask, starting_mask.data());
+  for (const Core& core : cores) {
+    for (const int cpu : core.cpus) CPU_SET_S(cpu, sizeof starting_mask, starting_mask.data());
+  }
+  if (sched_setaffinity(0, sizeof starting_mask, starting_mask.data()) != 0) {
+    throw Error("the system refuses to confine this process to its share of the cores");
+  }
+}
+
 }  // namespace gpukit

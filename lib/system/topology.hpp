@@ -29,4 +29,7 @@ const Topology& topology();
 /// The cores in the affinity mask that the process started with, each with only its CPUs that are.
 std::vector<Core> cores_in_starting_mask();
 
+/// Keeps this process and its future children to `cores`, as if it had started there.
+void confine_to(const std::vector<Core>& cores);
+
 }  // namespace gpukit

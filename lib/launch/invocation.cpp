@@ -1,0 +1,90 @@
+// The flags and environment that a worker is started with.
+#include "gpukit/launch/invocation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/system/host.hpp"
+
+namespace gpukit {
+namespace {
+
+bool sets_any(const Environment& environment, std::initializer_list<const char*> names) {
+  return std::any_of(names.begin(), names.end(), [&](const char* name) {
+    const auto found = environment.find(name);
+    return found != environment.end() && !found->second.empty();
+  });
+}
+
+bool is_runtime_setting(const std::string& name) {
+  // Kokkos_ROOT and its like only say where things are installed.
+  if (name.ends_with("_ROOT") || name.ends_with("_DIR")) return false;
+  const auto globs = {"OMP_*",
+                      "GOMP_*",
+                      "KMP_*",
+                      "KOKKOS_*",
+                      "MALLOC_*",
+                      "*_VISIBLE_DEVICES",
+                      "GLIBC_TUNABLES",
+                      "ONEAPI_DEVICE_SELECTOR",
+                      "CUDA_DEVICE_ORDER",
+                      "CUDA_LAUNCH_BLOCKING"};
+  return std::any_of(globs.begin(), globs.end(),
+                     [&](const char* glob) { return glob_matches(glob, name); });
+}
+
+}  // namespace
+
+std::vector<std::string> worker_flags(const WorkerOptions& options) {
+  std::vector<std::string> flags;
+  if (options.threads > 0) flags = {"--threads", std::to_string(options.threads)};
+  if (options.device) flags.insert(flags.end(), {"--device", std::to_string(*options.device)});
+  if (!options.simd.empty()) flags.insert(flags.end(), {"--simd", options.simd});
+  return flags;
+}
+
+Environment worker_environment(Environment user) {
+  if (!sets_any(user, {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"})) {
+    user["OMP_PROC_BIND"] = "spread";
+    user["OMP_PLACES"] = "cores";
+  }
+  if (!sets_any(user, {"OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"})) {
+    user["OMP_NUM_THREADS"] = std::to_string(usable_thread_count());
+  }
+  return user;
+}
+
+Environment runtime_settings(const Environment& environment) {
+  Environment settings = environment;
+  std::erase_if(settings, [](const auto& variable) { return !is_runtime_setting(variable.first); });
+  return settings;
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=/.,:@%").find(letter) != std::string::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string reproduce_command(const WorkerOptions& options, const Request& request) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : runtime_settings(worker_environment(current_environment()))) {
+    if (options.threads > 0 && name == "OMP_NUM_THREADS") continue;
+    words.push_back(fmt::format("{}={}", name, shell_word(value)));
+  }
+  words.insert(words.end(), {shell_word(options.path), "--case", shell_word(request.spec.id),
+                             "--seed", std::to_string(request.seed)});
+  for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));
+  if (request.sampling && request.sampling->cache == CacheMode::cold) words.emplace_back("--cold");
+  return joined(words, " ");
+}
+
+}  // namespace gpukit

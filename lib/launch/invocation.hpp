@@ -1,0 +1,23 @@
+// The flags and environment that a worker is started with.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpukit/launch/worker.hpp"
+#include "gpukit/system/rank.hpp"
+
+namespace gpukit {
+
+std::vector<std::string> worker_flags(const WorkerOptions& options);
+
+/// `user`, with OpenMP's threads counted and bound unless the user has chosen how.
+Environment worker_environment(Environment user);
+
+/// The variables that steer OpenMP, Kokkos, the GPU runtimes and the allocator.
+Environment runtime_settings(const Environment& environment);
+
+/// The word as a POSIX shell needs it.
+std::string shell_word(const std::string& word);
+
+}  // namespace gpukit

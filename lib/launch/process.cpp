@@ -1,0 +1,187 @@
+// A running child that exchanges lines with us, with a deadline on every wait.
+#include "gpukit/launch/process.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/launch/interrupt.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+constexpr std::size_t tail_bytes = 2000;
+
+/// An answer wakes us at once. This bounds only how late we see a signal that came just before
+/// the wait, or the death of a child whose own children keep its descriptors open.
+constexpr double longest_wait_s = 0.25;
+
+/// A process stuck in a device driver ignores even SIGKILL, and must not hang the run.
+constexpr double kill_grace_s = 10;
+
+/// Appends what can be read now, and closes the descriptor at its end.
+template <class Read>
+void read_available(Descriptor& from, std::string& into, const Read& read_some) {
+  if (!from.is_open()) return;
+  std::array<char, 65536> buffer;
+  const ssize_t count = read_some(from.number(), buffer.data(), buffer.size());
+  if (count > 0) {
+    into.append(buffer.data(), static_cast<std::size_t>(count));
+  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    from.close();
+  }
+}
+
+std::string describe_ending(const siginfo_t& ending) {
+  if (ending.si_code == CLD_EXITED) return fmt::format("exited with status {}", ending.si_status);
+  const int signal = ending.si_status;
+  const char* hint = "";
+  if (signal == SIGILL) hint = "; it may be built for a newer CPU than this one";
+  if (signal == SIGKILL) hint = "; the system may have run out of memory";
+  return fmt::format("was killed by signal {} ({}){}", signal, strsignal(signal), hint);
+}
+
+}  // namespace
+
+Process::~Process() {
+  kill(-child_.pid, SIGKILL);
+  if (await_end(kill_grace_s)) waitpid(child_.pid, nullptr, 0);
+}
+
+Process::Deadline Process::after(double seconds) {
+  return std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+}
+
+bool Process::has_passed(Deadline deadline) { return after(0) >= deadline; }
+
+void Process::send(std::string_view line) {
+  resume();
+  collect_output();
+  output_tail_.clear();
+  unsent_.append(line).push_back('\n');
+}
+
+std::string Process::receive(double timeout_s) {
+  const Deadline deadline = after(timeout_s);
+  for (std::size_t searched = 0;;) {
+    // Both are looked at before reading, so that an answer given just in time is not lost.
+    const bool ended = has_ended();
+    const bool late = has_passed(deadline);
+    const double left_s = (deadline - after(0)).count();
+    collect(ended ? 0 : std::clamp(left_s, 0.0, longest_wait_s));
+    throw_if_interrupted();
+
+    if (const std::size_t end = received_.find('\n', searched); end != std::string::npos) {
+      std::string line = received_.substr(0, end);
+      received_.erase(0, end + 1);
+      return line;
+    }
+    searched = received_.size();
+    if (!received_.empty() && (received_.front() != '{' || received_.size() > max_line_bytes)) {
+      throw NoAnswer(Status::error, "sent garbage: " + in_quotes(received_));
+    }
+    if (ended || !child_.channel.is_open()) {
+      await_end(std::min(timeout_s, kill_grace_s));
+      // A batch system signals every process of a job. That is no crash of the worker's.
+      throw_if_interrupted();
+      throw NoAnswer(Status::crashed, ending_.value_or("closed its connection"));
+    }
+    if (late) {
+      throw NoAnswer(Status::timed_out,
+                     fmt::format("gave no answer in {:g} s and was killed", timeout_s));
+    }
+  }
+}
+
+void Process::stop() {
+  if (stopped_) return;
+  stopped_ = true;
+  kill(-child_.pid, SIGSTOP);
+  siginfo_t change{};
+  waitid(P_PID, child_.pid, &change, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void Process::resume() {
+  if (std::exchange(stopped_, false)) kill(-child_.pid, SIGCONT);
+}
+
+void Process::finish(double timeout_s) {
+  resume();
+  shutdown(child_.channel.number(), SHUT_WR);
+  const Deadline deadline = after(timeout_s);
+  while (child_.channel.is_open() && !has_ended() && !has_passed(deadline)) {
+    collect(longest_wait_s);
+    received_.clear();
+    throw_if_interrupted();
+  }
+  if (!await_end((deadline - after(0)).count())) {
+    throw NoAnswer(Status::timed_out, fmt::format("did not exit in {:g} s", timeout_s));
+  }
+  collect_output();
+  if (!ended_well_) throw NoAnswer(Status::crashed, *ending_);
+}
+
+std::string Process::last_output() {
+  collect_output();
+  return std::string(trimmed(output_tail_));
+}
+
+void Process::collect(double wait_s) {
+  const auto events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
+  std::array<pollfd, 2> watched = {
+      {{child_.channel.number(), events, 0}, {child_.output.number(), POLLIN, 0}}};
+  const timespec wait = {0, static_cast<long>(wait_s * 1e9)};
+  if (ppoll(watched.data(), watched.size(), &wait, nullptr) <= 0) return;
+
+  if ((watched[0].revents & POLLOUT) != 0) {
+    const ssize_t sent =
+        ::send(watched[0].fd, unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent >= 0 || errno != EAGAIN) unsent_.erase(0, sent >= 0 ? sent : unsent_.size());
+  }
+  read_available(child_.channel, received_, [](int from, char* data, std::size_t size) {
+    return recv(from, data, size, MSG_DONTWAIT);
+  });
+  collect_output();
+}
+
+void Process::collect_output() {
+  std::string text;
+  read_available(child_.output, text, read);
+  if (echo_) std::fwrite(text.data(), 1, text.size(), stderr);
+  output_tail_ += text;
+  if (output_tail_.size() <= tail_bytes) return;
+  output_tail_.replace(0, output_tail_.size() - tail_bytes + 3, "...");
+}
+
+bool Process::has_ended() {
+  // The child is left unreaped, so that its number cannot pass to a stranger before we kill the
+  // group.
+  siginfo_t change{};
+  if (!ending_ && waitid(P_PID, child_.pid, &change, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+      change.si_pid != 0) {
+    ending_ = describe_ending(change);
+    ended_well_ = change.si_code == CLD_EXITED && change.si_status == 0;
+  }
+  return ending_.has_value();
+}
+
+bool Process::await_end(double timeout_s) {
+  const Deadline deadline = after(timeout_s);
+  for (double wait_s = 1e-4; !has_ended() && !has_passed(deadline); wait_s *= 1.5) {
+    collect(std::min(wait_s, 0.01));
+    received_.clear();
+  }
+  return has_ended();
+}
+
+}  // namespace gpukit

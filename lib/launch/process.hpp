@@ -1,0 +1,72 @@
+// A running child that exchanges lines with us, with a deadline on every wait.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpukit/core/error.hpp"
+#include "gpukit/launch/spawn.hpp"
+#include "gpukit/protocol/message.hpp"
+
+namespace gpukit {
+
+/// The child gave no answer. The message continues "the worker ...".
+class NoAnswer : public Error {
+ public:
+  NoAnswer(Status status, const std::string& message) : Error(message), status_(status) {}
+  [[nodiscard]] Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+class Process {
+ public:
+  /// With `echo`, what the child prints is passed on to stderr.
+  Process(Child child, bool echo) : child_(std::move(child)), echo_(echo) {}
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  /// Kills the child's process group, and waits for it.
+  ~Process();
+
+  /// Continues a stopped child, and forgets what it has printed so far.
+  void send(std::string_view line);
+
+  /// The next line. Throws `NoAnswer` or `Interrupted`.
+  std::string receive(double timeout_s);
+
+  void stop();
+
+  /// Closes the channel and waits. Throws `NoAnswer` unless the child then exits with status 0.
+  void finish(double timeout_s);
+
+  /// The last lines that the child printed.
+  std::string last_output();
+
+ private:
+  using Deadline =
+      std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>>;
+
+  static Deadline after(double seconds);
+  static bool has_passed(Deadline deadline);
+
+  void resume();
+  /// Takes in what has arrived, waiting up to `wait_s` for it.
+  void collect(double wait_s);
+  void collect_output();
+  bool has_ended();
+  bool await_end(double timeout_s);
+
+  Child child_;
+  bool echo_;
+  bool stopped_ = false;
+  std::optional<std::string> ending_;  ///< How it ended: `exited with status 1`.
+  bool ended_well_ = false;
+  std::string received_;
+  std::string unsent_;
+  std::string output_tail_;
+};
+
+}  // namespace gpukit

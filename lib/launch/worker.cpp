@@ -1,0 +1,125 @@
+// The driver's handle on a worker: asks for cases, and survives whatever the process does.
+#include "gpukit/launch/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/launch/invocation.hpp"
+#include "gpukit/launch/process.hpp"
+
+namespace gpukit {
+namespace {
+
+/// A GPU runtime needs seconds to start or end, however short the limit for a case is.
+double start_timeout_s(const WorkerOptions& options) { return std::max(options.timeout_s, 10.0); }
+
+/// After this many, the remaining cases fail at once instead of each waiting for a start.
+constexpr int max_failed_starts = 3;
+
+std::string with_last_output(std::string message, Process* process) {
+  const std::string output = process == nullptr ? "" : process->last_output();
+  if (!output.empty()) message += ". Its last output:\n" + output;
+  return message;
+}
+
+template <class Decode>
+auto decoded(const std::string& line, const Decode& decode) {
+  try {
+    return decode(line);
+  } catch (const Error& error) {
+    throw NoAnswer(Status::error,
+                   fmt::format("sent garbage: {} ({})", in_quotes(line), error.what()));
+  }
+}
+
+/// An outcome that is well formed may still claim a pass that it has not earned.
+void require_answer_to(const Request& request, const Outcome& outcome) {
+  const auto refuse = [](const std::string& what) { throw NoAnswer(Status::error, what); };
+  if (outcome.id != request.spec.id) refuse("answered for another case, " + in_quotes(outcome.id));
+  if (outcome.status != Status::passed) return;
+  if (request.check && !outcome.validation) refuse("reported a pass without a check");
+  if (outcome.validation && outcome.validation->mismatches > 0) {
+    refuse("reported a pass with mismatches");
+  }
+  if (request.sampling && (!outcome.round || outcome.round->samples_s.empty())) {
+    refuse("reported a pass without timings");
+  }
+}
+
+Outcome failed_outcome(const Request& request, Status status, std::string message) {
+  Outcome outcome;
+  outcome.id = request.spec.id;
+  outcome.status = status;
+  outcome.message = std::move(message);
+  return outcome;
+}
+
+}  // namespace
+
+Catalogue read_catalogue(const WorkerOptions& options) {
+  Worker worker(options);
+  worker.start();
+  return worker.catalogue();
+}
+
+Worker::Worker(WorkerOptions options) : options_(std::move(options)) {}
+Worker::Worker(Worker&&) noexcept = default;
+Worker& Worker::operator=(Worker&&) noexcept = default;
+Worker::~Worker() = default;
+
+bool Worker::start() {
+  if (process_) return true;
+  if (failed_starts_ >= max_failed_starts) return false;
+  try {
+    process_ = std::make_unique<Process>(spawn_server(options_.path, worker_flags(options_),
+                                                      worker_environment(current_environment())),
+                                         options_.echo);
+    catalogue_ = decoded(process_->receive(start_timeout_s(options_)), decode_catalogue);
+    failed_starts_ = 0;
+  } catch (const Error& error) {
+    catalogue_.worker.error = with_last_output(fmt::format("it {}", error.what()), process_.get());
+    process_.reset();
+    ++failed_starts_;
+  }
+  catalogue_.worker.path = options_.path;
+  return process_ != nullptr;
+}
+
+Outcome Worker::run(const Request& request) {
+  if (!start()) {
+    return failed_outcome(request, Status::error,
+                          "the worker could not start: " + catalogue_.worker.error);
+  }
+  Outcome outcome;
+  try {
+    process_->send(encode(request));
+    outcome = decoded(process_->receive(options_.timeout_s), decode_outcome);
+    require_answer_to(request, outcome);
+  } catch (const NoAnswer& failure) {
+    outcome = failed_outcome(
+        request, failure.status(),
+        with_last_output(fmt::format("the worker {}", failure.what()), process_.get()));
+  }
+  // A wrong kernel may have damaged the heap, and an error may have left a GPU unusable.
+  if (outcome.status != Status::passed && outcome.status != Status::unsupported) process_.reset();
+  return outcome;
+}
+
+void Worker::pause() {
+  if (process_) process_->stop();
+}
+
+std::string Worker::finish() {
+  const std::unique_ptr<Process> process = std::move(process_);
+  try {
+    if (process) process->finish(start_timeout_s(options_));
+    return {};
+  } catch (const NoAnswer& failure) {
+    return with_last_output(fmt::format("after its last case, the worker {}", failure.what()),
+                            process.get());
+  }
+}
+
+}  // namespace gpukit
