@@ -1,0 +1,107 @@
+"""The experiments that calibrate the gate. Every verdict and ratio is gpukit-bench's own."""
+
+import json
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calibration.neighbour import bursty_neighbour
+
+PROXY = Path(__file__).with_name("proxy.py")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One comparison, and the case that was given extra work, if any."""
+
+    comparison: dict[str, Any]
+    seconds: float
+    planted: str | None = None
+
+    def named(self, verdict: str) -> list[str]:
+        return [case["id"] for case in self.comparison["cases"] if case["verdict"] == verdict]
+
+    def planted_case(self) -> dict[str, Any]:
+        return next(case for case in self.comparison["cases"] if case["id"] == self.planted)
+
+
+class Lab:
+    """One build, and a scratch folder for its proxies and reports."""
+
+    def __init__(self, programs: Path, scratch: Path, selection: list[str]) -> None:
+        self.programs = programs
+        self.scratch = scratch
+        self.selection = selection
+        self.cases = self.gpukit("run", *selection, "--dry-run").split()
+
+    def gpukit(self, *arguments: object) -> str:
+        """Its output. Anything but a pass or a regression spoils the calibration."""
+        command = [str(word) for word in (self.programs / "gpukit-bench", *arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode not in (0, 1):
+            sys.exit(f"{shlex.join(command)} gave exit code {done.returncode}:\n{done.stderr}")
+        return done.stdout
+
+    def case_for(self, job: int, jobs: int) -> str:
+        """Spreads the jobs evenly over the suite, so that no easy case flatters the gate."""
+        return self.cases[job * len(self.cases) // jobs]
+
+    def proxied(self, name: str, case_id: str, factor: float) -> Path:
+        """A folder of workers in which one case has `factor` times its elements."""
+        folder = self.scratch / name
+        folder.mkdir(exist_ok=True)
+        for worker in self.programs.glob("gpukit-worker-*"):
+            command = [sys.executable, "-IS", str(PROXY), str(worker), case_id, str(factor)]
+            (folder / worker.name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+            (folder / worker.name).chmod(0o755)
+        return folder
+
+    def ab(self, old: Path, new: Path, seed: int, planted: str | None = None) -> Job:
+        start = time.monotonic()
+        output = self.gpukit("ab", old, new, *self.selection, "--seed", seed, "-o", "-")
+        return Job(json.loads(output), time.monotonic() - start, planted)
+
+    def run(self, name: str, workers: Path) -> Path:
+        report = self.scratch / f"{name}.json"
+        self.gpukit("run", *self.selection, "--worker", workers, "-o", report)
+        return report
+
+    def run_and_compare(self, old: Path, name: str, workers: Path,
+                        planted: str | None = None) -> Job:
+        start = time.monotonic()
+        output = self.gpukit("compare", old, self.run(name, workers), "-o", "-")
+        return Job(json.loads(output), time.monotonic() - start, planted)
+
+
+def ab_with_itself(lab: Lab, jobs: int) -> Iterator[Job]:
+    for job in range(jobs):
+        yield lab.ab(lab.programs, lab.programs, job)
+
+
+def ab_beside_neighbour(lab: Lab, jobs: int) -> Iterator[Job]:
+    with bursty_neighbour():
+        yield from ab_with_itself(lab, jobs)
+
+
+def ab_with_extra_work(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
+    for job in range(jobs):
+        case = lab.case_for(job, jobs)
+        yield lab.ab(lab.proxied("old", case, 1), lab.proxied("new", case, factor), job, case)
+
+
+def compare_consecutive_runs(lab: Lab, jobs: int) -> Iterator[Job]:
+    lab.run("run-0", lab.programs)
+    for job in range(jobs):
+        yield lab.run_and_compare(lab.scratch / f"run-{job}.json", f"run-{job + 1}", lab.programs)
+
+
+def compare_with_extra_work(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
+    for job in range(jobs):
+        case = lab.case_for(job, jobs)
+        old = lab.run(f"before-{job}", lab.proxied("old", case, 1))
+        yield lab.run_and_compare(old, f"after-{job}", lab.proxied("new", case, factor), case)
