@@ -30,4 +30,5 @@ gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_
 gpukit_library(analysis USES protocol LINK BoostMath::headers fmt::fmt
   FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(report USES analysis LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_embed(gpukit_report html_assets lib/report/html/*)

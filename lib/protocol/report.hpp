@@ -13,6 +13,9 @@ namespace gpukit {
 
 inline constexpr int report_schema_version = 1;
 
+/// A ceiling is itself a noisy measurement, so only a fraction above this is flagged.
+inline constexpr double suspect_ceiling_fraction = 1.15;
+
 /// Statistics over the rounds' medians.
 struct Timing {
   double median_s = 0;

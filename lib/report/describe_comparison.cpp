@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpukit/report/document.hpp"
+#include "gpukit/report/account.hpp"
 #include "gpukit/report/figures.hpp"
 
 namespace gpukit {
@@ -93,22 +93,22 @@ Entry case_failure(const ComparedCase& compared) {
   return {std::string(name_of(compared.verdict)), compared.id, detail + compared.message};
 }
 
-Document describe(const Comparison& comparison, Detail detail) {
-  Document document{"gpukit-bench " + comparison.method, comparison.exit_code, comparison.summary};
-  add_fact(document, "old", comparison.old_label);
-  add_fact(document, "new", comparison.new_label);
-  add_fact(document, "evidence", comparison.evidence);
+Account describe(const Comparison& comparison, Detail detail) {
+  Account account{"gpukit-bench " + comparison.method, comparison.exit_code, comparison.summary};
+  add_fact(account, "old", comparison.old_label);
+  add_fact(account, "new", comparison.new_label);
+  add_fact(account, "evidence", comparison.evidence);
   for (const EnvironmentDifference& difference : comparison.environment) {
     const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
-    add_fact(document, "differs",
+    add_fact(account, "differs",
              fmt::format("{}: {} -> {}", difference.field, shown(difference.old_value),
                          shown(difference.new_value)));
   }
-  add_table(document, compared_table(comparison, detail));
+  add_table(account, compared_table(comparison, detail));
   for (const ComparedCase* compared : gravest_first(comparison)) {
-    if (compared->fails_gate) document.failures.push_back(case_failure(*compared));
+    if (compared->fails_gate) account.failures.push_back(case_failure(*compared));
   }
-  return document;
+  return account;
 }
 
 }  // namespace gpukit

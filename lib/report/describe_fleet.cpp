@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gpukit/report/document.hpp"
+#include "gpukit/report/account.hpp"
 #include "gpukit/report/figures.hpp"
 
 namespace gpukit {
@@ -75,11 +75,11 @@ Tone tone_of(const FleetMember& member) {
   return tone;
 }
 
-Document describe(const Fleet& fleet, Detail detail) {
-  Document document{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
-  add_table(document, hardware_table(fleet));
-  add_table(document, member_table(fleet, detail));
-  for (const std::string& note : fleet.notes) document.warnings.push_back({"note", "", note});
+Account describe(const Fleet& fleet, Detail detail) {
+  Account account{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
+  add_table(account, hardware_table(fleet));
+  add_table(account, member_table(fleet, detail));
+  for (const std::string& note : fleet.notes) account.warnings.push_back({"note", "", note});
 
   // Every member's first finding comes before any one's second, so that a short list names all.
   std::multimap<std::pair<std::size_t, Problem>, Entry> by_turn;
@@ -87,7 +87,7 @@ Document describe(const Fleet& fleet, Detail detail) {
     add_to_list(subject, finding.case_id);
     const Entry entry{std::string(name_of(finding.problem)), subject, finding.message,
                       finding.reproduce};
-    if (exit_code_of(finding.problem) == ExitCode::ok) return document.warnings.push_back(entry);
+    if (exit_code_of(finding.problem) == ExitCode::ok) return account.warnings.push_back(entry);
     by_turn.emplace(std::pair(turn, finding.problem), entry);
   };
   for (const Finding& finding : fleet.findings) add(finding, "", 0);
@@ -95,13 +95,12 @@ Document describe(const Fleet& fleet, Detail detail) {
     for (std::size_t i = 0; i < member.findings.size(); ++i)
       add(member.findings[i], member.name, i);
     if (member.findings_left_out == 0) continue;
-    document.warnings.push_back(
-        {"note", member.name,
-         "Not listed: " + counted(member.findings_left_out, "more finding") +
-             " of the same kinds."});
+    account.warnings.push_back({"note", member.name,
+                                "Not listed: " + counted(member.findings_left_out, "more finding") +
+                                    " of the same kinds."});
   }
-  for (const auto& turn : by_turn) document.failures.push_back(turn.second);
-  return document;
+  for (const auto& turn : by_turn) account.failures.push_back(turn.second);
+  return account;
 }
 
 }  // namespace gpukit

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "gpukit/analysis/run_verdict.hpp"
-#include "gpukit/report/document.hpp"
+#include "gpukit/report/account.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/run_tables.hpp"
 
@@ -41,22 +41,22 @@ std::string pairs_text(const std::map<std::string, std::string>& pairs) {
   return text;
 }
 
-void add_run_facts(Document& document, const Context& context, Detail detail) {
-  add_fact(document, "machine", machine_text(context));
+void add_run_facts(Account& account, const Context& context, Detail detail) {
+  add_fact(account, "machine", machine_text(context));
   for (const WorkerInfo& worker : context.workers) {
     for (const BackendInfo& backend : worker.backends) {
-      add_fact(document, backend.name, backend_text(worker, backend, detail));
+      add_fact(account, backend.name, backend_text(worker, backend, detail));
     }
   }
-  if (context.rank) add_fact(document, "rank", std::to_string(*context.rank));
-  if (context.device) add_fact(document, "device", std::to_string(*context.device));
-  if (context.cache == CacheMode::cold) add_fact(document, "caches", "cold");
-  add_fact(document, "tags", pairs_text(context.tags));
+  if (context.rank) add_fact(account, "rank", std::to_string(*context.rank));
+  if (context.device) add_fact(account, "device", std::to_string(*context.device));
+  if (context.cache == CacheMode::cold) add_fact(account, "caches", "cold");
+  add_fact(account, "tags", pairs_text(context.tags));
   if (detail == Detail::brief) return;
-  add_fact(document, "settings", pairs_text(context.settings));
-  add_fact(document, "system", context.os);
-  add_fact(document, "date", context.date);
-  add_fact(document, "version", context.gpukit_version);
+  add_fact(account, "settings", pairs_text(context.settings));
+  add_fact(account, "system", context.os);
+  add_fact(account, "date", context.date);
+  add_fact(account, "version", context.gpukit_version);
 }
 
 /// One entry for each kind of remark, however many cases it was made about.
@@ -91,11 +91,6 @@ std::vector<Entry> run_warnings(const Report& report) {
       if (std::none_of(general.begin(), general.end(), same_code)) {
         remarks.add(warning.code, result, warning.message);
       }
-    }
-    if (result.ceiling_fraction > suspect_ceiling_fraction) {
-      remarks.add("above_ceiling", result,
-                  "Marked with `!`. The ceiling was measured too low, or the kernel moves fewer "
-                  "bytes than it is credited with.");
     }
     if (result.status == Status::unsupported) remarks.add("unsupported", result, result.message);
   }
@@ -156,28 +151,32 @@ Entry case_failure(const Result& result) {
   return {std::string(name_of(result.status)), result.spec.id, result.message, result.reproduce};
 }
 
-Document describe(const Report& report, Detail detail) {
+Account describe(const Report& report, Detail detail) {
   const Context& context = report.context;
-  Document document{"gpukit-bench " + context.command, exit_code_of(report), run_summary(report)};
-  if (!context.host.empty()) document.title += " on " + context.host;
-  add_run_facts(document, context, detail);
+  Account account{"gpukit-bench " + context.command, exit_code_of(report), run_summary(report)};
+  if (!context.host.empty()) account.title += " on " + context.host;
+  add_run_facts(account, context, detail);
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
-  add_table(document, fault_table(report));
+  add_table(account, fault_table(report));
   if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
-    add_table(document, workload_table(report));
+    add_table(account, workload_table(report));
   }
-  add_table(document, case_table(report, detail));
+  add_table(account, case_table(report, detail));
 
-  document.warnings = run_warnings(report);
+  account.warnings = run_warnings(report);
   for (const WorkerInfo& worker : context.workers) {
-    if (!worker.error.empty()) document.failures.push_back({"no start", worker.path, worker.error});
+    if (!worker.error.empty()) account.failures.push_back(worker_failure(worker));
   }
-  for (Entry& entry : failed_cases(report)) document.failures.push_back(std::move(entry));
+  for (Entry& entry : failed_cases(report)) account.failures.push_back(std::move(entry));
   for (const MissedExpectation& miss : report.missed_expectations) {
-    document.failures.push_back(floor_failure(miss));
+    account.failures.push_back(floor_failure(miss));
   }
-  return document;
+  return account;
+}
+
+Entry worker_failure(const WorkerInfo& worker) {
+  return {"did not start", worker.path, worker.error};
 }
 
 Entry floor_failure(const MissedExpectation& miss) {

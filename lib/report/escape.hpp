@@ -27,7 +27,7 @@ std::string escape_csv(std::string_view text);
 /// At most `bytes` of the text, cut between characters, with `...` where some is missing.
 std::string clipped(std::string_view text, std::size_t bytes);
 
-/// The lines, words or other pieces of a text. A separator at the end adds no empty piece.
-std::vector<std::string_view> pieces_of(std::string_view text, char separator);
+/// The lines of `printable_lines`, with their indentation. A break at the end adds no empty line.
+std::vector<std::string> lines_of(std::string_view text);
 
 }  // namespace gpukit

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/io/text.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -20,7 +21,7 @@ constexpr std::size_t variant_position = 4;  // In `workload/backend/dtype/shape
 /// The id without its variant, which a `plain` case shares with its `tuned` twin.
 std::string twin_key(const Case& spec) {
   std::string key;
-  const auto parts = pieces_of(spec.id, '/');
+  const auto parts = split(spec.id, '/');
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (i != variant_position) key.append(parts[i]).push_back('/');
   }
@@ -177,7 +178,7 @@ std::string backend_label(const Case& spec) {
 
 std::string options_text(const Case& spec) {
   std::string text;
-  const auto parts = pieces_of(spec.id, '/');
+  const auto parts = split(spec.id, '/');
   for (std::size_t i = variant_position + 1; i < parts.size(); ++i) {
     std::string_view option = parts[i];
     if (option.starts_with("threads=")) continue;
@@ -215,7 +216,8 @@ Table case_table(const Report& report, Detail detail) {
     if (!result->timing) continue;
     table.legend =
         "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
-        "the best bandwidth measured for such traffic. vs plain: tuned's speed over plain's.";
+        "the best bandwidth measured for such traffic; `!` is well over it. vs plain: tuned's "
+        "speed over plain's.";
   }
   return table;
 }

@@ -3,12 +3,9 @@
 
 #include <string>
 
-#include "gpukit/report/document.hpp"
+#include "gpukit/report/account.hpp"
 
 namespace gpukit {
-
-/// A ceiling is itself a noisy measurement, so only a fraction above this is flagged.
-inline constexpr double suspect_ceiling_fraction = 1.15;
 
 /// A row for each case, with `tuned` under its `plain`. `brief` leaves out those with no timing.
 Table case_table(const Report& report, Detail detail);

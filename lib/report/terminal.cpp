@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "gpukit/report/document.hpp"
+#include "gpukit/report/account.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -56,15 +56,15 @@ class TerminalWriter {
   explicit TerminalWriter(const TerminalStyle& style)
       : colour_(style.colour), width_(std::max(style.width, 40)) {}
 
-  std::string write(const Document& document) {
-    out_ = bold(printable(document.title)) + '\n';
-    write_facts(document.facts);
-    for (const Table& table : document.tables) write_table(table);
-    write_entries(document.warnings, Tone::warn, "warning");
-    write_entries(document.failures, Tone::bad, "failure");
-    const Tone tone = document.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
-    out_ += '\n' + bold(painted(headline(document.exit_code), tone));
-    return out_ + "  " + printable(document.summary) + '\n';
+  std::string write(const Account& account) {
+    out_ = bold(printable(account.title)) + '\n';
+    write_facts(account.facts);
+    for (const Table& table : account.tables) write_table(table);
+    write_entries(account.warnings, Tone::warn, "warning");
+    write_entries(account.failures, Tone::bad, "failure");
+    const Tone tone = account.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
+    out_ += '\n' + bold(painted(headline(account.exit_code), tone));
+    return out_ + "  " + printable(account.summary) + '\n';
   }
 
  private:
@@ -88,8 +88,7 @@ class TerminalWriter {
       lead.clear();
     };
     const std::size_t room = std::max<std::size_t>(width_, indent + 20) - indent;
-    const std::string safe = printable_lines(text);
-    for (std::string_view line : pieces_of(safe, '\n')) {
+    for (std::string_view line : lines_of(text)) {
       while (line.size() > room) {
         std::size_t end = line.rfind(' ', room);
         if (end == std::string_view::npos) end = line.find(' ');

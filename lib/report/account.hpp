@@ -1,6 +1,6 @@
 // What people are told about a run, a comparison or a fleet, before it is given a format.
 //
-// The terminal, Markdown and HTML all lay out a `Document`, so they say the same things. Its text
+// The terminal, Markdown and HTML all lay out an `Account`, so they say the same things. Its text
 // is raw: each format escapes it.
 #pragma once
 
@@ -58,7 +58,7 @@ struct Fact {
   std::string value;
 };
 
-struct Document {
+struct Account {
   std::string title;
   ExitCode exit_code = ExitCode::ok;
   std::string summary;
@@ -71,12 +71,13 @@ struct Document {
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
 enum class Detail { brief, full };
 
-Document describe(const Report& report, Detail detail);
-Document describe(const Comparison& comparison, Detail detail);
-Document describe(const Fleet& fleet, Detail detail);
+Account describe(const Report& report, Detail detail);
+Account describe(const Comparison& comparison, Detail detail);
+Account describe(const Fleet& fleet, Detail detail);
 
 Entry case_failure(const Result& result);
 Entry case_failure(const ComparedCase& compared);
+Entry worker_failure(const WorkerInfo& worker);
 Entry floor_failure(const MissedExpectation& miss);
 
 Tone tone_of(const ComparedCase& compared);
@@ -92,10 +93,10 @@ std::string status_text(const FleetMember& member);
 std::string headline(ExitCode code);
 
 /// Adds the table without its empty columns, unless it has no rows.
-void add_table(Document& document, Table table);
+void add_table(Account& account, Table table);
 
 /// Adds the fact unless its value is empty.
-void add_fact(Document& document, const std::string& name, const std::string& value);
+void add_fact(Account& account, const std::string& name, const std::string& value);
 
 /// Appends `item` to a comma list, unless it is empty.
 void add_to_list(std::string& list, const std::string& item);

@@ -1,0 +1,142 @@
+// Runs, comparisons and fleets as CSV, with figures in full and in the units of the JSON.
+#include <cmath>
+#include <optional>
+
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/formats.hpp"
+
+namespace gpukit {
+namespace {
+
+/// One row, whose cells name their columns so that a header cannot fall out of step with them.
+class CsvRow {
+ public:
+  void text(std::string_view column, std::string_view value) { add(column, escape_csv(value)); }
+
+  void real(std::string_view column, std::optional<double> value) {
+    add(column, value && std::isfinite(*value) ? number_text(*value) : "");
+  }
+
+  void integer(std::string_view column, std::optional<std::int64_t> value) {
+    add(column, value ? std::to_string(*value) : "");
+  }
+
+  std::string header() const { return header_ + "\r\n"; }
+  std::string line() const { return line_ + "\r\n"; }
+
+ private:
+  void add(std::string_view column, const std::string& cell) {
+    const char* comma = header_.empty() ? "" : ",";
+    header_.append(comma).append(escape_csv(column));
+    line_.append(comma).append(cell);
+  }
+
+  std::string header_;
+  std::string line_;
+};
+
+void add_case_columns(CsvRow& row, const Case& spec) {
+  std::vector<std::string> params;
+  for (const auto& [name, value] : spec.params) params.push_back(name + '=' + to_text(value));
+  row.text("id", spec.id);
+  row.text("workload", spec.workload);
+  row.text("backend", spec.backend);
+  row.text("dtype", name_of(spec.dtype));
+  row.text("shape", shape_text(spec.shape));
+  row.text("variant", name_of(spec.variant));
+  row.text("layout", name_of(spec.layout));
+  row.text("memory", name_of(spec.memory));
+  row.text("params", joined(params, " "));
+}
+
+/// A member of an optional struct, or nothing.
+template <class Value, class Struct, class Member>
+std::optional<Value> member_of(const std::optional<Struct>& whole, Member Struct::*member) {
+  return whole ? std::optional<Value>((*whole).*member) : std::nullopt;
+}
+
+CsvRow result_row(const Result& result, const Context& context) {
+  CsvRow row;
+  add_case_columns(row, result.spec);
+  row.integer("threads", member_of<std::int64_t>(result.execution, &Execution::threads));
+  row.integer("revision", result.revision);
+  row.text("status", name_of(result.status));
+  row.real("median_s", member_of<double>(result.timing, &Timing::median_s));
+  row.real("min_s", member_of<double>(result.timing, &Timing::min_s));
+  row.real("ci_low_s", member_of<double>(result.timing, &Timing::ci_low_s));
+  row.real("ci_high_s", member_of<double>(result.timing, &Timing::ci_high_s));
+  row.real("device_median_s", member_of<double>(result.timing, &Timing::device_median_s));
+  row.integer("bytes", result.bytes);
+  row.real("bytes_per_second", result.bytes_per_second);
+  row.real("ceiling_fraction", result.ceiling_fraction);
+  row.text("cache_level", result.cache_level);
+  row.integer("checked", member_of<std::int64_t>(result.validation, &Validation::checked));
+  row.integer("mismatches", member_of<std::int64_t>(result.validation, &Validation::mismatches));
+  row.real("max_error", member_of<double>(result.validation, &Validation::max_error));
+  row.real("tolerance", member_of<double>(result.validation, &Validation::tolerance));
+  row.text("error_unit", result.validation ? result.validation->unit : "");
+  row.text("message", result.message);
+  row.text("host", context.host);
+  row.text("date", context.date);
+  for (const auto& [key, value] : context.tags) row.text("tag." + key, value);
+  return row;
+}
+
+CsvRow comparison_row(const ComparedCase& compared) {
+  CsvRow row;
+  row.text("id", compared.id);
+  row.text("verdict", name_of(compared.verdict));
+  row.text("fails_gate", compared.fails_gate ? "true" : "false");
+  row.real("ratio", compared.ratio);
+  row.real("ci_low", compared.ci_low);
+  row.real("ci_high", compared.ci_high);
+  row.real("old_median_s", compared.old_median_s);
+  row.real("new_median_s", compared.new_median_s);
+  row.real("threshold", compared.threshold);
+  row.real("detectable_change", compared.detectable_change);
+  row.integer("rounds", compared.rounds);
+  row.text("message", compared.message);
+  return row;
+}
+
+CsvRow finding_row(const FleetMember& member, const std::optional<Finding>& finding) {
+  CsvRow row;
+  row.text("member", member.name);
+  row.text("host", member.host);
+  row.integer("rank", member.rank);
+  row.integer("device", member.device);
+  row.text("file", member.file);
+  row.real("relative_time", member.relative_time);
+  row.text("status", finding ? name_of(finding->problem) : "ok");
+  row.text("id", finding ? finding->case_id : "");
+  row.text("message", finding ? finding->message : "");
+  return row;
+}
+
+}  // namespace
+
+std::string csv_text(const Report& report) {
+  std::string text = result_row({}, report.context).header();
+  for (const Result& result : report.results) text += result_row(result, report.context).line();
+  return text;
+}
+
+std::string csv_text(const Comparison& comparison) {
+  std::string text = comparison_row({}).header();
+  for (const ComparedCase& compared : comparison.cases) text += comparison_row(compared).line();
+  return text;
+}
+
+std::string csv_text(const Fleet& fleet) {
+  std::string text = finding_row({}, {}).header();
+  for (const Finding& finding : fleet.findings) text += finding_row({}, finding).line();
+  for (const FleetMember& member : fleet.members) {
+    if (member.findings.empty()) text += finding_row(member, {}).line();
+    for (const Finding& finding : member.findings) text += finding_row(member, finding).line();
+  }
+  return text;
+}
+
+}  // namespace gpukit

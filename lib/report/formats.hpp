@@ -1,0 +1,34 @@
+// The writers that `render` chooses from.
+#pragma once
+
+#include <string>
+
+#include "gpukit/report/account.hpp"
+#include "gpukit/report/render.hpp"
+
+namespace gpukit {
+
+/// The verdict first, and always within the 1 MiB of a GitHub step summary.
+std::string markdown_text(const Account& account);
+
+/// One file that needs no network.
+std::string html_page(const Report& report);
+std::string html_page(const Comparison& comparison);
+std::string html_page(const Fleet& fleet);
+
+/// RFC 4180, with a row for each case, or for each finding and healthy member of a fleet.
+std::string csv_text(const Report& report);
+std::string csv_text(const Comparison& comparison);
+std::string csv_text(const Fleet& fleet);
+
+/// Holds a failure or an error exactly when the exit code is not 0.
+std::string junit_xml(const Report& report);
+std::string junit_xml(const Comparison& comparison);
+std::string junit_xml(const Fleet& fleet);
+
+/// These hold only the cases that were timed, and warn of the others.
+Rendering gbench_json(const Report& report);
+Rendering bmf_json(const Report& report);
+Rendering github_action_json(const Report& report);
+
+}  // namespace gpukit

@@ -1,0 +1,128 @@
+// Lays an account out as one HTML file. The verdict, failures and context are plain markup; the
+// scripts in html/ draw the plots and tables from JSON, and only ever insert it as text.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/figures.hpp"
+#include "gpukit/report/formats.hpp"
+#include "gpukit/report/plot_data.hpp"
+
+namespace gpukit {
+
+/// The files of html/, which the build embeds.
+const std::map<std::string_view, std::string_view>& html_assets();
+
+namespace {
+
+constexpr std::size_t unfolded_entries = 8;
+
+void write_cell_data(JsonWriter& json, const Cell& cell) {
+  json.begin_array();
+  json.string(printable(cell.text));
+  if (cell.value || cell.tone != Tone::plain) json.string(name_of(cell.tone));
+  if (cell.value) json.real(*cell.value);
+  json.end_array();
+}
+
+void write_table_data(JsonWriter& json, const Table& table) {
+  json.begin_object();
+  json.key("title").string(table.title);
+  json.key("legend").string(table.legend);
+  json.key("columns").begin_array();
+  for (const Column& column : table.columns) {
+    json.begin_object();
+    json.key("title").string(column.title);
+    json.key("numeric").boolean(column.kind == ColumnKind::number);
+    json.end_object();
+  }
+  json.end_array();
+  json.key("rows").begin_array();
+  for (const Row& row : table.rows) {
+    json.begin_array();
+    for (const Cell& cell : row) write_cell_data(json, cell);
+    json.end_array();
+  }
+  json.end_array();
+  json.end_object();
+}
+
+/// With no `<` in it, JSON cannot end its script element or open a comment.
+std::string script_safe(const std::string& json) {
+  std::string text;
+  for (const char c : json)
+    text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  return text;
+}
+
+std::string html_entry(const Entry& entry) {
+  std::string text =
+      fmt::format("<li><b>{}</b> <span>{}</span><p>{}</p>", escape_markup(entry.label),
+                  escape_markup(entry.subject), escape_markup(entry.detail));
+  if (!entry.command.empty()) text += "<code>" + escape_markup(entry.command) + "</code>";
+  return text + "</li>\n";
+}
+
+/// Failures start unfolded. Warnings do not, so that they do not push the plots off the screen.
+std::string html_entries(const std::vector<Entry>& entries, Tone tone, std::string_view noun) {
+  if (entries.empty()) return "";
+  std::string text =
+      fmt::format("<details class=\"entries {}\"{}><summary>{}</summary><ul>\n", name_of(tone),
+                  tone == Tone::bad ? " open" : "", counted(entries.size(), noun));
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i == unfolded_entries) {
+      text += fmt::format("</ul><details><summary>{} more</summary><ul>\n", entries.size() - i);
+    }
+    text += html_entry(entries[i]);
+  }
+  return text + (entries.size() > unfolded_entries ? "</ul></details>" : "</ul>") + "</details>\n";
+}
+
+std::string html_facts(const std::vector<Fact>& facts) {
+  if (facts.empty()) return "";
+  std::string text = "<section><h2>Context</h2><dl>\n";
+  for (const Fact& fact : facts) {
+    text += fmt::format("<dt>{}</dt><dd>{}</dd>\n", escape_markup(fact.name),
+                        escape_markup(fact.value));
+  }
+  return text + "</dl></section>\n";
+}
+
+/// Fills the fields of html/page.html. `json` is an open object that holds the plots' data.
+std::string filled_page(const Account& account, JsonWriter& json) {
+  json.key("tables").begin_array();
+  for (const Table& table : account.tables) write_table_data(json, table);
+  json.end_array();
+  json.end_object();
+  std::string scripts;
+  for (const char* name : {"dom.js", "table.js", "bandwidth.js", "forest.js", "main.js"}) {
+    scripts += html_assets().at(name);
+  }
+  return fmt::format(fmt::runtime(html_assets().at("page.html")),
+                     fmt::arg("title", escape_markup(account.title)),
+                     fmt::arg("tone", account.exit_code == ExitCode::ok ? "good" : "bad"),
+                     fmt::arg("headline", headline(account.exit_code)),
+                     fmt::arg("summary", escape_markup(account.summary)),
+                     fmt::arg("failures", html_entries(account.failures, Tone::bad, "failure")),
+                     fmt::arg("warnings", html_entries(account.warnings, Tone::warn, "warning")),
+                     fmt::arg("facts", html_facts(account.facts)),
+                     fmt::arg("style", html_assets().at("style.css")),
+                     fmt::arg("data", script_safe(json.take())), fmt::arg("scripts", scripts));
+}
+
+template <class Subject>
+std::string page_of(const Subject& subject) {
+  JsonWriter json;
+  json.begin_object();
+  write_plot_data(json, subject);
+  return filled_page(describe(subject, Detail::full), json);
+}
+
+}  // namespace
+
+std::string html_page(const Report& report) { return page_of(report); }
+std::string html_page(const Comparison& comparison) { return page_of(comparison); }
+std::string html_page(const Fleet& fleet) { return page_of(fleet); }
+
+}  // namespace gpukit

@@ -1,0 +1,123 @@
+// Bandwidth against working set: a panel for each workload, with a curve for each backend and
+// variant, the ceiling that each point was held to, and the caches.
+
+const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 196 };
+const SERIES_COLOURS = 8;
+
+function sizeTicks([low, high]) {
+  const ticks = [];
+  for (let power = Math.max(0, Math.ceil(Math.log2(low))); 2 ** power <= high; ++power) {
+    const unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][Math.floor(power / 10)];
+    ticks.push({ value: 2 ** power, text: `${2 ** (power % 10)} ${unit}` });
+  }
+  return thinned(ticks, 5);
+}
+
+/** Round figures that span the speeds, lowest first. */
+function speedTicks([low, high]) {
+  const steps = high / low > 200 ? [1] : [1, 2, 5];
+  const ticks = [];
+  for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high) + 1; ++decade) {
+    ticks.push(...steps.map((step) => step * 10 ** decade));
+  }
+  return ticks.filter((_, i) => !(ticks[i + 1] < low) && !(ticks[i - 1] > high));
+}
+
+function panelAxes(x, y, sizes, speeds) {
+  const { left, right, top, bottom } = PANEL;
+  const gigabytes = (speed) => String(Number((speed / 1e9).toPrecision(1)));
+  return [
+    label(left - 6, top - 10, "end", "GB/s"),
+    ...thinned(speeds, 9).flatMap((speed) => [
+      svg("line", { class: "grid", x1: left, x2: right, y1: y(speed), y2: y(speed) }),
+      label(left - 6, y(speed) + 4, "end", gigabytes(speed)),
+    ]),
+    ...sizeTicks(sizes).flatMap(({ value, text }) => [
+      svg("line", { class: "grid", x1: x(value), x2: x(value), y1: bottom, y2: bottom + 4 }),
+      label(Math.min(x(value), right - 10), bottom + 16, "middle", text),
+    ]),
+  ];
+}
+
+/** A line at each backend's capacity of each level. Lines that stand close share a label. */
+function cacheMarks(caches, x, colourOf) {
+  let labelled = { level: 0, at: 0 };
+  return caches.flatMap(({ backend, level, size, text }) => {
+    const at = x(size);
+    const line = svg("line",
+      { class: "cache", style: colourOf(backend), x1: at, x2: at, y1: PANEL.top, y2: PANEL.bottom },
+      svg("title", {}, `L${level} of ${backend}: ${text}`));
+    if (level === labelled.level && at - labelled.at < 24) return [line];
+    labelled = { level, at };
+    return [line, label(at, PANEL.top - 6, "middle", `L${level}`)];
+  });
+}
+
+function seriesMarks(points, x, y) {
+  const curve = (kind, along, figure) => {
+    const path = along.map((point) => `${x(point.size)},${y(point[figure])}`);
+    // The first point is repeated, so that a ceiling of one point still shows as a dot.
+    return svg("polyline", { class: `curve ${kind}`, points: [path[0], ...path].join(" ") });
+  };
+  const dot = (point) => svg("circle",
+    { class: `point ${point.variant}`, cx: x(point.size), cy: y(point.speed), r: 2.8 },
+    svg("title", {}, point.tip));
+  const bounded = points.filter((point) => point.ceiling);
+  const variants = [...groupBy(points, (point) => point.variant)];
+  return [
+    ...(bounded.length ? [curve("ceiling", bounded, "ceiling")] : []),
+    ...variants.map(([variant, along]) => curve(variant, along, "speed")),
+    ...points.map(dot),
+  ];
+}
+
+function bandwidthPlot(points, caches, colourOf) {
+  const [smallest, largest] = extent(points.map((point) => point.size));
+  const sizes = [smallest / 1.5, largest * 1.5];
+  const speeds = speedTicks(extent(points.flatMap(({ speed, ceiling }) => [speed, ceiling ?? speed])));
+  const x = logScale(sizes, [PANEL.left, PANEL.right]);
+  const y = logScale(extent(speeds), [PANEL.bottom, PANEL.top]);
+  const backends = new Set(points.map((point) => point.backend));
+  const inView = ({ backend, size }) => backends.has(backend) && size > sizes[0] && size < sizes[1];
+  const series = [...groupBy(points, (point) => point.series)].map(([name, along]) =>
+    svg("g", { style: colourOf(name) }, seriesMarks(along.sort((a, b) => a.size - b.size), x, y)));
+  return svg("svg",
+    { viewBox: `0 0 ${PANEL.width} ${PANEL.height}`, "aria-label": `${points[0].workload} bandwidth` },
+    panelAxes(x, y, sizes, speeds), cacheMarks(caches.filter(inView), x, colourOf), series);
+}
+
+/** Shows one setup (type, rank and options) at a time, starting with the one of most points. */
+function workloadPanel(workload, points, caches, colourOf) {
+  const setups = [...groupBy(points, (point) => point.setup)];
+  setups.sort((a, b) => b[1].length - a[1].length);
+  const plot = html("div");
+  const show = (index) => plot.replaceChildren(bandwidthPlot(setups[index][1], caches, colourOf));
+  const choice = setups.length === 1
+    ? html("span", { class: "quiet" }, setups[0][0])
+    : html("select", { "aria-label": `Setup of ${workload}` },
+      setups.map(([name]) => html("option", {}, name)));
+  choice.addEventListener("change", () => show(choice.selectedIndex));
+  show(0);
+  const caption = html("figcaption", { class: "bar" }, html("h3", {}, workload), choice);
+  return html("figure", { class: "card" }, caption, plot);
+}
+
+function bandwidthSection({ points, caches }) {
+  const series = [...new Set(points.map((point) => point.series))];
+  const colourOf = (name) => series.includes(name)
+    ? `color: var(--series-${series.indexOf(name) % SERIES_COLOURS})`
+    : "color: var(--quiet)";
+  const key = (name, kind, style = "") => html("span", { class: "key" },
+    svg("svg", { style }, svg("line", { class: kind, x1: 4, x2: 24, y1: 5, y2: 5 })), name);
+  const keys = [
+    ...series.map((name) => key(name, "curve", colourOf(name))),
+    ...["tuned", "plain", "ceiling"].map((kind) => key(kind, `curve ${kind}`)),
+    key("cache size", "cache"),
+  ];
+  caches.sort((a, b) => a.size - b.size);
+  const panels = [...groupBy(points, (point) => point.workload)].map(([workload, own]) =>
+    workloadPanel(workload, own, caches, colourOf));
+  return html("section", { class: "bandwidth" },
+    html("div", { class: "bar" }, html("h2", {}, "Bandwidth against working set"), keys),
+    html("div", { class: "panels" }, panels));
+}

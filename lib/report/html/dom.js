@@ -1,0 +1,88 @@
+// Builds elements and scales. Strings only ever become text nodes, so no data can become markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children.flat());
+  return element;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function label(x, y, anchor, text, attributes = {}) {
+  return svg("text", { x, y, "text-anchor": anchor, ...attributes }, text);
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+function extent(values) {
+  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+function logScale([low, high], [from, to]) {
+  return (value) => from + ((to - from) * Math.log(value / low)) / Math.log(high / low);
+}
+
+/** Keeps every nth tick, so that at most `most` remain. */
+function thinned(ticks, most) {
+  const step = Math.ceil(ticks.length / most);
+  return ticks.filter((_, i) => i % step === 0);
+}
+
+/** A test that a text holds every word of the query, and none of the words that start with `-`. */
+function matcher(query) {
+  const words = query.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");
+  return (text) =>
+    words.every((word) => (word[0] === "-" ? !text.includes(word.slice(1)) : text.includes(word)));
+}
+
+/**
+ * A section that filters `items` and draws a page of them at a time, which keeps it quick with
+ * any number. `draw` gets the items to show. Call `refresh` after reordering them.
+ */
+function pagedSection({ title, legend, items, pageSize, textOf, draw, content }) {
+  const texts = new Map(items.map((item) => [item, textOf(item).toLowerCase()]));
+  const filter = html("input", {
+    type: "search",
+    placeholder: "Filter: words to keep, -words to drop",
+    "aria-label": `Filter ${title}`,
+  });
+  const count = html("span", { class: "count quiet", role: "status" });
+  const more = html("button", { class: "more" }, "Show more");
+  let limit = pageSize;
+
+  function refresh() {
+    const matches = matcher(filter.value);
+    const kept = items.filter((item) => matches(texts.get(item)));
+    const shown = kept.slice(0, limit);
+    count.textContent = `${shown.length} of ${kept.length}`;
+    more.hidden = shown.length === kept.length;
+    draw(shown);
+  }
+
+  filter.addEventListener("input", () => {
+    limit = pageSize;
+    refresh();
+  });
+  more.addEventListener("click", () => {
+    limit *= 2;
+    refresh();
+  });
+  refresh();
+  const bar = html("div", { class: "bar" }, html("h2", {}, title), count, filter);
+  const element = html("section", {}, bar, content, more, html("p", { class: "legend" }, legend));
+  return { element, refresh };
+}

@@ -1,0 +1,97 @@
+// Lays an account out as GitHub's Markdown, for a step summary or a comment.
+#include <fmt/core.h>
+
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/figures.hpp"
+#include "gpukit/report/formats.hpp"
+
+namespace gpukit {
+namespace {
+
+// An account has at most six lists. With these bounds they stay well under 1 MiB together, though
+// escaping can make a text five times as long.
+constexpr std::size_t most_list_bytes = 128 << 10;
+constexpr std::size_t most_text_bytes = 1000;
+constexpr std::size_t most_markdown_rows = 300;
+constexpr std::size_t most_markdown_entries = 30;
+
+std::string inline_text(std::string_view text) {
+  return escape_markdown(clipped(text, most_text_bytes));
+}
+
+/// The first of the items, each spelt by `spell`, and a line that counts the rest.
+template <class Item, class Spell>
+std::string capped(const std::vector<Item>& items, std::size_t most, const Spell& spell) {
+  std::string text;
+  std::size_t shown = 0;
+  for (; shown < items.size() && shown < most && text.size() < most_list_bytes; ++shown) {
+    text += spell(items[shown]);
+  }
+  if (shown == items.size()) return text;
+  return text +
+         fmt::format("\n... and {} more. The HTML rendering has them all.\n", items.size() - shown);
+}
+
+/// Details go in an indented code block, which no text inside it can close.
+std::string markdown_entry(const Entry& entry) {
+  std::string text =
+      fmt::format("\n**{}** {}\n\n", inline_text(entry.label), inline_text(entry.subject));
+  for (const std::string& line : lines_of(clipped(entry.detail, most_text_bytes))) {
+    text += "    " + line + '\n';
+  }
+  if (entry.command.empty()) return text;
+  return text + "    $ " + printable(clipped(entry.command, 4 * most_text_bytes)) + '\n';
+}
+
+std::string markdown_warning(const Entry& entry) {
+  const std::string subject = entry.subject.empty() ? "" : " (" + inline_text(entry.subject) + ")";
+  return fmt::format("- **{}**{}: {}\n", inline_text(entry.label), subject,
+                     inline_text(entry.detail));
+}
+
+std::string markdown_fact(const Fact& fact) {
+  return fmt::format("- **{}**: {}\n", inline_text(fact.name), inline_text(fact.value));
+}
+
+std::string markdown_row(const Row& row) {
+  std::string text = "|";
+  for (const Cell& cell : row) {
+    const char* emphasis = cell.tone == Tone::bad && !cell.text.empty() ? "**" : "";
+    text += fmt::format(" {0}{1}{0} |", emphasis, inline_text(cell.text));
+  }
+  return text + '\n';
+}
+
+std::string markdown_table(const Table& table) {
+  Row header;
+  std::string rule = "|";
+  for (const Column& column : table.columns) {
+    header.push_back({column.title});
+    rule += column.kind == ColumnKind::number ? "--:|" : "---|";
+  }
+  return fmt::format("\n### {}\n\n{}{}\n{}{}", table.title, markdown_row(header), rule,
+                     capped(table.rows, most_markdown_rows, markdown_row),
+                     table.legend.empty() ? "" : '\n' + inline_text(table.legend) + '\n');
+}
+
+}  // namespace
+
+std::string markdown_text(const Account& account) {
+  std::string text =
+      fmt::format("## {}: {}\n", headline(account.exit_code), inline_text(account.title));
+  // The leading word keeps a stored summary from opening a list or a heading.
+  text += "\nResult: " + inline_text(account.summary) + '\n';
+  if (!account.failures.empty()) {
+    text += "\n### " + counted(account.failures.size(), "failure") + '\n';
+    text += capped(account.failures, most_markdown_entries, markdown_entry);
+  }
+  if (!account.warnings.empty()) {
+    text += "\n### " + counted(account.warnings.size(), "warning") + "\n\n";
+    text += capped(account.warnings, most_markdown_entries, markdown_warning);
+  }
+  for (const Table& table : account.tables) text += markdown_table(table);
+  if (account.facts.empty()) return text;
+  return text + "\n### Context\n\n" + capped(account.facts, most_markdown_entries, markdown_fact);
+}
+
+}  // namespace gpukit

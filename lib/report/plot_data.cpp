@@ -1,0 +1,124 @@
+// The figures that the HTML report plots, as the JSON that its scripts read.
+#include "gpukit/report/plot_data.hpp"
+
+#include <algorithm>
+
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/figures.hpp"
+#include "gpukit/report/run_tables.hpp"
+
+namespace gpukit {
+namespace {
+
+/// What must be equal for two cases to lie on one curve, beside backend and variant.
+std::string setup_text(const Case& spec) {
+  std::string text(name_of(spec.dtype));
+  if (spec.shape.size() > 1) add_to_list(text, std::to_string(spec.shape.size()) + "-D");
+  add_to_list(text, options_text(spec));
+  return text;
+}
+
+void write_point(JsonWriter& json, const Result& result) {
+  const double speed = *result.bytes_per_second;
+  const bool has_working_set = result.execution && result.execution->working_set_bytes > 0;
+  const auto size =
+      static_cast<double>(has_working_set ? result.execution->working_set_bytes : *result.bytes);
+  std::string tip = result.spec.id + '\n' + bandwidth_text(speed);
+  add_to_list(tip, duration_text(result.timing->median_s));
+  add_to_list(tip, size_text(size));
+  json.begin_object();
+  json.key("workload").string(printable(result.spec.workload));
+  json.key("setup").string(printable(setup_text(result.spec)));
+  json.key("backend").string(printable(result.spec.backend));
+  json.key("series").string(printable(backend_label(result.spec)));
+  json.key("variant").string(name_of(result.spec.variant));
+  json.key("size").real(size);
+  json.key("speed").real(speed);
+  if (result.ceiling_fraction > 0) {
+    json.key("ceiling").real(speed / *result.ceiling_fraction);
+    add_to_list(tip, percent_text(*result.ceiling_fraction) + " of the ceiling");
+  }
+  json.key("tip").string(printable_lines(tip));
+  json.end_object();
+}
+
+void write_caches(JsonWriter& json, const BackendInfo& backend) {
+  for (const Cache& cache : backend.caches) {
+    const double capacity = static_cast<double>(cache.bytes) * cache.instances;
+    json.begin_object();
+    json.key("backend").string(printable(backend.name));
+    json.key("level").integer(cache.level);
+    json.key("size").real(capacity);
+    json.key("text").string(size_text(capacity));
+    json.end_object();
+  }
+}
+
+/// Opens a row of the forest plot.
+void begin_estimate(JsonWriter& json, const std::string& label, double ratio, Tone tone) {
+  json.begin_object();
+  json.key("label").string(printable(label));
+  json.key("ratio").real(ratio);
+  json.key("text").string(change_text(ratio));
+  json.key("tone").string(name_of(tone));
+}
+
+void begin_forest(JsonWriter& json, std::string_view title, std::string_view legend) {
+  json.key("forest").begin_object();
+  json.key("title").string(title);
+  json.key("legend").string(legend);
+  json.key("rows").begin_array();
+}
+
+}  // namespace
+
+void write_plot_data(JsonWriter& json, const Report& report) {
+  json.key("bandwidth").begin_object();
+  json.key("points").begin_array();
+  for (const Result& result : report.results) {
+    if (result.timing && result.bytes > 0 && result.bytes_per_second > 0) write_point(json, result);
+  }
+  json.end_array();
+  json.key("caches").begin_array();
+  for (const WorkerInfo& worker : report.context.workers) {
+    for (const BackendInfo& backend : worker.backends) write_caches(json, backend);
+  }
+  json.end_array();
+  json.end_object();
+}
+
+void write_plot_data(JsonWriter& json, const Comparison& comparison) {
+  begin_forest(json, "Change in time",
+               "New time over old, with its interval. Right is slower. The band is the threshold.");
+  for (const ComparedCase* compared : gravest_first(comparison)) {
+    if (!(compared->ratio > 0)) continue;
+    begin_estimate(json, compared->id, *compared->ratio, tone_of(*compared));
+    if (compared->ci_low > 0) json.key("low").real(*compared->ci_low);
+    if (compared->ci_high > 0) json.key("high").real(*compared->ci_high);
+    json.key("threshold").real(compared->threshold);
+    json.end_object();
+  }
+  json.end_array();
+  json.end_object();
+}
+
+void write_plot_data(JsonWriter& json, const Fleet& fleet) {
+  std::vector<const FleetMember*> members;
+  for (const FleetMember& member : fleet.members) {
+    if (member.relative_time > 0) members.push_back(&member);
+  }
+  std::stable_sort(members.begin(), members.end(), [](const FleetMember* a, const FleetMember* b) {
+    return a->relative_time > b->relative_time;
+  });
+  begin_forest(json, "Time against like hardware",
+               "Each member's time over its peers' median, in its median case. Right is slower.");
+  for (const FleetMember* member : members) {
+    const Tone tone = member->findings.empty() ? Tone::quiet : tone_of(*member);
+    begin_estimate(json, member->name, *member->relative_time, tone);
+    json.end_object();
+  }
+  json.end_array();
+  json.end_object();
+}
+
+}  // namespace gpukit
