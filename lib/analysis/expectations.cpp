@@ -1,7 +1,78 @@
 // A site's floors for bandwidth, and the results that miss them.
 #include "gpukit/analysis/expectations.hpp"
 
+#include <fmt/core.h>
+
+#include "gpukit/io/text.hpp"
+
 namespace gpukit {
+namespace {
+
+/// One of the two figures of a floor, and how it is spelt.
+struct FloorFigure {
+  std::optional<double> Floor::*floor;
+  std::optional<double> Result::*result;
+  const char* name;
+  double scale;
+  const char* unit;
+};
+
+constexpr FloorFigure bandwidth_figure{&Floor::bytes_per_second, &Result::bytes_per_second,
+                                       "bandwidth", 1e-9, " GB/s"};
+constexpr FloorFigure ceiling_figure{&Floor::ceiling_fraction, &Result::ceiling_fraction,
+                                     "fraction of the ceiling", 100, "%"};
+
+/// With as many digits as it takes to tell the two figures apart.
+std::string shortfall_text(const FloorFigure& figure, double value, double floor) {
+  const auto spelt = [&](double number, int digits) {
+    return fmt::format("{:.{}g}{}", number * figure.scale, digits, figure.unit);
+  };
+  int digits = 4;
+  while (digits < 17 && spelt(value, digits) == spelt(floor, digits)) ++digits;
+  return fmt::format("Its {} is {}, under the floor of {}", figure.name, spelt(value, digits),
+                     spelt(floor, digits));
+}
+
+/// A timed case with no memory traffic, such as an empty launch, has no such figure to hold.
+bool has_no_traffic(const Result& result) {
+  return result.timing && (!result.bytes_per_second ||
+                           (result.execution && result.execution->traffic == Traffic::none));
+}
+
+void check_figure(const std::vector<Result>& results, const Floor& floor, const FloorFigure& figure,
+                  std::vector<MissedExpectation>& missed) {
+  const std::optional<double> least = floor.*figure.floor;
+  if (!least) return;
+  bool applied = false;
+  for (const Result& result : results) {
+    if (result.status == Status::unsupported || !glob_matches(floor.cases, result.spec.id))
+      continue;
+    const std::optional<double> value = result.*figure.result;
+    if (!value && has_no_traffic(result)) continue;
+    applied = true;
+    if (result.status != Status::passed || value >= least) continue;
+    const std::string cause = value ? shortfall_text(figure, *value, *least)
+                                    : fmt::format("No {} was measured", figure.name);
+    missed.push_back({floor.cases, result.spec.id, value.has_value(),
+                      fmt::format("{} for '{}'.", cause, floor.cases)});
+  }
+  if (applied) return;
+  missed.push_back({floor.cases, "", false,
+                    fmt::format("The floor for '{}' matches no case that ran and has a {}.",
+                                floor.cases, figure.name)});
+}
+
+}  // namespace
+
+std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
+                                                  const std::vector<Floor>& floors) {
+  std::vector<MissedExpectation> missed;
+  for (const Floor& floor : floors) {
+    check_figure(results, floor, bandwidth_figure, missed);
+    check_figure(results, floor, ceiling_figure, missed);
+  }
+  return missed;
+}
 
 ExitCode exit_code_of(const std::vector<MissedExpectation>& missed) {
   ExitCode code = ExitCode::ok;

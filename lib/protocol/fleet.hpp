@@ -33,6 +33,12 @@ struct Finding {
   std::string reproduce = {};
 };
 
+inline ExitCode exit_code_of(const std::vector<Finding>& findings) {
+  ExitCode code = ExitCode::ok;
+  for (const Finding& finding : findings) code = worst(code, exit_code_of(finding.problem));
+  return code;
+}
+
 /// One node, rank or device: a report that was read, could not be read, or never came.
 struct FleetMember {
   std::string name;  ///< `node17 rank 68 device 0`.
@@ -44,6 +50,13 @@ struct FleetMember {
   std::optional<double> relative_time;  ///< The median over its cases of its time over its peers'.
   std::vector<Finding> findings;        ///< Gravest first; only the first few of each problem.
   int findings_left_out = 0;
+
+  [[nodiscard]] bool has(Problem problem) const {
+    for (const Finding& finding : findings) {
+      if (finding.problem == problem) return true;
+    }
+    return false;
+  }
 };
 
 /// The members whose times can be held against each other.

@@ -1,6 +1,6 @@
 // Tells of a fleet: its kinds of hardware, its members, and what is the matter with which.
-#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "gpukit/report/account.hpp"
 #include "gpukit/report/figures.hpp"
@@ -58,21 +58,14 @@ Table member_table(const Fleet& fleet, Detail detail) {
 std::string status_text(const FleetMember& member) {
   std::string text;
   for (const Problem problem : all_values<Problem>()) {
-    const auto is_it = [problem](const Finding& finding) { return finding.problem == problem; };
-    if (std::any_of(member.findings.begin(), member.findings.end(), is_it)) {
-      add_to_list(text, std::string(name_of(problem)));
-    }
+    if (member.has(problem)) add_to_list(text, std::string(name_of(problem)));
   }
   return text.empty() ? "ok" : text;
 }
 
 Tone tone_of(const FleetMember& member) {
-  Tone tone = Tone::good;
-  for (const Finding& finding : member.findings) {
-    if (exit_code_of(finding.problem) != ExitCode::ok) return Tone::bad;
-    tone = Tone::warn;
-  }
-  return tone;
+  if (member.findings.empty()) return Tone::good;
+  return exit_code_of(member.findings) == ExitCode::ok ? Tone::warn : Tone::bad;
 }
 
 Account describe(const Fleet& fleet, Detail detail) {

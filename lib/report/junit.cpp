@@ -97,15 +97,13 @@ Ending ending_of(const ComparedCase& compared) {
 
 void add_member(JunitSuite& suite, const FleetMember& member) {
   Entry entry{status_text(member), member.name, ""};
-  ExitCode code = ExitCode::ok;
   for (const Finding& finding : member.findings) {
-    code = worst(code, exit_code_of(finding.problem));
     entry.detail +=
         fmt::format("{}{}{}: {}\n", name_of(finding.problem), finding.case_id.empty() ? "" : " ",
                     finding.case_id, finding.message);
     if (!finding.reproduce.empty()) entry.detail += "$ " + finding.reproduce + '\n';
   }
-  suite.add("fleet", ending_of(code), entry);
+  suite.add("fleet", ending_of(exit_code_of(member.findings)), entry);
 }
 
 }  // namespace

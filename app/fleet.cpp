@@ -1,0 +1,104 @@
+// `fleet`: names the wrong, slow and missing nodes or devices.
+#include "gpukit/analysis/fleet.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/output.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/protocol/documents.hpp"
+
+namespace gpukit {
+namespace {
+
+FleetRules fleet_rules(const Arguments& arguments) {
+  FleetRules rules;
+  if (const auto count = arguments.value("--expect-count")) {
+    rules.expected_count = at_place(
+        "--expect-count", [&] { return static_cast<int>(parse_integer(*count, 1, 1'000'000)); });
+  }
+  if (const auto threshold = arguments.value("--threshold")) {
+    rules.threshold = at_place("--threshold", [&] { return parse_fraction(*threshold); });
+  }
+  if (const auto file = arguments.value("--expect")) rules.floors = read_expectations(*file);
+  return rules;
+}
+
+/// The `.json` files of a folder, and what killed runs left beside no finished report.
+std::vector<std::string> reports_in_folder(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::string name = entry.path().string();
+    const bool is_orphan = name.ends_with(".json.partial") &&
+                           !std::filesystem::exists(name.substr(0, name.rfind('.')));
+    if (folded(name).ends_with(".json") || is_orphan) files.push_back(name);
+  }
+  if (error) throw InputError("cannot list " + in_quotes(folder) + ": " + error.message());
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// Leaves out the floors and an earlier verdict at `-o`, which a glob or a folder may well hold.
+std::vector<std::string> report_files(const Arguments& arguments) {
+  std::vector<std::string> files;
+  for (const std::string& path : arguments.values("REPORT")) {
+    std::error_code ignored;
+    const bool is_folder = std::filesystem::is_directory(path, ignored);
+    for (const auto& file : is_folder ? reports_in_folder(path) : std::vector{path}) {
+      if (is_same_file(file, arguments.value("--expect").value_or(""))) continue;
+      if (!is_same_file(file, arguments.value("--output").value_or(""))) {
+        files.push_back(file);
+      } else if (!std::holds_alternative<Fleet>(read_document(file))) {
+        throw InputError("-o: " + in_quotes(file) + " is one of the reports; name another file");
+      }
+    }
+  }
+  if (files.empty()) throw InputError("no reports: name their files, or a folder of .json files");
+  return files;
+}
+
+/// One bad file among many is a finding. If all are bad, the fault is with the command.
+Fleet survey_files(const std::vector<std::string>& files, FleetRules rules) {
+  FleetSurvey survey(std::move(rules));
+  std::size_t unreadable = 0;
+  for (const std::string& file : files) {
+    try {
+      survey.add(file, read_report(file));
+    } catch (const InputError& error) {
+      if (++unreadable == files.size()) throw;
+      survey.add_unreadable(file, error.what());
+    }
+  }
+  return survey.conclude();
+}
+
+ExitCode judge_fleet(const Arguments& arguments) {
+  FleetRules rules = fleet_rules(arguments);
+  const Destination destination(arguments.value("--output"));
+  const Fleet fleet = survey_files(report_files(arguments), std::move(rules));
+  destination.deliver([&] { return to_json(fleet); },
+                      [&](const TerminalStyle& style) { return terminal_table(fleet, style); });
+  return fleet.exit_code;
+}
+
+}  // namespace
+
+Command fleet_command() {
+  return {
+      "fleet",
+      "Name the wrong, slow and missing nodes or devices",
+      {{"REPORT", "", "A report for each node or device, or a folder of them", Arity::many},
+       {"--expect-count", "N", "How many must report (default: as many ranks as were launched)"},
+       {"--expect", "FILE", "Floors for bandwidth, by case glob"},
+       {"--threshold", "PERCENT", "How far behind like hardware is slow (default: 10%)"},
+       output_option("Write the verdict as JSON, which `report` renders")},
+      {{"Judge the reports of a job on 64 GPUs", "fleet reports/ --expect-count 64"},
+       {"Hold each to the site's floors too", "fleet reports/ --expect floors.json -o fleet.json"}},
+      judge_fleet};
+}
+
+}  // namespace gpukit

@@ -1,0 +1,232 @@
+// Names the wrong, slow and missing among many nodes' or devices' reports.
+#include "gpukit/analysis/fleet.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/analysis/statistics.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+namespace {
+
+/// The chance that noise alone has any member of a healthy fleet named slow.
+constexpr double fleet_false_alarm_rate = 0.01;
+constexpr std::ptrdiff_t most_findings_per_problem = 5;
+constexpr int most_named_ranks = 1 << 17;
+
+void record_finding(FleetMember& member, Finding finding) {
+  std::vector<Finding>& findings = member.findings;
+  const auto graver = [](const Finding& a, const Finding& b) { return a.problem < b.problem; };
+  const auto alike = std::equal_range(findings.begin(), findings.end(), finding, graver);
+  if (alike.second - alike.first < most_findings_per_problem) {
+    findings.insert(alike.second, std::move(finding));
+  } else {
+    ++member.findings_left_out;
+  }
+}
+
+FleetMember member_of_report(const std::string& file, const Report& report) {
+  const Context& context = report.context;
+  FleetMember member;
+  member.name = context.host.empty() ? file : context.host;
+  if (context.rank) member.name += fmt::format(" rank {}", *context.rank);
+  if (context.device) member.name += fmt::format(" device {}", *context.device);
+  member.file = file;
+  member.host = context.host;
+  member.rank = context.rank;
+  member.device = context.device;
+  member.cases = static_cast<int>(report.results.size());
+  return member;
+}
+
+void check_own_run(FleetMember& member, const Report& report) {
+  const auto incomplete = [&](const std::string& cause) {
+    record_finding(member, {Problem::incomplete, "", cause});
+  };
+  if (!report.complete) incomplete("Its run is not complete.");
+  for (const WorkerInfo& worker : report.context.workers) {
+    if (!worker.error.empty()) incomplete(worker.path + " did not start: " + worker.error);
+  }
+  bool ran = false;
+  for (const Result& result : report.results) {
+    ran = ran || result.status != Status::unsupported;
+    const ExitCode code = exit_code_of(result, report.context);
+    if (code == ExitCode::ok) continue;
+    Finding finding{Problem::wrong, result.spec.id, result.message, result.reproduce};
+    if (result.status == Status::passed) finding.message = "This planted fault was not caught.";
+    if (code == ExitCode::incomplete) {
+      finding.problem = Problem::incomplete;
+      finding.message = fmt::format("{}: {}", name_of(result.status), result.message);
+    }
+    record_finding(member, std::move(finding));
+  }
+  if (!ran) incomplete("It ran no case.");
+}
+
+/// What must be equal for two members' times to be comparable. The software is no part of it: a
+/// node that is slow because of its build is still slow.
+std::string hardware_of(const Context& context, const std::string& backend_name) {
+  std::string hardware = backend_name + ", " + context.cpu;
+  for (const WorkerInfo& worker : context.workers) {
+    for (const BackendInfo& backend : worker.backends) {
+      if (backend.name != backend_name) continue;
+      if (backend.is_gpu) {
+        hardware = backend_name + ", " + backend.device_name;
+      } else if (backend.concurrency > 1) {
+        hardware =
+            fmt::format("{}, {} threads, {}", backend_name, backend.concurrency, context.cpu);
+      }
+    }
+  }
+  return context.cache == CacheMode::cold ? hardware + ", cold caches" : hardware;
+}
+
+std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
+  std::vector<std::string> problems;
+  for (const Problem problem : all_values<Problem>()) {
+    const auto has_it = [problem](const FleetMember& member) { return member.has(problem); };
+    const auto count = std::count_if(fleet.members.begin(), fleet.members.end(), has_it);
+    if (count > 0) problems.push_back(fmt::format("{} {}", count, name_of(problem)));
+  }
+  const auto is_judged = [](const HardwareGroup& group) { return group.judged_cases > 0; };
+  const bool judged = std::any_of(fleet.groups.begin(), fleet.groups.end(), is_judged);
+  if (problems.empty()) problems.emplace_back(judged ? "none wrong or slow" : "none wrong");
+  std::string summary =
+      fmt::format("Read {} report{}: {}.", reports, reports == 1 ? "" : "s", joined(problems));
+  if (!judged) summary += " Speeds were not compared.";
+  for (const Finding& finding : fleet.findings) summary += " " + finding.message;
+  return summary;
+}
+
+}  // namespace
+
+FleetSurvey::FleetSurvey(FleetRules rules) : rules_(std::move(rules)) {}
+
+void FleetSurvey::add(const std::string& file, const Report& report) {
+  FleetMember member = member_of_report(file, report);
+  check_identity(member, report.context);
+  check_own_run(member, report);
+  check_floors(member, report);
+  std::map<std::string, PeerGroup*> group_of;
+  for (const Result& result : report.results) {
+    PeerGroup*& group = group_of[result.spec.backend];
+    if (group == nullptr) group = &groups_[hardware_of(report.context, result.spec.backend)];
+    group->add(members_.size(), result);
+  }
+  members_.push_back(std::move(member));
+  ++reports_;
+}
+
+void FleetSurvey::add_unreadable(const std::string& file, const std::string& cause) {
+  FleetMember& member = members_.emplace_back();
+  member.name = member.file = file;
+  member.findings.push_back({Problem::unreadable, "", cause});
+}
+
+void FleetSurvey::check_identity(FleetMember& member, const Context& context) {
+  std::string identity = member.name;
+  for (const WorkerInfo& worker : context.workers) {
+    for (const BackendInfo& backend : worker.backends) identity += backend.device_uuid;
+  }
+  const auto [first, is_new] = file_of_.emplace(identity, member.file);
+  if (!is_new) {
+    member.name += " (" + member.file + ")";
+    record_finding(member, {Problem::duplicate, "",
+                            first->second + " is from the same member, which is counted once."});
+  }
+  if (context.rank) ranks_.insert(*context.rank);
+  all_ranked_ = all_ranked_ && context.rank;
+  world_size_ = std::max(world_size_, context.world_size.value_or(0));
+}
+
+/// A floor that matches nothing here may be meant for other hardware, so that is only counted.
+void FleetSurvey::check_floors(FleetMember& member, const Report& report) {
+  std::set<std::string> seen;
+  const auto is_new = [&](const MissedExpectation& miss) {
+    return seen.insert(miss.case_id + miss.message).second;
+  };
+  const auto record = [&](const MissedExpectation& miss) {
+    record_finding(member, {miss.measured ? Problem::below_floor : Problem::incomplete,
+                            miss.case_id, miss.message});
+  };
+  for (const MissedExpectation& miss : check_expectations(report.results, rules_.floors)) {
+    if (!is_new(miss)) continue;
+    if (miss.case_id.empty()) {
+      ++unmatched_floors_[miss.message];
+    } else {
+      record(miss);
+    }
+  }
+  for (const MissedExpectation& miss : report.missed_expectations) {
+    if (miss.case_id.empty() || is_new(miss)) record(miss);
+  }
+}
+
+void FleetSurvey::judge_speeds(Fleet& fleet) const {
+  std::vector<Standing> standings(members_.size());
+  for (const auto& [hardware, peers] : groups_) {
+    const double rate = fleet_false_alarm_rate / static_cast<double>(groups_.size());
+    HardwareGroup group = peers.judge(rules_.threshold, rate, standings);
+    group.hardware = hardware;
+    if (group.judged_cases == 0) {
+      fleet.notes.push_back(
+          fmt::format("Speeds were not compared on '{}': no case was timed by {} such members.",
+                      hardware, least_peers));
+    }
+    fleet.groups.push_back(std::move(group));
+  }
+  for (std::size_t i = 0; i < standings.size(); ++i) {
+    Standing& standing = standings[i];
+    for (Finding& finding : standing.findings) record_finding(fleet.members[i], std::move(finding));
+    if (standing.log_ratios.empty()) continue;
+    fleet.members[i].relative_time = std::exp(median(std::move(standing.log_ratios)));
+  }
+}
+
+void FleetSurvey::find_missing(Fleet& fleet) const {
+  const int expected = rules_.expected_count.value_or(world_size_);
+  int unnamed = expected - static_cast<int>(file_of_.size());
+  if (rules_.expected_count && unnamed < 0) {
+    fleet.notes.push_back(
+        fmt::format("{} members reported, and only {} were expected.", file_of_.size(), expected));
+  }
+  // A count below the launcher's asks for a part of the job, and nothing says which ranks.
+  const int ranks = world_size_ > 0 ? world_size_ : unnamed > 0 ? expected : 0;
+  const bool can_name = all_ranked_ && ranks <= std::min(expected, most_named_ranks);
+  for (int rank = 0; can_name && rank < ranks; ++rank) {
+    if (ranks_.contains(rank)) continue;
+    FleetMember& member = fleet.members.emplace_back();
+    member.name = fmt::format("rank {}", rank);
+    member.rank = rank;
+    member.findings.push_back({Problem::missing, "", "No report from this rank was read."});
+    --unnamed;
+  }
+  if (unnamed <= 0) return;
+  fleet.findings.push_back(
+      {Problem::missing, "",
+       fmt::format("{} of the {} expected members {} missing.", expected - file_of_.size(),
+                   expected, expected - file_of_.size() == 1 ? "is" : "are")});
+}
+
+Fleet FleetSurvey::conclude() const {
+  Fleet fleet;
+  fleet.members = members_;
+  judge_speeds(fleet);
+  find_missing(fleet);
+  for (const auto& [complaint, reports] : unmatched_floors_) {
+    if (reports == reports_) fleet.findings.push_back({Problem::incomplete, "", complaint});
+  }
+  fleet.exit_code = reports_ == 0 ? ExitCode::incomplete : exit_code_of(fleet.findings);
+  for (const FleetMember& member : fleet.members) {
+    fleet.exit_code = worst(fleet.exit_code, exit_code_of(member.findings));
+  }
+  fleet.summary = fleet_summary(fleet, reports_);
+  return fleet;
+}
+
+}  // namespace gpukit

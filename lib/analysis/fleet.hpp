@@ -1,0 +1,50 @@
+// Names the wrong, slow and missing among many nodes' or devices' reports.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gpukit/analysis/expectations.hpp"
+#include "gpukit/analysis/fleet_peers.hpp"
+#include "gpukit/protocol/fleet.hpp"
+
+namespace gpukit {
+
+struct FleetRules {
+  std::optional<int> expected_count;  ///< By default, as many as the launcher started.
+  double threshold = 0.10;            ///< Healthy nodes differ by a few percent.
+  std::vector<Floor> floors;
+};
+
+/// Takes reports one at a time, and keeps only a few numbers of each case.
+class FleetSurvey {
+ public:
+  explicit FleetSurvey(FleetRules rules);
+
+  void add(const std::string& file, const Report& report);
+  void add_unreadable(const std::string& file, const std::string& cause);
+
+  [[nodiscard]] Fleet conclude() const;
+
+ private:
+  void check_identity(FleetMember& member, const Context& context);
+  void check_floors(FleetMember& member, const Report& report);
+  void judge_speeds(Fleet& fleet) const;
+  void find_missing(Fleet& fleet) const;
+
+  FleetRules rules_;
+  std::vector<FleetMember> members_;
+  std::map<std::string, PeerGroup> groups_;     ///< By their hardware.
+  std::map<std::string, std::string> file_of_;  ///< By the identity of each distinct member.
+  std::set<int> ranks_;
+  bool all_ranked_ = true;
+  int world_size_ = 0;
+  std::size_t reports_ = 0;
+  std::map<std::string, std::size_t> unmatched_floors_;  ///< In how many reports, by complaint.
+};
+
+}  // namespace gpukit

@@ -1,0 +1,189 @@
+// Holds the members of one kind of hardware against each other.
+#include "gpukit/analysis/fleet_peers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "gpukit/analysis/statistics.hpp"
+#include "gpukit/analysis/timing.hpp"
+
+namespace gpukit {
+namespace {
+
+/// For normal noise: the standard deviation over the median absolute deviation, and the standard
+/// error of a median over that of a mean.
+constexpr double deviation_per_mad = 1.4826;
+constexpr double median_error_per_mean_error = 1.2533;
+
+/// Timings have heavier tails than the normal, however many of them there are.
+constexpr double most_peer_degrees_of_freedom = 30;
+
+/// From this many cases up, a member is also judged on all of them together.
+constexpr std::size_t least_cases_for_overall = 5;
+
+PeerTime peer_time(std::size_t member, const Timing& timing) {
+  const double time = log_time(timing.median_s);
+  const std::vector<double> logs = logarithms(round_medians(timing.rounds));
+  if (logs.size() < 2) return {member, time, time};
+  const auto interval = median_interval(logs, 0.025);
+  const double low = interval ? interval->low : *std::min_element(logs.begin(), logs.end());
+  return {member, time, time - (median(logs) - low),
+          median_error_per_mean_error * trimmed_mean(logs, 0).standard_error,
+          static_cast<int>(logs.size())};
+}
+
+double median_of(const std::vector<PeerTime>& times,
+                 const std::function<double(const PeerTime&)>& figure) {
+  std::vector<double> values(times.size());
+  std::transform(times.begin(), times.end(), values.begin(), figure);
+  return median(std::move(values));
+}
+
+/// Where a healthy member's time lies, by estimates that a slow minority cannot move.
+struct Norm {
+  double time = 0;
+  double spread = 0;
+  double degrees_of_freedom = -1;
+
+  explicit Norm(const std::vector<PeerTime>& times) : time(median_of(times, &PeerTime::time)) {
+    const auto deviation = [this](const PeerTime& peer) { return std::abs(peer.time - time); };
+    spread = std::max(deviation_per_mad * median_of(times, deviation),
+                      median_of(times, &PeerTime::standard_error));
+    for (const PeerTime& peer : times) degrees_of_freedom += peer.rounds;
+    degrees_of_freedom = std::min(degrees_of_freedom, most_peer_degrees_of_freedom);
+  }
+
+  /// How far behind a member must be to be named.
+  [[nodiscard]] double margin(double threshold, double tail) const {
+    return std::max(std::log1p(threshold), spread * student_quantile(degrees_of_freedom, tail));
+  }
+};
+
+struct Contest {
+  std::string case_id;  ///< Empty for all cases together.
+  const std::vector<PeerTime>* times;
+  Norm norm;
+};
+
+/// Each member's median case: in how far it is behind, and in how far its better rounds are. Their
+/// errors average out as a case's rounds do; what the cases share shows between the members.
+std::vector<PeerTime> overall_times(const std::vector<Contest>& contests) {
+  std::map<std::size_t, std::vector<PeerTime>> behind;
+  for (const Contest& contest : contests) {
+    for (const PeerTime& peer : *contest.times) {
+      behind[peer.member].push_back({peer.member, peer.time - contest.norm.time,
+                                     peer.least_time - contest.norm.time, contest.norm.spread,
+                                     peer.rounds});
+    }
+  }
+  std::vector<PeerTime> overall;
+  for (const auto& [member, cases] : behind) {
+    if (cases.size() < least_cases_for_overall) continue;
+    const double error = median_error_per_mean_error * median_of(cases, &PeerTime::standard_error) /
+                         std::sqrt(static_cast<double>(cases.size()));
+    overall.push_back({member, median_of(cases, &PeerTime::time),
+                       median_of(cases, &PeerTime::least_time), error,
+                       static_cast<int>(cases.size())});
+  }
+  return overall;
+}
+
+/// A few members can agree in one case by luck, so no case counts as quieter than the typical one.
+void level_spreads(std::vector<Contest>& contests) {
+  std::vector<double> spreads;
+  spreads.reserve(contests.size());
+  for (const Contest& contest : contests) spreads.push_back(contest.norm.spread);
+  const double typical = median(std::move(spreads));
+  for (Contest& contest : contests) contest.norm.spread = std::max(contest.norm.spread, typical);
+}
+
+/// Names the slow members of each contest, the furthest behind first. Returns the median margin.
+double name_the_slow(const std::vector<Contest>& contests, double threshold,
+                     double false_alarm_rate, std::vector<Standing>& standings) {
+  std::size_t trials = 0;
+  for (const Contest& contest : contests) trials += contest.times->size();
+  std::multimap<double, std::pair<const Contest*, std::size_t>, std::greater<>> slow;
+  std::vector<double> margins;
+  for (const Contest& contest : contests) {
+    margins.push_back(
+        contest.norm.margin(threshold, false_alarm_rate / static_cast<double>(trials)));
+    for (const PeerTime& peer : *contest.times) {
+      const double behind = peer.time - contest.norm.time;
+      if (behind > margins.back() && peer.least_time - contest.norm.time > std::log1p(threshold)) {
+        slow.emplace(behind, std::pair(&contest, peer.member));
+      }
+    }
+  }
+  for (const auto& [behind, who] : slow) {
+    const auto& [contest, member] = who;
+    standings[member].findings.push_back(
+        {Problem::slow, contest->case_id,
+         fmt::format("{} takes {:.2f} times as long as the median of {} like members.",
+                     contest->case_id.empty() ? "Its median case" : "It", std::exp(behind),
+                     contest->times->size())});
+  }
+  return median(std::move(margins));
+}
+
+}  // namespace
+
+void PeerGroup::add(std::size_t member, const Result& result) {
+  if (members_.empty() || members_.back() != member) members_.push_back(member);
+  CaseRecord& record = cases_[result.spec.id];
+  record.members.push_back(member);
+  if (result.timing)
+    record.by_revision[result.revision].push_back(peer_time(member, *result.timing));
+}
+
+void PeerGroup::find_absent_cases(std::vector<Standing>& standings) const {
+  std::map<std::size_t, std::pair<std::size_t, std::string>> absent;  // How many, and the first.
+  for (const auto& [id, record] : cases_) {
+    if (2 * record.members.size() <= members_.size()) continue;
+    for (const std::size_t member : members_) {
+      if (std::binary_search(record.members.begin(), record.members.end(), member)) continue;
+      if (absent[member].first++ == 0) absent[member].second = id;
+    }
+  }
+  for (const auto& [member, cases] : absent) {
+    const std::string others = cases.first > 1 ? fmt::format(" and {} more", cases.first - 1) : "";
+    standings[member].findings.push_back(
+        {Problem::incomplete, cases.second,
+         fmt::format("It lacks this case{}, which most like members ran.", others)});
+  }
+}
+
+HardwareGroup PeerGroup::judge(double threshold, double false_alarm_rate,
+                               std::vector<Standing>& standings) const {
+  find_absent_cases(standings);
+  HardwareGroup group;
+  group.members = static_cast<int>(members_.size());
+  group.cases = static_cast<int>(cases_.size());
+  std::vector<Contest> contests;
+  for (const auto& [id, record] : cases_) {
+    const std::size_t before = contests.size();
+    for (const auto& [revision, times] : record.by_revision) {
+      if (times.size() >= least_peers) contests.push_back({id, &times, Norm(times)});
+    }
+    if (contests.size() > before) ++group.judged_cases;
+  }
+  if (contests.empty()) return group;
+
+  level_spreads(contests);
+  for (const Contest& contest : contests) {
+    for (const PeerTime& peer : *contest.times) {
+      standings[peer.member].log_ratios.push_back(peer.time - contest.norm.time);
+    }
+  }
+  const std::vector<PeerTime> overall = overall_times(contests);
+  if (overall.size() >= least_peers) {
+    name_the_slow({{"", &overall, Norm(overall)}}, threshold, false_alarm_rate / 2, standings);
+  }
+  group.detectable_change =
+      std::expm1(name_the_slow(contests, threshold, false_alarm_rate / 2, standings));
+  return group;
+}
+
+}  // namespace gpukit
