@@ -18,9 +18,9 @@ bool has_failed(const Result* result) {
          result->status != Status::unsupported;
 }
 
-ComparedCase uncompared(const Result& result, Verdict verdict, std::string message) {
+ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
   ComparedCase entry;
-  entry.id = result.spec.id;
+  entry.id = std::move(id);
   entry.verdict = verdict;
   entry.message = std::move(message);
   return entry;
@@ -73,15 +73,15 @@ bool Gate::admit(const Result* old_result, const Result* new_result) {
   if (enter_failure(old_result, new_result)) return false;
   if (has_passed(old_result) && has_passed(new_result)) {
     if (old_result->revision == new_result->revision) return true;
-    enter(uncompared(*new_result, Verdict::added,
+    enter(uncompared(new_result->spec.id, Verdict::added,
                      fmt::format("revision {} became {}, so the times are not comparable",
                                  old_result->revision, new_result->revision)),
           ExitCode::ok);
   } else if (has_passed(old_result)) {
-    enter(uncompared(*old_result, Verdict::missing, absence_text("new", new_result)),
-          policy_.allow_missing ? ExitCode::ok : ExitCode::incomplete);
+    add_missing(old_result->spec.id, absence_text("new", new_result));
   } else if (has_passed(new_result)) {
-    enter(uncompared(*new_result, Verdict::added, absence_text("old", old_result)), ExitCode::ok);
+    enter(uncompared(new_result->spec.id, Verdict::added, absence_text("old", old_result)),
+          ExitCode::ok);
   }
   return false;
 }
@@ -100,7 +100,13 @@ void Gate::add(ComparedCase judged) {
   enter(std::move(judged), fails ? ExitCode::regression : ExitCode::ok);
 }
 
+void Gate::add_missing(std::string id, std::string reason) {
+  enter(uncompared(std::move(id), Verdict::missing, std::move(reason)),
+        policy_.allow_missing ? ExitCode::ok : ExitCode::incomplete);
+}
+
 void Gate::mark_incomplete(std::string reason) {
+  if (std::count(incomplete_reasons_.begin(), incomplete_reasons_.end(), reason) > 0) return;
   incomplete_reasons_.push_back(std::move(reason));
   exit_code_ = worst(exit_code_, ExitCode::incomplete);
 }
@@ -134,7 +140,8 @@ bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
     message += (message.empty() ? "" : "\n") + failure_text(side, *result);
     if (result->status == Status::wrong) code = ExitCode::wrong;
   }
-  if (failure != nullptr) enter(uncompared(*failure, Verdict::failed, std::move(message)), code);
+  if (failure != nullptr)
+    enter(uncompared(failure->spec.id, Verdict::failed, std::move(message)), code);
   return failure != nullptr;
 }
 

@@ -27,7 +27,9 @@ class Gate {
   /// show, and fails the gate.
   void add(ComparedCase judged);
 
-  /// Fails the gate because a run did not finish, whatever its cases say.
+  void add_missing(std::string id, std::string reason);
+
+  /// Fails the gate because a run did not finish, whatever its cases say. A reason counts once.
   void mark_incomplete(std::string reason);
 
   /// The cases in order of id, with the verdict, exit code and summary.

@@ -201,6 +201,15 @@ class PairedJob {
 
 }  // namespace
 
+std::string paired_evidence(const std::vector<ComparedCase>& cases) {
+  const auto was_timed = [](const ComparedCase& entry) { return entry.rounds > 0; };
+  if (std::none_of(cases.begin(), cases.end(), was_timed)) return "No evidence: nothing was timed.";
+  return fmt::format(
+      "Strong evidence: the builds alternated on fresh processes, and each change was confirmed on "
+      "new measurements, with a false alarm rate of at most {} for the whole job.",
+      in_percent(false_alarm_rate));
+}
+
 void require_gate_rounds(int rounds) {
   if (rounds >= min_gate_rounds) return;
   throw InputError(fmt::format(

@@ -43,7 +43,8 @@ std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assume
   }
   if (most == 0) {
     return fmt::format(
-        "Weak evidence: the runs did not alternate and there is no --history, so a change under {} "
+        "Weak evidence: the runs did not alternate and no --history covers them, so a change under "
+        "{} "
         "is put down to drift.",
         in_percent(assumed_drift));
   }
