@@ -17,7 +17,7 @@ gpukit_library(simd USES core LINK hwy::hwy)
 gpukit_library(array USES core simd)
 target_link_libraries(gpukit_array INTERFACE Random123::headers)
 
-gpukit_library(reference USES core FLAGS ${GPUKIT_ARCH_FLAGS})
+gpukit_library(reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT_ARCH_FLAGS})
 
 gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads)
 

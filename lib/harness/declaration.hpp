@@ -1,0 +1,100 @@
+// What a workload states about one case: its operands, its kernel and what to expect.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gpukit/harness/device.hpp"
+#include "gpukit/reference/expectation.hpp"
+
+namespace gpukit {
+
+using reference::Extents;
+
+enum class Access { in, out, in_out };
+
+struct Operand {
+  Access access = Access::in;
+  Residence residence;
+  reference::Storage storage;
+  bool is_traffic = true;  ///< Whether its bytes count as moved.
+
+  /// The address of element 0.
+  std::byte* data() const;
+};
+
+/// An output that the kernel allocates itself.
+class Product {
+ public:
+  enum class Kind {
+    array,          ///< Of the declared shape.
+    uninitialised,  ///< The harness fills it, and the expectation sees that as an input.
+    list,           ///< Of any length; the declared shape is an estimate, for the memory check.
+  };
+
+  /// The kernel's last step. `owner` keeps the dense elements alive while they are checked. In a
+  /// timed call nothing is kept, so the release is timed too.
+  template <class Owner>
+  void hand_over(const Owner& owner, void* elements, std::int64_t element_count) {
+    count = element_count;
+    if (!is_wanted) return;
+    keeper = std::make_shared<Owner>(owner);
+    data = static_cast<std::byte*>(elements);
+  }
+
+  Kind kind = Kind::array;
+  DType dtype = DType::f32;
+  Extents shape;
+  bool is_wanted = false;
+  std::shared_ptr<void> keeper;
+  std::byte* data = nullptr;
+  std::int64_t count = 0;
+};
+
+/// A workload fills one in twice. The first time its operands have no memory, so that a case that
+/// is too big can be refused before anything is allocated.
+class Declaration {
+ public:
+  Declaration(const Request& request, const BackendInfo& backend,
+              std::vector<std::byte*> memory = {});
+
+  const Case& spec() const { return request_.spec; }
+  std::uint64_t seed() const { return request_.seed; }
+  const BackendInfo& backend() const { return backend_; }
+
+  /// Each throws `Error` if the case has no such parameter, or one of another kind.
+  const ParamValue& param(const std::string& name) const;
+  bool flag(const std::string& name) const;
+  const std::string& choice(const std::string& name) const;
+  double real(const std::string& name) const;
+
+  /// Throws `Unsupported` unless `dtype` holds the parameter's value.
+  void require_representable(const std::string& name, DType dtype) const;
+
+  /// Laid out as the case says. An operand without extents is one value that the kernel hands over,
+  /// and is not traffic.
+  Operand add_operand(Access access, DType dtype, const Extents& shape, Residence residence);
+  Product& add_product(Product::Kind kind, DType dtype, const Extents& shape);
+
+  /// Throws `Error` unless there is a kernel, an expectation, and exactly one output.
+  void require_complete() const;
+
+  std::vector<Operand> operands;
+  std::unique_ptr<Product> product;
+  reference::Expectation expectation;
+  std::function<void()> kernel;  ///< Only enqueues work.
+  std::string kernel_path;
+  std::string simd_target;
+
+ private:
+  const Request& request_;
+  const BackendInfo& backend_;
+  std::vector<std::byte*> memory_;
+};
+
+}  // namespace gpukit

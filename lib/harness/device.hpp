@@ -1,0 +1,50 @@
+// What the harness needs from a backend.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/protocol/message.hpp"
+
+namespace gpukit {
+
+/// A memory kind, or nothing for ordinary host memory.
+using Residence = std::optional<MemoryKind>;
+inline constexpr Residence on_host = std::nullopt;
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const BackendInfo& info() const = 0;
+  virtual std::string memory_space(Residence residence) const = 0;
+
+  /// The memory is first touched by the threads that will use it.
+  virtual std::shared_ptr<std::byte> allocate(Residence residence, std::int64_t bytes) = 0;
+
+  /// Moves raw bytes between any two places, and waits for them.
+  virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
+
+  /// Waits for all the work that has been enqueued.
+  virtual void fence() = 0;
+
+  /// Reads a buffer from `allocate`, with every thread, to push all else out of the caches.
+  virtual void sweep(const std::byte* buffer, std::int64_t bytes) = 0;
+
+  /// Conditions, as they are now, that make timings less trustworthy.
+  virtual std::vector<Warning> conditions() = 0;
+
+  /// The free memory of a GPU, where it can be known.
+  virtual std::optional<std::int64_t> free_bytes() { return std::nullopt; }
+
+  /// A GPU's own clock: enqueue a start and a stop, fence, then read the time between them.
+  virtual void mark_start() {}
+  virtual void mark_stop() {}
+  virtual std::optional<double> marked_seconds() { return std::nullopt; }
+};
+
+}  // namespace gpukit

@@ -1,0 +1,39 @@
+// Counts a case's bytes: those that it moves, and those that it needs.
+#pragma once
+
+#include <cstdint>
+
+#include "gpukit/harness/declaration.hpp"
+
+namespace gpukit {
+
+/// Distinct logical elements, per call: no padding, no write-allocate, and a broadcast input once.
+struct Movement {
+  std::int64_t read = 0;
+  std::int64_t written = 0;
+  std::int64_t working_set = 0;
+  Traffic traffic = Traffic::none;
+};
+
+/// A product's length is known only once the kernel has run.
+Movement movement_of(const Declaration& declaration);
+
+std::int64_t storage_bytes(const reference::Storage& storage);
+
+/// Whether the host may use the memory in place. Touching a GPU's shared memory would migrate it.
+bool is_in_reach(const BackendInfo& backend, Residence residence);
+
+/// The size of the buffer that cold mode sweeps.
+std::int64_t sweep_bytes(const BackendInfo& backend);
+
+/// The most that a case holds at once.
+struct MemoryNeed {
+  std::int64_t host = 0;
+  std::int64_t device = 0;
+};
+MemoryNeed memory_need(const Declaration& declaration, const std::optional<Sampling>& sampling);
+
+/// Throws `Error` unless the need fits in the memory that is free now.
+void require_free_memory(const MemoryNeed& need, Device& device);
+
+}  // namespace gpukit

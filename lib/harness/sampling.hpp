@@ -1,0 +1,24 @@
+// Decides how many calls make a sample, and how many samples make a round.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "gpukit/protocol/message.hpp"
+
+namespace gpukit {
+
+/// The times of one batch of calls, in seconds.
+struct BatchTime {
+  double wall = 0;
+  std::optional<double> device = {};
+  double preparation = 0;  ///< Outside the timer, but spent from the budget.
+};
+
+/// Warms up, grows the batch until the clock and the fences are a small part of it, then samples.
+/// In cold mode a batch is one call, since a second would find the caches warm.
+Round collect_samples(const Sampling& sampling,
+                      const std::function<BatchTime(std::int64_t calls)>& time_batch);
+
+}  // namespace gpukit
