@@ -1,0 +1,68 @@
+// Chooses the targets to compile for, and calls a kernel on the one in use.
+//
+// A source of kernels names itself in HWY_TARGET_INCLUDE and includes this header, then
+// <hwy/foreach_target.h>, which compiles the source once for each target.
+#pragma once
+
+// Each target costs build time, so only those that differ in vector width are kept. All have
+// vectors of a fixed size, which lets the kernels hold them in arrays.
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SCALAR))
+#define HWY_BROKEN_EMU128 1
+
+// The linter joins all sources into one, and Highway can repeat only one source per compilation.
+#ifdef __clang_analyzer__
+#define HWY_COMPILE_ONLY_STATIC
+#endif
+
+#include <hwy/targets.h>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace gpukit::simd::detail {
+
+/// Highway's bits for the targets that are compiled in and that this CPU supports.
+inline std::int64_t usable_targets() { return hwy::SupportedTargets() & HWY_TARGETS; }
+
+/// A lower bit stands for a better target.
+constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets; }
+
+inline std::int64_t& active_target() {
+  static std::int64_t target = best_of(usable_targets());
+  return target;
+}
+
+/// A target that is not compiled in passes a null pointer, and is never the active one.
+template <class Kernel>
+Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_identity_t<Kernel> avx2,
+              std::type_identity_t<Kernel> sse4, std::type_identity_t<Kernel> neon) {
+  const std::int64_t target = active_target();
+  if (target == HWY_AVX3) return avx3;
+  if (target == HWY_AVX2) return avx2;
+  if (target == HWY_SSE4) return sse4;
+  if (target == HWY_NEON) return neon;
+  return fallback;
+}
+
+}  // namespace gpukit::simd::detail
+
+/// The active target's version of a kernel. Unlike Highway 1.0's own dispatch, it takes templates.
+#define GPUKIT_DISPATCH(kernel)                                                                 \
+  detail::choose(HWY_CHOOSE_FALLBACK(kernel), HWY_CHOOSE_AVX3(kernel), HWY_CHOOSE_AVX2(kernel), \
+                 HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel))
+
+/// Instantiates a function template for each type of a set in types.hpp.
+#define GPUKIT_INSTANTIATE(name, T) template decltype(name<T>) name<T>
+#define GPUKIT_INSTANTIATE_REAL(name) \
+  GPUKIT_INSTANTIATE(name, float);    \
+  GPUKIT_INSTANTIATE(name, double)
+#define GPUKIT_INSTANTIATE_ARITHMETIC(name) \
+  GPUKIT_INSTANTIATE_REAL(name);            \
+  GPUKIT_INSTANTIATE(name, std::int32_t);   \
+  GPUKIT_INSTANTIATE(name, std::int64_t)
+#define GPUKIT_INSTANTIATE_SUMMABLE(name) \
+  GPUKIT_INSTANTIATE_ARITHMETIC(name);    \
+  GPUKIT_INSTANTIATE(name, std::int8_t);  \
+  GPUKIT_INSTANTIATE(name, std::uint8_t); \
+  GPUKIT_INSTANTIATE(name, std::int16_t); \
+  GPUKIT_INSTANTIATE(name, std::uint64_t)

@@ -1,0 +1,180 @@
+// The smallest and the largest element, and where they are.
+#include "gpukit/simd/reduce.hpp"
+
+#include <cmath>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gpukit/simd/extreme.cpp"
+#include "gpukit/simd/detail/dispatch.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "gpukit/simd/detail/vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gpukit::simd::HWY_NAMESPACE {
+namespace {
+
+struct Least {
+  template <class V>
+  static HWY_INLINE V of(V a, V b) {
+    return hn::Min(a, b);
+  }
+  template <class T>
+  static HWY_INLINE T of_lanes(Vector<T> vector) {
+    return hn::GetLane(hn::MinOfLanes(Tag<T>(), vector));
+  }
+  template <class T>
+  static bool beats(T a, T b) {
+    return a < b;
+  }
+};
+
+struct Greatest {
+  template <class V>
+  static HWY_INLINE V of(V a, V b) {
+    return hn::Max(a, b);
+  }
+  template <class T>
+  static HWY_INLINE T of_lanes(Vector<T> vector) {
+    return hn::GetLane(hn::MaxOfLanes(Tag<T>(), vector));
+  }
+  template <class T>
+  static bool beats(T a, T b) {
+    return a > b;
+  }
+};
+
+template <class T>
+HWY_INLINE auto nan_lanes([[maybe_unused]] Vector<T> vector) {
+  if constexpr (is_real<T>) {
+    return hn::IsNaN(vector);
+  } else {
+    return hn::FirstN(Tag<T>(), 0);
+  }
+}
+
+/// The first element that equals `wanted`, where NaN equals NaN; or `n`.
+template <class T>
+std::int64_t find_first(const T* x, std::int64_t n, T wanted) {
+  const bool wants_nan = std::isnan(wanted);
+  std::int64_t i = 0;
+  for (; i + lanes<T> <= n; i += lanes<T>) {
+    const Vector<T> vector = load(x + i);
+    const auto found = wants_nan ? nan_lanes<T>(vector) : vector == splat(wanted);
+    if (!hn::AllFalse(Tag<T>(), found)) return i + hn::FindFirstTrue(Tag<T>(), found);
+  }
+  while (i < n && !(wants_nan ? std::isnan(x[i]) : x[i] == wanted)) ++i;
+  return i;
+}
+
+/// Vector minima and maxima lose NaN. A sum keeps it, for one operation on otherwise idle units.
+/// Infinities of both signs give NaN too, so this is only a reason to look.
+template <class T>
+struct Extremes {
+  Vector<T> best;
+  Vector<T> sum;
+};
+
+template <class Order, class T>
+HWY_INLINE void take_pair(Extremes<T>& so_far, Vector<T> a, Vector<T> b) {
+  so_far.best = Order::of(so_far.best, Order::of(a, b));
+  if constexpr (is_real<T>) so_far.sum = so_far.sum + (a + b);
+}
+
+template <class Order, class T>
+HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
+  constexpr std::int64_t width = lanes<T>;
+  constexpr int chains = 4;
+  // Seeing an element twice does no harm, so the last vector simply overlaps.
+  const Vector<T> last = n < width ? load_first(x, n) : load(x + n - width);
+  Extremes<T> chain[chains];
+  for (auto& extremes : chain) extremes = {last, last};
+  std::int64_t i = 0;
+  for (; i + 2 * chains * width <= n; i += 2 * chains * width) {
+    for (int k = 0; k < chains; ++k) {
+      const T* pair = x + i + 2 * width * k;
+      take_pair<Order>(chain[k], load(pair), load(pair + width));
+    }
+  }
+  for (; i + width < n; i += width) take_pair<Order>(chain[0], load(x + i), last);
+  if constexpr (is_real<T>) {
+    const Vector<T> sum = (chain[0].sum + chain[1].sum) + (chain[2].sum + chain[3].sum);
+    constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+    if (!hn::AllFalse(Tag<T>(), hn::IsNaN(sum)) && find_first(x, n, nan) < n) return nan;
+  }
+  return Order::template of_lanes<T>(
+      Order::of(Order::of(chain[0].best, chain[1].best), Order::of(chain[2].best, chain[3].best)));
+}
+
+/// Finds the best block first, so that only that block is read twice.
+template <class Order, class T>
+std::int64_t locate_extreme(const T* x, std::int64_t n) {
+  constexpr std::int64_t block = 256 * lanes<T>;
+  T best = x[0];
+  std::int64_t best_block = 0;
+  for (std::int64_t begin = 0; begin < n && !std::isnan(best); begin += block) {
+    const T candidate = extreme<Order>(x + begin, std::min(block, n - begin));
+    if (std::isnan(candidate) || Order::beats(candidate, best)) {
+      best = candidate;
+      best_block = begin;
+    }
+  }
+  return best_block + find_first(x + best_block, n - best_block, best);
+}
+
+template <class T>
+T minimum(const T* x, std::int64_t n) {
+  return extreme<Least>(x, n);
+}
+
+template <class T>
+T maximum(const T* x, std::int64_t n) {
+  return extreme<Greatest>(x, n);
+}
+
+template <class T>
+std::int64_t argmin(const T* x, std::int64_t n) {
+  return locate_extreme<Least>(x, n);
+}
+
+template <class T>
+std::int64_t argmax(const T* x, std::int64_t n) {
+  return locate_extreme<Greatest>(x, n);
+}
+
+}  // namespace
+}  // namespace gpukit::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpukit::simd {
+
+template <class T>
+T minimum(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(minimum<T>)(x, n);
+}
+
+template <class T>
+T maximum(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(maximum<T>)(x, n);
+}
+
+template <class T>
+std::int64_t argmin(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(argmin<T>)(x, n);
+}
+
+template <class T>
+std::int64_t argmax(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(argmax<T>)(x, n);
+}
+
+GPUKIT_INSTANTIATE_ARITHMETIC(minimum);
+GPUKIT_INSTANTIATE_ARITHMETIC(maximum);
+GPUKIT_INSTANTIATE_ARITHMETIC(argmin);
+GPUKIT_INSTANTIATE_ARITHMETIC(argmax);
+
+}  // namespace gpukit::simd
+#endif

@@ -1,0 +1,181 @@
+// Sums, dot products and products, in independent accumulators.
+#include "gpukit/simd/reduce.hpp"
+
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gpukit/simd/reduce.cpp"
+#include "gpukit/simd/detail/dispatch.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "gpukit/simd/detail/vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gpukit::simd::HWY_NAMESPACE {
+namespace {
+
+/// Enough to hide the latency of two fused multiply-adds a cycle.
+constexpr int accumulators = 8;
+
+/// What results are combined in.
+template <class T>
+using Total = Wrapping<Wide<T>>;
+
+// A fold says how to take in a vector (`step`) or one element (`term`), how results combine (`Op`),
+// and how many steps one accumulator may take before it loses accuracy or overflows.
+
+template <class T>
+struct Sum {
+  using Op = Plus;
+  using Result = Total<T>;
+  using Lane = std::conditional_t<is_real<T>, T,
+                                  std::conditional_t<sizeof(T) < 4, std::int32_t, std::uint64_t>>;
+  static constexpr std::int64_t steps = is_real<T> ? 32 : sizeof(T) < 4 ? 1 << 12 : 1 << 30;
+  const T* x;
+
+  HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
+    return so_far + load_as<Lane>(x + i);
+  }
+  Result term(std::int64_t i) const { return static_cast<Result>(x[i]); }
+};
+
+template <class T>
+struct Dot {
+  using Op = Plus;
+  using Result = Total<T>;
+  using Lane = typename Sum<T>::Lane;
+  static constexpr std::int64_t steps = Sum<T>::steps;
+  const T* x;
+  const T* y;
+
+  HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
+    const Vector<Lane> a = load_as<Lane>(x + i);
+    const Vector<Lane> b = load_as<Lane>(y + i);
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+      const Tag<T> halves;
+      const auto product = hn::MulEven(hn::BitCast(halves, a), hn::BitCast(halves, b));
+      return so_far + hn::BitCast(Tag<Lane>(), product);
+    } else {
+      return multiply_add(a, b, so_far);
+    }
+  }
+  Result term(std::int64_t i) const {
+    return static_cast<Result>(x[i]) * static_cast<Result>(y[i]);
+  }
+};
+
+template <class T>
+struct Product {
+  using Op = Times;
+  using Result = Total<T>;
+  using Lane = Total<T>;
+  static constexpr std::int64_t steps = 64;
+  const T* x;
+
+  HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
+    return so_far * load_as<Lane>(x + i);
+  }
+  Result term(std::int64_t i) const { return static_cast<Result>(x[i]); }
+};
+
+/// A run is as many elements as the accumulators may take.
+template <class Fold>
+constexpr std::int64_t run_length = Fold::steps * accumulators * lanes<typename Fold::Lane>;
+
+template <class Fold, class Result = typename Fold::Result>
+HWY_INLINE Result fold_in_order(const Fold& fold, Result result, std::int64_t i, std::int64_t end) {
+  for (; i < end; ++i) result = typename Fold::Op{}(result, fold.term(i));
+  return result;
+}
+
+template <class Fold, class Result = typename Fold::Result>
+HWY_INLINE Result fold_run(const Fold& fold, std::int64_t i, std::int64_t end) {
+  using Lane = typename Fold::Lane;
+  constexpr typename Fold::Op op;
+  constexpr std::int64_t width = lanes<Lane>;
+  Vector<Lane> partial[accumulators];
+  for (auto& vector : partial) vector = splat<Lane>(op.identity);
+  for (; i + accumulators * width <= end; i += accumulators * width) {
+    for (int k = 0; k < accumulators; ++k) partial[k] = fold.step(partial[k], i + k * width);
+  }
+  for (; i + width <= end; i += width) partial[0] = fold.step(partial[0], i);
+  const Vector<Lane> all = op(op(op(partial[0], partial[1]), op(partial[2], partial[3])),
+                              op(op(partial[4], partial[5]), op(partial[6], partial[7])));
+  Result result = op.identity;
+  if constexpr (std::is_same_v<Lane, float>) {
+    result = hn::GetLane(hn::SumOfLanes(Tag<Lane>(), all));
+  } else {
+    for (const Lane lane : to_array<Lane>(all)) result = op(result, static_cast<Result>(lane));
+  }
+  return fold_in_order(fold, result, i, end);
+}
+
+/// Adds runs in a tree, so that even the error of a sum of doubles grows only with log(n).
+template <class Fold, class Result = typename Fold::Result>
+HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t end) {
+  constexpr std::int64_t run = run_length<Fold>;
+  constexpr std::int64_t runs_in_a_leaf = 16;
+  const std::int64_t runs = (end - begin + run - 1) / run;
+  if (runs > runs_in_a_leaf) {
+    const std::int64_t middle = begin + runs / 2 * run;
+    const Result left = add_runs(fold, begin, middle);
+    return left + add_runs(fold, middle, end);
+  }
+  Result result = 0;
+  for (; begin < end; begin += run) result += fold_run(fold, begin, std::min(begin + run, end));
+  return result;
+}
+
+template <class T>
+Wide<T> sum(const T* x, std::int64_t n) {
+  return static_cast<Wide<T>>(add_runs(Sum<T>{x}, 0, n));
+}
+
+template <class T>
+Wide<T> dot(const T* x, const T* y, std::int64_t n) {
+  return static_cast<Wide<T>>(add_runs(Dot<T>{x, y}, 0, n));
+}
+
+template <class T>
+Wide<T> prod(const T* x, std::int64_t n) {
+  const Product<T> fold{x};
+  Total<T> result = 1;
+  for (std::int64_t begin = 0; begin < n; begin += run_length<Product<T>>) {
+    const std::int64_t end = std::min(begin + run_length<Product<T>>, n);
+    const Total<T> run = fold_run(fold, begin, end);
+    // One lane can overflow where the product in order does not, as in 1e9, 1e-9, 1e9, ...
+    const bool trusted = !is_real<T> || std::isnormal(run);
+    result = trusted ? result * run : fold_in_order(fold, result, begin, end);
+  }
+  return static_cast<Wide<T>>(result);
+}
+
+}  // namespace
+}  // namespace gpukit::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpukit::simd {
+
+template <class T>
+Wide<T> sum(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(sum<T>)(x, n);
+}
+
+template <class T>
+Wide<T> dot(const T* x, const T* y, std::int64_t n) {
+  return GPUKIT_DISPATCH(dot<T>)(x, y, n);
+}
+
+template <class T>
+Wide<T> prod(const T* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(prod<T>)(x, n);
+}
+
+GPUKIT_INSTANTIATE_SUMMABLE(sum);
+GPUKIT_INSTANTIATE_ARITHMETIC(dot);
+GPUKIT_INSTANTIATE_ARITHMETIC(prod);
+
+}  // namespace gpukit::simd
+#endif

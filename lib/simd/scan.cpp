@@ -1,0 +1,190 @@
+// Prefix sums and products, scanned inside each register.
+#include "gpukit/simd/scan.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gpukit/simd/scan.cpp"
+#include "gpukit/simd/detail/dispatch.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "gpukit/simd/detail/vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gpukit::simd::HWY_NAMESPACE {
+namespace {
+
+/// Lanes move cheaply inside a block of 16 bytes, and at a higher cost between blocks.
+template <class T>
+constexpr int block_lanes = std::min<int>(lanes<T>, 16 / sizeof(T));
+
+/// Lane i takes lane `source(i)`, or the identity if that is negative.
+template <class Op, class T, int (*Source)(int)>
+HWY_INLINE Vector<T> permute(Vector<T> vector) {
+  using Index = hwy::MakeSigned<T>;
+  static constexpr auto sources = [] {
+    std::array<Index, lanes<T>> table{};
+    for (int lane = 0; lane < lanes<T>; ++lane) table[lane] = Source(lane);
+    return table;
+  }();
+  const Vector<Index> indices = load(sources.data());
+  const Vector<Index> zero = splat<Index>(0);
+  const auto moved =
+      hn::TableLookupLanes(vector, hn::IndicesFromVec(Tag<T>(), hn::Max(indices, zero)));
+  return hn::IfThenElse(hn::RebindMask(Tag<T>(), indices < zero), splat<T>(Op::identity), moved);
+}
+
+constexpr int previous_lane(int lane) { return lane - 1; }
+
+template <class T>
+constexpr int last_lane(int /*lane*/) {
+  return lanes<T> - 1;
+}
+
+template <class T, int Blocks>
+constexpr int end_of_earlier_block(int lane) {
+  return (lane / block_lanes<T> - Blocks + 1) * block_lanes<T> - 1;
+}
+
+template <class T>
+struct ScannedVector {
+  Vector<T> prefixes;
+  Vector<T> total;
+};
+
+template <class Op, class T>
+HWY_INLINE ScannedVector<T> scan_lanes(Vector<T> v) {
+#if HWY_TARGET == HWY_SCALAR
+  return {v, v};
+#else
+  constexpr Op op;
+  const Tag<T> tag;
+  const Vector<T> identity = splat<T>(Op::identity);
+  v = op(v, hn::CombineShiftRightBytes<16 - sizeof(T)>(tag, v, identity));
+  if constexpr (sizeof(T) == 4) v = op(v, hn::CombineShiftRightBytes<8>(tag, v, identity));
+  constexpr int blocks = lanes<T> / block_lanes<T>;
+  if constexpr (blocks <= 2) {
+    const Vector<T> own = hn::Broadcast<block_lanes<T> - 1>(v);
+    if constexpr (blocks == 1) return {v, own};
+    const Vector<T> other = hn::SwapAdjacentBlocks(own);
+    return {op(v, hn::OddEvenBlocks(other, identity)), op(own, other)};
+  } else {
+    static_assert(blocks == 4);
+    v = op(v, permute<Op, T, end_of_earlier_block<T, 1>>(v));
+    v = op(v, permute<Op, T, end_of_earlier_block<T, 2>>(v));
+    return {v, permute<Op, T, last_lane<T>>(v)};
+  }
+#endif
+}
+
+/// Scans elements of `T` into `Out`, in vectors of `Lane`.
+template <class Op, class T, class Lane, class Out>
+struct Scanner {
+  using Carry = Wrapping<Wide<T>>;
+  static constexpr Op op{};
+  static constexpr std::int64_t width = lanes<Lane>;
+
+  /// A sum of reals restarts from zero in each run, and only the run's total goes into the carry.
+  /// Small terms are thus not rounded against a large carry one at a time.
+  static constexpr bool restarts = is_real<T> && std::is_same_v<Op, Plus>;
+  static constexpr std::int64_t run = restarts ? 64 * width : std::int64_t{1} << 40;
+
+  Out* out;
+  const T* x;
+  Carry carry;
+  Prefix prefix;
+
+  void elements(std::int64_t i, std::int64_t end) {
+    for (; i < end; ++i) {
+      const Carry before = carry;
+      carry = op(carry, static_cast<Carry>(x[i]));
+      out[i] = static_cast<Out>(prefix == Prefix::inclusive ? carry : before);
+    }
+  }
+
+  static HWY_INLINE void put(Vector<Lane> values, Out* to, Store store) {
+    const hn::Rebind<Out, Tag<Lane>> tag;
+    hn::Vec<decltype(tag)> narrow;
+    if constexpr (std::is_same_v<Lane, Out>) {
+      narrow = values;
+    } else {
+      narrow = hn::DemoteTo(tag, values);
+    }
+    if constexpr (width * sizeof(Out) >= HWY_STREAM_MULTIPLE) {
+      if (store == Store::streaming) return hn::Stream(narrow, tag, to);
+    }
+    hn::StoreU(narrow, tag, to);
+  }
+
+  /// The range is a whole number of vectors.
+  void vectors(std::int64_t i, std::int64_t end, Store store) {
+    Scanner self = *this;  // A copy that the stores cannot alias stays in registers.
+    while (i < end) {
+      const Vector<Lane> start = splat(static_cast<Lane>(self.carry));
+      Vector<Lane> so_far = restarts ? splat<Lane>(0) : start;
+      for (const std::int64_t run_end = std::min(i + run, end); i < run_end; i += width) {
+        auto [prefixes, total] = scan_lanes<Op, Lane>(load_as<Lane>(self.x + i));
+        if (self.prefix == Prefix::exclusive) prefixes = permute<Op, Lane, previous_lane>(prefixes);
+        prefixes = op(so_far, prefixes);
+        put(restarts ? op(start, prefixes) : prefixes, self.out + i, store);
+        so_far = op(so_far, total);
+      }
+      self.carry = (restarts ? self.carry : 0) + hn::GetLane(so_far);
+    }
+    carry = self.carry;
+  }
+
+  Wide<T> all(std::int64_t n, Store store) {
+    const WholeLines body =
+        store == Store::streaming ? whole_lines(out, n) : WholeLines{0, n / width * width};
+    elements(0, body.begin);
+    vectors(body.begin, body.end, store);
+    elements(body.end, n);
+    return static_cast<Wide<T>>(carry);
+  }
+};
+
+template <class Op, class Lane, class T>
+Wide<T> scan(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+             Store store) {
+  Scanner<Op, T, Wrapping<Lane>, Wrapping<Scanned<T>>> scanner{
+      detail::wrapping(out), x, static_cast<Wrapping<Wide<T>>>(carry), prefix};
+  return scanner.all(n, store);
+}
+
+template <class T>
+Wide<T> cumsum(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+               Store store) {
+  return scan<Plus, Scanned<T>>(out, x, n, carry, prefix, store);
+}
+
+/// In wide lanes, where no vector of floats can overflow on its own.
+template <class T>
+Wide<T> cumprod(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+                Store store) {
+  return scan<Times, Wide<T>>(out, x, n, carry, prefix, store);
+}
+
+}  // namespace
+}  // namespace gpukit::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpukit::simd {
+
+template <class T>
+Wide<T> cumsum(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+               Store store) {
+  return GPUKIT_DISPATCH(cumsum<T>)(out, x, n, carry, prefix, store);
+}
+
+template <class T>
+Wide<T> cumprod(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+                Store store) {
+  return GPUKIT_DISPATCH(cumprod<T>)(out, x, n, carry, prefix, store);
+}
+
+GPUKIT_INSTANTIATE_SUMMABLE(cumsum);
+GPUKIT_INSTANTIATE_ARITHMETIC(cumprod);
+
+}  // namespace gpukit::simd
+#endif
