@@ -6,7 +6,8 @@ gpukit_library(core)
 
 gpukit_library(io USES core LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(protocol USES core io LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_embed(gpukit_protocol embedded_schemas configs/schemas/*.json)
 
 gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
@@ -23,7 +24,8 @@ gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Thr
 
 # The driver's side.
 
-gpukit_library(plan USES protocol LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(plan USES protocol LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
 gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 

@@ -1,24 +1,13 @@
 // A site's floors for bandwidth, and the results that miss them.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "gpukit/protocol/exit_code.hpp"
+#include "gpukit/protocol/floors.hpp"
 #include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
-
-/// The least that every case whose id matches `cases` must reach. It has one figure or both.
-struct Floor {
-  std::string cases;  ///< A glob over case ids.
-  std::optional<double> bytes_per_second;
-  std::optional<double> ceiling_fraction;
-};
-
-/// Reads an `--expect` file. Throws `InputError`. Call it before running anything.
-std::vector<Floor> read_expectations(const std::string& path);
 
 /// Holds each result to every floor that matches it, and names the floors that match nothing.
 /// `run --expect` stores the answer in `Report::missed_expectations`, where every format shows it.

@@ -12,6 +12,9 @@ namespace gpukit {
 /// Without the white space at either end, no-break and zero-width spaces included.
 std::string_view trimmed(std::string_view text);
 
+/// The bytes of the white-space character that `text` starts with, or 0.
+std::size_t leading_space(std::string_view text);
+
 /// Trimmed and in lower case.
 std::string folded(std::string_view text);
 
@@ -25,7 +28,10 @@ std::string joined(const std::vector<std::string>& pieces, std::string_view sepa
 bool glob_matches(std::string_view glob, std::string_view text);
 bool is_glob(std::string_view text);
 
-/// A user's text inside a message: in single quotes, cut if long, with control bytes spelt out.
+/// With control characters spelt out, so that a terminal does not obey them.
+std::string without_controls(std::string_view text);
+
+/// A user's text inside a message: in single quotes, cut if long, and without controls.
 std::string in_quotes(std::string_view text);
 
 /// `unknown dtype 'f23'; did you mean 'f32'? Accepted: f32, f64, ...`

@@ -61,6 +61,7 @@ struct BackendInfo {
   bool takes_threads = false;  ///< Whether the `threads` axis means anything here.
   int concurrency = 1;
   std::vector<Cache> caches;  ///< Data caches, smallest level first.
+  int device_count = 0;       ///< GPUs that the worker can see; 0 on a CPU.
   std::string device_name;
   std::string device_uuid;  ///< Empty on a CPU, as is `driver`.
   std::string driver;

@@ -37,7 +37,7 @@ class PartialReport {
   std::string head_;
   std::vector<Line> lines_;
   std::map<std::string, std::size_t> line_of_id_;
-  std::size_t file_bytes_ = 0;
+  std::size_t tail_offset_ = 0;
   std::size_t unsaved_ = 0;
   bool failed_ = false;
 };

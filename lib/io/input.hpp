@@ -1,0 +1,29 @@
+// Reads a text file within a limit, however it was saved.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace gpukit {
+
+struct SizeLimit {
+  std::size_t bytes;
+  std::string_view text;  ///< `1 MiB for a config`.
+};
+
+inline constexpr SizeLimit config_limit{std::size_t{1} << 20, "1 MiB for a config"};
+inline constexpr SizeLimit expectations_limit{std::size_t{1} << 20, "1 MiB for expectations"};
+inline constexpr SizeLimit report_limit{std::size_t{1} << 30, "1 GiB for a report"};
+
+/// The bytes of a file or pipe, or of standard input for `-`. Throws `InputError`.
+std::string read_input(const std::string& path, const SizeLimit& limit);
+
+/// What messages call the input at `path`.
+std::string input_name(const std::string& path);
+
+/// UTF-8 without a byte-order mark, from UTF-8 or UTF-16 with or without one. Throws `InputError`
+/// for what is plainly not text.
+std::string as_utf8(std::string bytes);
+
+}  // namespace gpukit

@@ -1,0 +1,121 @@
+// Reads JSON as people save it. Every value knows its place, and every error names it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpukit/core/error.hpp"
+#include "gpukit/io/json_index.hpp"
+
+namespace gpukit {
+
+class JsonDocument;
+class JsonWriter;
+
+/// A view into a document. Whatever does not suit throws `InputError`.
+class JsonValue {
+ public:
+  [[nodiscard]] bool is_object() const { return source().front() == '{'; }
+  [[nodiscard]] bool is_array() const { return source().front() == '['; }
+  [[nodiscard]] bool is_string() const { return source().front() == '"'; }
+  /// NaN counts too: pandas saves a null that way.
+  [[nodiscard]] bool is_null() const;
+
+  /// A string's content, or a number or boolean as it is spelt.
+  [[nodiscard]] std::string text() const;
+  /// These take the value in quotes too.
+  [[nodiscard]] double real() const;
+  [[nodiscard]] std::int64_t integer(std::int64_t min, std::int64_t max) const;
+
+  /// Calls `check`, and puts this value's place in front of its complaint.
+  template <class Check>
+  auto blame(const Check& check) const {
+    try {
+      return check();
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+
+  /// Calls `parser` on the text, and takes the blame.
+  template <class Parser>
+  auto parse(const Parser& parser) const {
+    const std::string content = text();
+    return blame([&] { return parser(content); });
+  }
+
+  /// The elements of a list. Any other value stands for a list of itself.
+  [[nodiscard]] std::vector<JsonValue> items() const;
+
+  /// Writes it again as strict JSON.
+  void copy_to(JsonWriter& writer) const;
+
+  /// `config.json:4:14: cases[0].shape: PROBLEM`.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  friend class JsonDocument;
+  friend class JsonObject;
+
+  JsonValue(const JsonDocument* document, std::uint32_t node) : document_(document), node_(node) {}
+
+  [[nodiscard]] std::string_view source() const;
+  [[nodiscard]] std::vector<JsonValue> children() const;
+  [[nodiscard]] std::string path() const;
+
+  const JsonDocument* document_;
+  std::uint32_t node_;
+};
+
+/// The members of an object. Names match in any letter case, and without their stray spaces.
+class JsonObject {
+ public:
+  struct Member {
+    std::string name;  ///< Trimmed, but in its own letter case.
+    JsonValue key;
+    JsonValue value;
+  };
+
+  explicit JsonObject(const JsonValue& value);
+
+  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+
+  /// Nothing for a member that is absent or null. A name that stands twice is an error.
+  [[nodiscard]] std::optional<JsonValue> find(std::string_view name) const;
+  [[nodiscard]] JsonValue at(std::string_view name) const;
+  [[nodiscard]] bool has(std::string_view name) const;
+
+  void refuse_unknown_keys(const std::vector<std::string>& accepted) const;
+  /// For objects whose names are the user's own, such as tags.
+  void refuse_duplicate_keys() const;
+
+ private:
+  JsonValue value_;
+  std::vector<Member> members_;
+};
+
+/// Holds the text that its values view, so it neither moves nor is copied.
+class JsonDocument {
+ public:
+  /// `name` stands in messages. Throws `InputError`.
+  JsonDocument(std::string bytes, std::string name);
+  JsonDocument(const JsonDocument&) = delete;
+  JsonDocument& operator=(const JsonDocument&) = delete;
+
+  [[nodiscard]] JsonValue root() const { return {this, 0}; }
+
+ private:
+  friend class JsonValue;
+
+  std::string name_;
+  std::string text_;
+  std::vector<JsonNode> nodes_;
+};
+
+/// Refuses a `schema_version` other than 1 to `newest`.
+void check_schema_version(const JsonValue& version, int newest);
+
+}  // namespace gpukit

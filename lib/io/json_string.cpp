@@ -1,0 +1,46 @@
+// JSON's string literals. Plain ASCII is copied, and nlohmann/json does the rest.
+#include "gpukit/io/json_string.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "gpukit/core/error.hpp"
+
+namespace gpukit {
+namespace {
+
+bool needs_no_escape(std::string_view text) {
+  return std::all_of(text.begin(), text.end(),
+                     [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
+}  // namespace
+
+void append_json_string(std::string& json, std::string_view text) {
+  if (needs_no_escape(text)) {
+    json += '"';
+    json += text;
+    json += '"';
+  } else {
+    json += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
+}
+
+std::string decode_json_string(std::string_view literal) {
+  const std::string_view content = literal.substr(1, literal.size() - 2);
+  if (needs_no_escape(content)) return std::string(content);
+  try {
+    return nlohmann::json::parse(literal.begin(), literal.end()).get<std::string>();
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view cause = error.what();
+    if (cause.find("ill-formed UTF-8") != std::string_view::npos) {
+      throw InputError("this text is not UTF-8; save the file as UTF-8 or UTF-16");
+    }
+    if (cause.find("control character") != std::string_view::npos) {
+      throw InputError("this text holds a tab or other control character; remove or escape it");
+    }
+    throw InputError("this text has an invalid escape; write a backslash as \\\\");
+  }
+}
+
+}  // namespace gpukit

@@ -1,0 +1,15 @@
+// JSON's string literals: escapes, surrogate pairs and the validity of UTF-8.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpukit {
+
+/// Bytes that are not UTF-8 become U+FFFD.
+void append_json_string(std::string& json, std::string_view text);
+
+/// The text that a literal, quotes included, stands for. Throws `InputError`.
+std::string decode_json_string(std::string_view literal);
+
+}  // namespace gpukit

@@ -1,0 +1,71 @@
+// An open file that closes itself.
+#include "gpukit/io/open_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <ctime>
+#include <system_error>
+
+namespace gpukit {
+namespace {
+
+/// Holds back the signals of a failed write, and drops them, so that the failure can be reported.
+class WriteSignalGuard {
+ public:
+  WriteSignalGuard() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGPIPE);
+    sigaddset(&signals_, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals_, &earlier_mask_);
+  }
+  ~WriteSignalGuard() {
+    const int cause = errno;
+    const timespec no_wait{};
+    while (sigtimedwait(&signals_, nullptr, &no_wait) > 0) {
+    }
+    pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
+    errno = cause;
+  }
+  WriteSignalGuard(const WriteSignalGuard&) = delete;
+  WriteSignalGuard& operator=(const WriteSignalGuard&) = delete;
+
+ private:
+  sigset_t signals_{};
+  sigset_t earlier_mask_{};
+};
+
+}  // namespace
+
+OpenFile::OpenFile(const std::string& path, int flags)
+    : descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {}
+
+OpenFile::~OpenFile() {
+  const int cause = errno;
+  if (is_open()) ::close(descriptor_);
+  errno = cause;
+}
+
+bool write_all(int descriptor, std::string_view text) {
+  const WriteSignalGuard guard;
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      // Some CI runners and launchers leave standard output non-blocking.
+      pollfd writable{descriptor, POLLOUT, 0};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::string errno_text() { return std::generic_category().message(errno); }
+
+}  // namespace gpukit

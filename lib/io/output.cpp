@@ -1,0 +1,156 @@
+// Output that is checked before the work starts, and that never leaves half a file.
+#include "gpukit/io/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdint>
+#include <cstdio>
+#include <optional>
+#include <utility>
+
+#include "gpukit/core/error.hpp"
+#include "gpukit/io/open_file.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr int most_links = 40;
+
+std::string cannot_write(const std::string& path, const std::string& cause) {
+  return fmt::format("cannot write '{}': {}", without_controls(path), cause);
+}
+
+/// With its closing slash, or empty for the working folder.
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+/// Where a chain of symbolic links ends, even if no file is there yet.
+std::string link_target(std::string path) {
+  for (int link = 0; link < most_links; ++link) {
+    std::string target(PATH_MAX, '\0');
+    const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
+    if (length <= 0) break;
+    target.resize(static_cast<std::size_t>(length));
+    if (target.front() != '/') target.insert(0, folder_of(path));
+    path = std::move(target);
+  }
+  return path;
+}
+
+/// Random, since nodes that share a folder may share a process id too.
+std::string scratch_path_beside(const std::string& path) {
+  auto tag = static_cast<std::uint64_t>(::getpid());
+  if (::getrandom(&tag, sizeof tag, 0) < 0) errno = 0;
+  return fmt::format("{}.gpukit-{:016x}.tmp", folder_of(path), tag);
+}
+
+std::optional<struct stat> status_of(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+/// Makes a scratch file beside `target`, and removes it unless it has taken the target's place.
+class Replacement {
+ public:
+  explicit Replacement(const std::string& path)
+      : target_(link_target(path)),
+        scratch_(scratch_path_beside(target_)),
+        file_(scratch_, O_WRONLY | O_CREAT | O_EXCL) {}
+  ~Replacement() {
+    if (file_.is_open()) ::unlink(scratch_.c_str());
+  }
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+
+  [[nodiscard]] bool fill(std::string_view text) const {
+    return file_.is_open() && write_all(file_.descriptor(), text);
+  }
+
+  [[nodiscard]] bool commit() const {
+    if (const auto earlier = status_of(target_)) ::fchmod(file_.descriptor(), earlier->st_mode);
+    // Network file systems report a full disk only here. EINVAL: this one has nothing to flush.
+    if (::fsync(file_.descriptor()) != 0 && errno != EINVAL) return false;
+    return std::rename(scratch_.c_str(), target_.c_str()) == 0;
+  }
+
+ private:
+  std::string target_;
+  std::string scratch_;
+  OpenFile file_;
+};
+
+bool is_stdout_path(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+/// These lead to whatever the shell opened, which is not ours to replace even if it is a file.
+bool is_descriptor_path(const std::string& path) {
+  return path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
+
+}  // namespace
+
+Output::Output(std::string path) : path_(std::move(path)) {
+  if (is_stdout_path(path_)) {
+    kind_ = Kind::standard_output;
+    return;
+  }
+  if (path_.empty()) throw InputError("the output path is empty; name a file, or - for stdout");
+  const auto status = status_of(path_);
+  if (!status && errno != ENOENT) throw InputError(cannot_write(path_, errno_text()));
+  if (path_.ends_with('/') || (status && S_ISDIR(status->st_mode))) {
+    throw InputError(cannot_write(path_, "it is a directory; name a file in it"));
+  }
+  if (status && ::access(path_.c_str(), W_OK) != 0) {
+    throw InputError(cannot_write(path_, errno_text()));
+  }
+  if (status && (!S_ISREG(status->st_mode) || is_descriptor_path(path_))) {
+    kind_ = Kind::stream;
+    return;
+  }
+  const Replacement trial(path_);
+  if (!trial.fill("\n")) {
+    throw InputError(
+        cannot_write(path_, errno == ENOENT ? "its directory does not exist" : errno_text()));
+  }
+}
+
+void Output::write(std::string_view text) const {
+  if (kind_ == Kind::standard_output) {
+    write_stdout(text);
+  } else if (kind_ == Kind::stream) {
+    const OpenFile stream(path_, O_WRONLY | O_APPEND);
+    if (!stream.is_open() || !write_all(stream.descriptor(), text)) {
+      throw Error(cannot_write(path_, errno_text()));
+    }
+  } else {
+    const Replacement replacement(path_);
+    if (!replacement.fill(text) || !replacement.commit()) {
+      throw Error(cannot_write(path_, errno_text()));
+    }
+  }
+}
+
+void write_stdout(std::string_view text) {
+  if (std::fflush(stdout) != 0 || !write_all(STDOUT_FILENO, text)) {
+    throw Error("cannot write to standard output: " +
+                (errno == EPIPE ? "the pipe was closed" : errno_text()));
+  }
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  const auto first = status_of(a);
+  const auto second = status_of(b);
+  return first && second && S_ISREG(first->st_mode) && first->st_dev == second->st_dev &&
+         first->st_ino == second->st_ino;
+}
+
+}  // namespace gpukit

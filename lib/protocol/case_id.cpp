@@ -1,0 +1,91 @@
+// Case ids: written from a case, and read back into one.
+#include <fmt/core.h>
+
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/protocol/spelling.hpp"
+
+namespace gpukit {
+namespace {
+
+const WorkloadInfo& workload_named(const std::string& name,
+                                   const std::vector<WorkloadInfo>& workloads) {
+  std::vector<std::string> known;
+  known.reserve(workloads.size());
+  for (const WorkloadInfo& workload : workloads) known.push_back(workload.name);
+  return workloads[index_of_name("workload", name, known)];
+}
+
+void set_option(Case& spec, const WorkloadInfo& workload, const std::string& key,
+                const std::string& value) {
+  if (key == "layout") {
+    spec.layout = parse_name<Layout>("layout", value);
+  } else if (key == "memory") {
+    spec.memory = parse_name<MemoryKind>("memory kind", value);
+  } else if (key == "threads") {
+    spec.threads = static_cast<int>(parse_integer(value, 1, max_threads));
+  } else if (const ParamInfo* param = find_param(workload, key)) {
+    spec.params[param->name] = parse_param(value, *param);
+  } else {
+    std::vector<std::string> keys{"layout", "memory", "threads"};
+    for (const ParamInfo& known : workload.params) keys.push_back(known.name);
+    throw InputError(unknown_name("key", key, keys));
+  }
+}
+
+}  // namespace
+
+std::string to_text(const ParamValue& value) {
+  if (const bool* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
+  if (const double* real = std::get_if<double>(&value)) return number_text(*real);
+  return std::get<std::string>(value);
+}
+
+std::string shape_text(const std::vector<std::int64_t>& shape) {
+  std::string text;
+  for (const std::int64_t extent : shape) {
+    if (!text.empty()) text += 'x';
+    text += std::to_string(extent);
+  }
+  return text;
+}
+
+std::string case_id(const Case& spec, const WorkloadInfo& workload) {
+  std::map<std::string, std::string> options;
+  if (spec.layout != Layout::contiguous) options["layout"] = name_of(spec.layout);
+  if (spec.memory != MemoryKind::device) options["memory"] = name_of(spec.memory);
+  if (spec.threads != 0) options["threads"] = std::to_string(spec.threads);
+  for (const auto& [name, value] : spec.params) {
+    const ParamInfo* param = find_param(workload, name);
+    if (param == nullptr || normalized(param->default_value) != normalized(value)) {
+      options[name] = to_text(normalized(value));
+    }
+  }
+  std::string id = fmt::format("{}/{}/{}/{}/{}", spec.workload, spec.backend, name_of(spec.dtype),
+                               shape_text(spec.shape), name_of(spec.variant));
+  for (const auto& [key, value] : options) id.append("/").append(key).append("=").append(value);
+  return id;
+}
+
+Case parse_case_id(std::string_view id, const std::vector<WorkloadInfo>& workloads) {
+  const CaseIdParts parts = split_case_id(id);
+  return at_place("case " + in_quotes(id), [&] {
+    const WorkloadInfo& workload = workload_named(parts.workload, workloads);
+    Case spec;
+    spec.workload = workload.name;
+    spec.backend = parts.backend;
+    spec.dtype = parse_dtype(parts.dtype);
+    spec.shape = parse_extents(parts.shape);
+    check_byte_size(spec.shape, spec.dtype);
+    spec.variant = parse_name<Variant>("variant", parts.variant);
+    for (const ParamInfo& param : workload.params) {
+      spec.params[param.name] = normalized(param.default_value);
+    }
+    for (const auto& [key, value] : parts.options) set_option(spec, workload, key, value);
+    spec.id = case_id(spec, workload);
+    return spec;
+  });
+}
+
+}  // namespace gpukit

@@ -1,0 +1,176 @@
+// The JSON of a report.
+#include "gpukit/protocol/report_json.hpp"
+
+#include <set>
+
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/protocol/message_fields.hpp"
+
+namespace gpukit {
+
+void describe(const auto& field, Is<Timing> auto& timing) {
+  field.required("median_s", timing.median_s);
+  field("min_s", timing.min_s);
+  field("ci_low_s", timing.ci_low_s);
+  field("ci_high_s", timing.ci_high_s);
+  field("device_median_s", timing.device_median_s);
+  field("rounds", timing.rounds);
+}
+
+void describe(const auto& field, Is<Result> auto& result) {
+  describe(field, result.spec);
+  field("revision", result.revision);
+  field.required("status", result.status);
+  field("message", result.message);
+  field("reproduce", result.reproduce);
+  field("validation", result.validation);
+  field("bytes", result.bytes);
+  field("bytes_per_second", result.bytes_per_second);
+  field("ceiling_fraction", result.ceiling_fraction);
+  field("cache_level", result.cache_level);
+  field("execution", result.execution);
+  field("timing", result.timing);
+  field("warnings", result.warnings);
+}
+
+void describe(const auto& field, Is<Ceiling> auto& ceiling) {
+  field.required("backend", ceiling.backend);
+  field("threads", ceiling.threads);
+  field("memory", ceiling.memory);
+  field("traffic", ceiling.traffic);
+  field("cache_level", ceiling.cache_level);
+  field("working_set_bytes", ceiling.working_set_bytes);
+  field.required("bytes_per_second", ceiling.bytes_per_second);
+  field("case_id", ceiling.case_id);
+}
+
+void describe(const auto& field, Is<Context> auto& context) {
+  field("gpukit_version", context.gpukit_version);
+  field("command", context.command);
+  field("host", context.host);
+  field("cpu", context.cpu);
+  field("cores", context.cores);
+  field("caches", context.caches);
+  field("memory_bytes", context.memory_bytes);
+  field("os", context.os);
+  field("date", context.date);
+  field("rank", context.rank);
+  field("world_size", context.world_size);
+  field("device", context.device);
+  field("cache", context.cache);
+  field("tags", context.tags);
+  field("settings", context.settings);
+  field("workers", context.workers);
+  field("warnings", context.warnings);
+}
+
+void describe(const auto& field, Is<MissedExpectation> auto& missed) {
+  field("cases", missed.cases);
+  field("case_id", missed.case_id);
+  field("measured", missed.measured);
+  field("message", missed.message);
+}
+
+void settle(Timing& timing, const JsonValue& json) {
+  if (!JsonObject(json).find("min_s")) timing.min_s = timing.median_s;
+  check_seconds(timing.median_s, json, "median_s");
+  check_seconds(timing.min_s, json, "min_s");
+  std::erase_if(timing.rounds, [](const Round& round) { return round.samples_s.empty(); });
+}
+
+void settle(Result& result, const JsonValue& json) {
+  settle(result.spec, json);
+  if (result.bytes.value_or(0) < 0 || result.bytes_per_second.value_or(0) < 0 ||
+      result.ceiling_fraction.value_or(0) < 0) {
+    json.fail("bytes, bytes_per_second and ceiling_fraction cannot be negative");
+  }
+  if (result.status == Status::passed) return;
+  result.timing.reset();
+  result.bytes_per_second.reset();
+  result.ceiling_fraction.reset();
+}
+
+namespace {
+
+/// Down to each field of a result, which then takes one line.
+constexpr std::size_t report_levels = 3;
+
+/// All but the results, which come last so that a partial report can grow.
+void write_head(JsonWriter& json, const Report& report, bool complete) {
+  const FieldWriter field{json};
+  json.begin_object();
+  field("schema_version", report_schema_version);
+  field("complete", complete);
+  field("context", report.context);
+  JsonDocument(report.config_json, "config").root().copy_to(json.key("config"));
+  field("ceilings", report.ceilings);
+  field("missed_expectations", report.missed_expectations);
+}
+
+void refuse_duplicate_ids(const std::vector<Result>& results, const JsonValue& json) {
+  std::set<std::string_view> ids;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!ids.insert(results[i].spec.id).second) {
+      json.items()[i].fail("duplicate id " + in_quotes(results[i].spec.id) +
+                           "; a report holds each case once");
+    }
+  }
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  JsonWriter json(report_levels);
+  write_head(json, report, report.complete);
+  write_json(json.key("results"), report.results);
+  json.end_object();
+  return json.take();
+}
+
+std::string to_json(const Context& context) {
+  JsonWriter json(report_levels);
+  write_json(json, context);
+  return json.take();
+}
+
+std::string to_json(const std::vector<WorkloadInfo>& workloads) {
+  JsonWriter json(report_levels);
+  json.begin_object();
+  write_json(json.key("workloads"), workloads);
+  json.end_object();
+  return json.take();
+}
+
+std::string partial_head(const Report& report) {
+  JsonWriter json;
+  write_head(json, report, false);
+  json.key("results").begin_array();
+  return json.take() + "\n";
+}
+
+std::string partial_line(const Result& result) {
+  JsonWriter json;
+  write_json(json, result);
+  return json.take() + "\n";
+}
+
+Report report_from_json(const JsonValue& json) {
+  const JsonObject object(json);
+  check_schema_version(object.at("schema_version"), report_schema_version);
+  const FieldReader field{object};
+  Report report;
+  field.required("complete", report.complete);
+  field("context", report.context);
+  if (const auto config = object.find("config")) {
+    JsonWriter copy;
+    config->copy_to(copy);
+    report.config_json = copy.take();
+  }
+  field("ceilings", report.ceilings);
+  field("missed_expectations", report.missed_expectations);
+  field.required("results", report.results);
+  refuse_duplicate_ids(report.results, object.at("results"));
+  return report;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,25 @@
+// The pieces of a report's JSON that this folder's sources share.
+#pragma once
+
+#include <string>
+
+#include "gpukit/io/json.hpp"
+#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/protocol/fleet.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+Report report_from_json(const JsonValue& json);
+Report report_from_gbench(const JsonValue& json);
+Comparison comparison_from_json(const JsonValue& json);
+Fleet fleet_from_json(const JsonValue& json);
+
+/// A partial report is `partial_head`, then a line for each result, then `partial_tail`. Each line
+/// but the first starts with its comma, so the file can be cut after any line and closed again.
+std::string partial_head(const Report& report);
+std::string partial_line(const Result& result);
+inline constexpr std::string_view partial_start = R"({"schema_version":1,"complete":false,)";
+inline constexpr std::string_view partial_tail = "]}\n";
+
+}  // namespace gpukit

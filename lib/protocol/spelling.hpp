@@ -1,0 +1,50 @@
+// The parts of a case as people spell them. Each parser throws `InputError`, without a place.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "gpukit/protocol/catalogue.hpp"
+
+namespace gpukit {
+
+/// `f32`, and also `float`, `float32`, `double`, `int64` and their like.
+DType parse_dtype(std::string_view text);
+
+/// `1000`, `1e6`, `2^20`, `2^10-1`.
+std::int64_t parse_extent(std::string_view text);
+
+/// Extents joined by `x`, up to `max_rank` of them.
+std::vector<std::int64_t> parse_extents(std::string_view text);
+
+/// Refuses a shape whose size in bytes passes 63 bits, even where one extent of 0 hides that.
+void check_byte_size(const std::vector<std::int64_t>& shape, DType dtype);
+
+inline constexpr int max_threads = 65536;
+
+/// A value of the parameter's kind and within its bounds, or one of its words.
+ParamValue parse_param(std::string_view text, const ParamInfo& param);
+
+/// With a whole number held as an integer.
+ParamValue normalized(ParamValue value);
+
+const ParamInfo* find_param(const WorkloadInfo& workload, std::string_view name);
+
+/// The two sides of `KEY=VALUE`, trimmed.
+std::pair<std::string, std::string> split_assignment(std::string_view text);
+
+/// A case id taken apart, but not yet understood.
+struct CaseIdParts {
+  std::string workload;
+  std::string backend;
+  std::string dtype;
+  std::string shape;
+  std::string variant;
+  std::vector<std::pair<std::string, std::string>> options;  ///< Keys are in lower case.
+};
+CaseIdParts split_case_id(std::string_view id);
+
+}  // namespace gpukit

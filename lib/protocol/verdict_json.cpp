@@ -1,0 +1,133 @@
+// The JSON of a comparison and of a fleet.
+#include "gpukit/protocol/codec.hpp"
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/protocol/report_json.hpp"
+
+namespace gpukit {
+
+void describe(const auto& field, Is<ComparedCase> auto& compared) {
+  field.required("id", compared.id);
+  field.required("verdict", compared.verdict);
+  field("ratio", compared.ratio);
+  field("ci_low", compared.ci_low);
+  field("ci_high", compared.ci_high);
+  field("fails_gate", compared.fails_gate);
+  field("old_median_s", compared.old_median_s);
+  field("new_median_s", compared.new_median_s);
+  field("threshold", compared.threshold);
+  field("detectable_change", compared.detectable_change);
+  field("rounds", compared.rounds);
+  field("message", compared.message);
+}
+
+void describe(const auto& field, Is<EnvironmentDifference> auto& difference) {
+  field.required("field", difference.field);
+  field("old", difference.old_value);
+  field("new", difference.new_value);
+}
+
+void describe(const auto& field, Is<Comparison> auto& comparison) {
+  field.required("verdict", comparison.verdict);
+  field("exit_code", comparison.exit_code);
+  field("complete", comparison.complete);
+  field("summary", comparison.summary);
+  field("method", comparison.method);
+  field("evidence", comparison.evidence);
+  field("old", comparison.old_label);
+  field("new", comparison.new_label);
+  field("environment", comparison.environment);
+  field.required("cases", comparison.cases);
+}
+
+void describe(const auto& field, Is<Finding> auto& finding) {
+  field.required("problem", finding.problem);
+  field("case_id", finding.case_id);
+  field("message", finding.message);
+  field("reproduce", finding.reproduce);
+}
+
+void describe(const auto& field, Is<FleetMember> auto& member) {
+  field.required("name", member.name);
+  field("file", member.file);
+  field("host", member.host);
+  field("rank", member.rank);
+  field("device", member.device);
+  field("cases", member.cases);
+  field("relative_time", member.relative_time);
+  field("findings", member.findings);
+  field("findings_left_out", member.findings_left_out);
+}
+
+void describe(const auto& field, Is<HardwareGroup> auto& group) {
+  field.required("hardware", group.hardware);
+  field("members", group.members);
+  field("cases", group.cases);
+  field("judged_cases", group.judged_cases);
+  field("detectable_change", group.detectable_change);
+}
+
+void describe(const auto& field, Is<Fleet> auto& fleet) {
+  field.required("exit_code", fleet.exit_code);
+  field("summary", fleet.summary);
+  field.required("members", fleet.members);
+  field("groups", fleet.groups);
+  field("findings", fleet.findings);
+  field("notes", fleet.notes);
+}
+
+namespace {
+
+/// What a verdict means for a job, where a file holds only the verdict.
+ExitCode usual_exit_code(Verdict verdict) {
+  if (verdict == Verdict::slower) return ExitCode::regression;
+  const bool unfinished = verdict == Verdict::failed || verdict == Verdict::missing;
+  return unfinished ? ExitCode::incomplete : ExitCode::ok;
+}
+
+template <class T>
+std::string versioned_json(const T& document, int version) {
+  JsonWriter json(2);
+  json.begin_object();
+  json.key("schema_version").integer(version);
+  describe(FieldWriter{json}, document);
+  json.end_object();
+  return json.take();
+}
+
+template <class T>
+T from_versioned_json(const JsonValue& json, int version) {
+  check_schema_version(JsonObject(json).at("schema_version"), version);
+  T document;
+  read_json(json, document);
+  return document;
+}
+
+}  // namespace
+
+void settle(ComparedCase& compared, const JsonValue& json) {
+  if (compared.ratio.value_or(1) <= 0) json.fail("the ratio must be above 0");
+  if (!JsonObject(json).find("fails_gate")) {
+    compared.fails_gate = usual_exit_code(compared.verdict) != ExitCode::ok;
+  }
+}
+
+void settle(Comparison& comparison, const JsonValue& json) {
+  if (!JsonObject(json).find("exit_code"))
+    comparison.exit_code = usual_exit_code(comparison.verdict);
+}
+
+std::string to_json(const Comparison& comparison) {
+  return versioned_json(comparison, comparison_schema_version);
+}
+
+std::string to_json(const Fleet& fleet) { return versioned_json(fleet, fleet_schema_version); }
+
+Comparison comparison_from_json(const JsonValue& json) {
+  return from_versioned_json<Comparison>(json, comparison_schema_version);
+}
+
+Fleet fleet_from_json(const JsonValue& json) {
+  return from_versioned_json<Fleet>(json, fleet_schema_version);
+}
+
+}  // namespace gpukit
