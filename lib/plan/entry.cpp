@@ -1,0 +1,236 @@
+// Reads an entry from a config, a case id or the flags.
+#include "gpukit/plan/entry.hpp"
+
+#include <algorithm>
+
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/protocol/spelling.hpp"
+
+namespace gpukit {
+namespace {
+
+template <class E, class Parser>
+Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser) {
+  Choices<E> choices;
+  for (const Given& value : listed(values)) {
+    const std::optional<E> choice =
+        same_name(value.text(), "all") ? std::nullopt : std::optional<E>(value.parse(parser));
+    if (std::find(choices.begin(), choices.end(), choice) == choices.end()) {
+      choices.push_back(choice);
+    }
+  }
+  return choices;
+}
+
+template <NamedEnum E>
+Choices<E> parse_named_choices(std::string_view noun, const std::vector<Given>& values) {
+  return parse_choices<E>(values, [&](std::string_view name) { return parse_name<E>(noun, name); });
+}
+
+int parse_thread_count(std::string_view text) {
+  if (folded(text) == "max") return ThreadRange::backend_max;
+  if (split_unit(text).number.empty()) {
+    throw InputError(in_quotes(text) + " is not a thread count. Accepted: 4, max, 1..max, default");
+  }
+  return static_cast<int>(parse_integer(text, 1, max_threads));
+}
+
+ThreadRange parse_threads(std::string_view text) {
+  if (same_name(text, "default")) return {};
+  const std::size_t dots = text.find("..");
+  const int first = parse_thread_count(text.substr(0, dots));
+  if (dots == std::string_view::npos) return {first, first};
+  const int last = parse_thread_count(text.substr(dots + 2));
+  if (last != ThreadRange::backend_max && (first > last || first == ThreadRange::backend_max)) {
+    throw InputError("the range " + in_quotes(text) + " runs backwards; put the smaller end first");
+  }
+  return {first, last};
+}
+
+void add_shapes(Entry& entry, const std::vector<Given>& values) {
+  for (const Given& value : values) {
+    value.parse(check_shape_list);
+    for (const Given& shape : value.list())
+      entry.shapes.push_back({shape.parse(parse_shape), shape});
+  }
+}
+
+/// Every key of an entry that holds plain values.
+void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& values) {
+  if (key == "workload") {
+    entry.workloads = listed(values);
+  } else if (key == "backend") {
+    entry.backends = listed(values);
+  } else if (key == "dtype") {
+    entry.dtypes = parse_choices<DType>(values, parse_dtype);
+  } else if (key == "shape") {
+    add_shapes(entry, values);
+  } else if (key == "axes") {
+    for (const Given& axes : values) entry.shapes.push_back({axes.parse(parse_axes), axes});
+  } else if (key == "variant") {
+    entry.variants = parse_named_choices<Variant>("variant", values);
+  } else if (key == "layout") {
+    entry.layouts = parse_named_choices<Layout>("layout", values);
+  } else if (key == "memory") {
+    entry.memories = parse_named_choices<MemoryKind>("memory kind", values);
+  } else if (key == "threads") {
+    entry.threads.clear();
+    for (const Given& range : listed(values)) entry.threads.push_back(range.parse(parse_threads));
+  } else if (key == "exclude") {
+    for (const Given& glob : listed(values)) entry.excludes.push_back(glob.text());
+  }
+}
+
+/// The texts of a list, joined, at the place of the list's first value.
+Given joined_items(const JsonValue& list, std::string_view separator) {
+  const std::vector<Given> items = given_in_json(list);
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const Given& item : items) texts.push_back(item.text());
+  return items[0].part(joined(texts, separator));
+}
+
+/// A list inside the list is one shape's extents, as a report writes them.
+std::vector<Given> shapes_in_json(const JsonValue& json) {
+  if (json.items().empty()) return given_in_json(json);
+  std::vector<Given> shapes;
+  for (const JsonValue& item : json.items()) shapes.push_back(joined_items(item, "x"));
+  return shapes;
+}
+
+/// One shape is `"0:4,0:4"`, `[[0, 4], [0, 4]]` or, with one axis, `[0, 4]`. A list holds several.
+std::vector<Given> axes_in_json(const JsonValue& json) {
+  const auto is_end = [](const JsonValue& value) {
+    return !value.is_array() && value.text().find(':') == std::string::npos;
+  };
+  const std::vector<JsonValue> items = json.items();
+  if (items.empty() || !json.is_array()) return given_in_json(json);
+  if (is_end(items[0])) return {joined_items(json, ":")};
+
+  const std::vector<JsonValue> inner = items[0].items();
+  if (inner.empty() || is_end(inner[0])) {
+    std::vector<std::string> axes;
+    axes.reserve(items.size());
+    for (const JsonValue& axis : items) axes.push_back(joined_items(axis, ":").text());
+    return {joined_items(items[0], ":").part(joined(axes, ","))};
+  }
+  std::vector<Given> shapes;
+  for (const JsonValue& item : items) {
+    for (Given& shape : axes_in_json(item)) shapes.push_back(std::move(shape));
+  }
+  return shapes;
+}
+
+GivenParam& param_named(Entry& entry, const Given& name) {
+  return entry.params.try_emplace(folded(name.text()), GivenParam{name, {}}).first->second;
+}
+
+void read_params(Entry& entry, const JsonObject& params) {
+  for (const JsonObject::Member& member : params.members()) {
+    GivenParam& param = param_named(entry, Given(member.key).part(member.name));
+    if (!param.values.empty()) {
+      member.key.fail("duplicate key " + in_quotes(member.name) + "; keep only one");
+    }
+    param.values = given_in_json(member.value);
+  }
+}
+
+/// `KEY=VALUE`, or `KEY=A,B`, or several of those joined by commas.
+void add_assignments(Entry& entry, const Given& use) {
+  std::vector<std::string> assignments;
+  for (const Given& piece : use.list()) {
+    if (assignments.empty() || piece.text().find('=') != std::string::npos) {
+      assignments.push_back(piece.text());
+    } else {
+      assignments.back() += "," + piece.text();
+    }
+  }
+  for (const std::string& assignment : assignments) {
+    const auto [name, value] = use.part(assignment).parse(split_assignment);
+    param_named(entry, use.part(name))
+        .values.emplace_back("--set " + without_controls(name), value);
+  }
+}
+
+template <class T>
+void replace_if_given(std::vector<T>& base, const std::vector<T>& top) {
+  if (!top.empty()) base = top;
+}
+
+}  // namespace
+
+Entry entry_from_json(const JsonValue& json) {
+  static const std::vector<std::string> keys{"workload", "backend", "dtype",   "shape",
+                                             "axes",     "variant", "layout",  "memory",
+                                             "threads",  "params",  "exclude", "description"};
+  const JsonObject object(json);
+  object.refuse_unknown_keys(keys);
+  Entry entry;
+  for (const std::string& key : keys) {
+    const auto value = object.find(key);
+    if (!value || key == "description") continue;
+    if (key == "params") {
+      read_params(entry, JsonObject(*value));
+    } else if (key == "shape") {
+      set_axis(entry, key, shapes_in_json(*value));
+    } else {
+      set_axis(entry, key, key == "axes" ? axes_in_json(*value) : given_in_json(*value));
+    }
+  }
+  return entry;
+}
+
+Entry entry_from_id(const Given& id) {
+  const CaseIdParts parts = id.parse(split_case_id);
+  Entry entry;
+  entry.is_one_case = true;
+  set_axis(entry, "workload", {id.part(parts.workload)});
+  set_axis(entry, "backend", {id.part(parts.backend)});
+  set_axis(entry, "dtype", {id.part(parts.dtype)});
+  set_axis(entry, "shape", {id.part(parts.shape)});
+  set_axis(entry, "variant", {id.part(parts.variant)});
+  for (const auto& [key, value] : parts.options) {
+    if (key == "layout" || key == "memory" || key == "threads") {
+      set_axis(entry, key, {id.part(value)});
+    } else {
+      param_named(entry, id.part(key)).values.push_back(id.part(value));
+    }
+  }
+  return entry;
+}
+
+Entry entry_from_flags(const Selection& selection) {
+  Entry entry;
+  const auto set = [&](const std::string& key, const std::vector<std::string>& uses) {
+    set_axis(entry, key, given_by_flag("--" + key, uses));
+  };
+  set("backend", selection.backends);
+  set("dtype", selection.dtypes);
+  set("shape", selection.shapes);
+  set("axes", selection.axes);
+  set("variant", selection.variants);
+  set("layout", selection.layouts);
+  set("memory", selection.memories);
+  set("threads", selection.threads);
+  set("exclude", selection.excludes);
+  for (const Given& use : given_by_flag("--set", selection.params)) add_assignments(entry, use);
+  return entry;
+}
+
+Entry overlaid(Entry base, const Entry& top) {
+  replace_if_given(base.workloads, top.workloads);
+  replace_if_given(base.backends, top.backends);
+  replace_if_given(base.dtypes, top.dtypes);
+  replace_if_given(base.shapes, top.shapes);
+  replace_if_given(base.variants, top.variants);
+  replace_if_given(base.layouts, top.layouts);
+  replace_if_given(base.memories, top.memories);
+  replace_if_given(base.threads, top.threads);
+  for (const auto& [name, param] : top.params) base.params.insert_or_assign(name, param);
+  base.excludes.insert(base.excludes.end(), top.excludes.begin(), top.excludes.end());
+  base.is_built_in = base.is_built_in || top.is_built_in;
+  return base;
+}
+
+}  // namespace gpukit

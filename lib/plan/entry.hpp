@@ -1,0 +1,74 @@
+// One entry of a config: lists of values, whose cross product is its cases.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/plan/given.hpp"
+#include "gpukit/plan/selection.hpp"
+#include "gpukit/plan/shapes.hpp"
+
+namespace gpukit {
+
+struct GivenShape {
+  ShapePattern pattern;
+  Given given;
+};
+
+struct GivenParam {
+  Given name;
+  std::vector<Given> values;  ///< Only the workload can tell what they mean.
+};
+
+/// Counts that double from `first`, and `last` itself.
+struct ThreadRange {
+  static constexpr int backend_default = 0;
+  static constexpr int backend_max = -1;
+
+  int first = backend_default;
+  int last = backend_default;
+};
+
+/// An element without a value stands for `all`.
+template <class E>
+using Choices = std::vector<std::optional<E>>;
+
+/// An empty list is an axis that was not given.
+struct Entry {
+  std::vector<Given> workloads;
+  std::vector<Given> backends;
+  Choices<DType> dtypes;
+  std::vector<GivenShape> shapes;
+  Choices<Variant> variants;
+  Choices<Layout> layouts;
+  Choices<MemoryKind> memories;
+  std::vector<ThreadRange> threads;
+  std::map<std::string, GivenParam> params;
+  std::vector<std::string> excludes;
+
+  bool is_one_case = false;  ///< From a case id, which leaves nothing to a config's defaults.
+  bool is_built_in = false;
+};
+
+Entry entry_from_json(const JsonValue& json);
+Entry entry_from_id(const Given& id);
+/// Without the workloads, which filter and do not replace.
+Entry entry_from_flags(const Selection& selection);
+
+/// `base`, with each axis and parameter that `top` gives replaced. Exclusions add up.
+Entry overlaid(Entry base, const Entry& top);
+
+/// What a `Config` selects.
+struct CaseSet {
+  std::vector<std::shared_ptr<const JsonDocument>> documents;  ///< That the values point into.
+  std::vector<Entry> entries;
+  Entry defaults;
+  Entry flags;
+  std::vector<Given> workload_filter;
+  bool is_default_suite = false;
+};
+
+}  // namespace gpukit

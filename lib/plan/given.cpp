@@ -1,0 +1,52 @@
+// A value as the user gave it, with the flag or the place in a config that it came from.
+#include "gpukit/plan/given.hpp"
+
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+
+Given Given::part(std::string text) const {
+  Given other(flag_, std::move(text));
+  other.json_ = json_;
+  return other;
+}
+
+std::vector<Given> Given::list() const {
+  std::vector<std::string> pieces = split(text_, ',');
+  if (pieces.size() > 1 && pieces.back().empty()) pieces.pop_back();
+  std::vector<Given> values;
+  for (std::string& piece : pieces) {
+    if (piece.empty()) fail("a value is missing in " + in_quotes(text_));
+    values.push_back(part(std::move(piece)));
+  }
+  return values;
+}
+
+void Given::fail(std::string_view problem) const {
+  if (json_) json_->fail(problem);
+  throw InputError(flag_ + ": " + std::string(problem));
+}
+
+std::vector<Given> given_by_flag(const std::string& flag, const std::vector<std::string>& uses) {
+  std::vector<Given> values;
+  values.reserve(uses.size());
+  for (const std::string& use : uses) values.emplace_back(flag, use);
+  return values;
+}
+
+std::vector<Given> given_in_json(const JsonValue& json) {
+  std::vector<Given> values;
+  for (const JsonValue& item : json.items()) values.emplace_back(item);
+  if (values.empty()) json.fail("the list is empty; give a value, or leave the key out");
+  return values;
+}
+
+std::vector<Given> listed(const std::vector<Given>& values) {
+  std::vector<Given> pieces;
+  for (const Given& value : values) {
+    for (Given& piece : value.list()) pieces.push_back(std::move(piece));
+  }
+  return pieces;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,54 @@
+// An entry's cases for one workload, backend and dtype: small enough to count before expanding.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/plan/entry.hpp"
+#include "gpukit/plan/plan.hpp"
+
+namespace gpukit {
+
+/// Stands in for the last-level cache of a backend that reports none.
+inline constexpr std::int64_t assumed_cache_bytes = std::int64_t{32} << 20;
+
+/// A workload on a backend, and the worker that has both.
+struct Offer {
+  const WorkloadInfo* workload;
+  const BackendInfo* backend;
+  std::size_t worker;
+  /// Named exactly, so what it lacks is reported as unsupported. A glob passes over that.
+  bool is_named;
+};
+
+struct ParamSweep {
+  std::string name;
+  std::vector<ParamValue> values;
+};
+
+struct Sweep {
+  Offer offer;
+  DType dtype;
+  std::vector<ParamSweep> params;
+  std::vector<Layout> layouts;
+  std::vector<MemoryKind> memories;
+  std::vector<int> threads;
+  std::vector<std::vector<std::int64_t>> shapes;
+  std::vector<Variant> variants;
+
+  /// A double, since the product can pass 64 bits.
+  [[nodiscard]] double count() const;
+};
+
+/// Those that are not empty. One that passes `max_cases` may be cut short, and is the last.
+std::vector<Sweep> sweeps_of(const Entry& entry, const Offer& offer);
+
+/// Every case, with the variant changing fastest and then the shape. `unsupported` is filled in.
+std::vector<PlannedCase> expand(const Sweep& sweep);
+
+/// Whether the case asks for a dimension that its shape does not have.
+bool has_dim_beyond_rank(const Case& spec);
+
+}  // namespace gpukit
