@@ -11,6 +11,7 @@ target_link_libraries(gpukit-bench PRIVATE
   gpukit::launch
   gpukit::plan
   gpukit::report
+  gpukit::run
   CLI11::CLI11
   fmt::fmt)
 add_dependencies(programs gpukit-bench)

@@ -25,6 +25,9 @@ struct Option {
   Arity arity = Arity::once;
   std::vector<std::string> choices = {};  ///< For completion only; the command checks the value.
   std::string alias = {};                 ///< `-o`.
+  std::string heading = "Options";        ///< Where it stands in the help.
+
+  [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
 };
 
 /// What the user typed, by `Option::name`.
@@ -56,6 +59,8 @@ struct Command {
 
 /// Joins groups of options that several commands share.
 std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
+
+std::vector<Option> under_heading(const std::string& heading, std::vector<Option> options);
 
 /// In the order of the help.
 std::vector<Command> all_commands();

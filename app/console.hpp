@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "command.hpp"
+#include "gpukit/io/output.hpp"
 #include "gpukit/report/terminal.hpp"
 
 namespace gpukit {
@@ -30,20 +31,28 @@ Option output_option(std::string help);
 class Destination {
  public:
   /// Throws `InputError` if the file cannot be written, so make it before doing any work.
-  explicit Destination(std::optional<std::string> path);
+  explicit Destination(const std::optional<std::string>& path);
 
   /// Replaces the file by a whole one, or prints the text if there is no file.
   void write(std::string_view text) const;
 
-  /// Writes the JSON if `-o` was given, and shows the table: on stderr if the JSON took stdout.
-  void deliver(const std::function<std::string()>& json,
-               const std::function<std::string(const TerminalStyle&)>& table) const;
+  using Table = std::function<std::string(const TerminalStyle&)>;
 
-  [[nodiscard]] bool is_file() const { return path_ && *path_ != "-"; }
-  [[nodiscard]] const std::string& path() const { return *path_; }
+  /// On stdout, or on stderr if `-o` took stdout.
+  void show(const Table& table) const;
+
+  /// Writes the JSON if `-o` was given, and shows the table.
+  void deliver(const std::function<std::string()>& json, const Table& table) const;
+
+  /// Throws `InputError` if writing would destroy `input`.
+  void protect(const std::string& input) const;
+
+  [[nodiscard]] bool is_file() const { return output_ && !output_->is_stdout(); }
+  [[nodiscard]] const std::string& path() const { return output_->path(); }
+  [[nodiscard]] const std::optional<Output>& output() const { return output_; }
 
  private:
-  std::optional<std::string> path_;
+  std::optional<Output> output_;
 };
 
 }  // namespace gpukit

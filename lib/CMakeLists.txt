@@ -34,3 +34,5 @@ gpukit_library(analysis USES protocol LINK BoostMath::headers fmt::fmt
 
 gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 gpukit_embed(gpukit_report html_assets lib/report/html/*)
+
+gpukit_library(run USES analysis launch plan LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

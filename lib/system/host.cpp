@@ -103,6 +103,15 @@ std::vector<Cache> host_caches(int threads) {
   return caches;
 }
 
+std::string scaling_governor() {
+  for (const int cpu : usable_cores()) {
+    std::string governor =
+        first_line_of(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpu));
+    if (!governor.empty() && governor != "performance" && governor != "userspace") return governor;
+  }
+  return {};
+}
+
 std::int64_t total_memory_bytes() {
   const std::int64_t installed = page_bytes(_SC_PHYS_PAGES);
   return std::min(installed, cgroup_limits().memory_bytes.value_or(installed));

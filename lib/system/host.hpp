@@ -22,6 +22,9 @@ int usable_thread_count();
 /// The data caches that `threads` threads, spread over the usable cores, can fill.
 std::vector<Cache> host_caches(int threads);
 
+/// The frequency governor of a usable core whose clock follows the load; empty if there is none.
+std::string scaling_governor();
+
 std::int64_t total_memory_bytes();
 
 /// What can be allocated without swapping or passing the cgroup's limit.

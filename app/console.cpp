@@ -1,0 +1,78 @@
+// What the program says, and where: the terminal, and the file that `-o` names.
+#include "console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/report/escape.hpp"
+
+namespace gpukit {
+namespace {
+
+std::string_view environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+bool is_interactive(int descriptor) {
+  return isatty(descriptor) != 0 && environment_value("TERM") != "dumb";
+}
+
+TerminalStyle terminal_style(int descriptor) {
+  TerminalStyle style;
+  style.colour = is_interactive(descriptor) && environment_value("NO_COLOR").empty();
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) style.width = size.ws_col;
+  return style;
+}
+
+void print(std::string_view text) { write_stdout(text); }
+
+void note(std::string_view message) {
+  std::fputs(fmt::format("gpukit-bench: {}\n", printable_lines(message)).c_str(), stderr);
+}
+
+Option output_option(std::string help) {
+  return {.name = "--output", .value = "FILE", .help = std::move(help), .alias = "-o"};
+}
+
+Destination::Destination(const std::optional<std::string>& path) {
+  if (path) output_ = at_place("-o", [&] { return Output(*path); });
+}
+
+void Destination::write(std::string_view text) const {
+  if (output_) {
+    output_->write(text);
+  } else {
+    print(text);
+  }
+}
+
+void Destination::show(const Table& table) const {
+  if (output_ && output_->is_stdout()) {
+    std::fputs(table(terminal_style(STDERR_FILENO)).c_str(), stderr);
+  } else {
+    print(table(terminal_style(STDOUT_FILENO)));
+  }
+}
+
+void Destination::deliver(const std::function<std::string()>& json, const Table& table) const {
+  if (output_) output_->write(json());
+  show(table);
+}
+
+void Destination::protect(const std::string& input) const {
+  if (output_ && output_->is_file() && is_same_file(path(), input)) {
+    throw InputError(fmt::format("-o: {} is also an input, and would be lost", in_quotes(path())));
+  }
+}
+
+}  // namespace gpukit

@@ -1,0 +1,118 @@
+// `info`: the host, the workers and their backends.
+#include <fmt/core.h>
+
+#include "console.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/report/escape.hpp"
+#include "gpukit/report/figures.hpp"
+#include "gpukit/run/context.hpp"
+#include "help.hpp"
+#include "selection.hpp"
+
+namespace gpukit {
+namespace {
+
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+std::string bytes_text(std::int64_t bytes) { return size_text(static_cast<double>(bytes)); }
+
+std::string cache_list(const std::vector<Cache>& caches) {
+  std::vector<std::string> items;
+  for (const Cache& cache : caches) {
+    const std::string times = cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "";
+    items.push_back(fmt::format("L{} {}{}", cache.level, times, bytes_text(cache.bytes)));
+  }
+  return joined(items);
+}
+
+std::string backend_facts(const BackendInfo& backend) {
+  std::vector<std::string> items = {backend.execution_space};
+  if (backend.is_gpu) {
+    items.insert(items.end(), {backend.device_name, bytes_text(backend.memory_bytes),
+                               backend.device_uuid, "driver " + backend.driver,
+                               counted(backend.device_count, "device") + " visible"});
+  } else {
+    items.push_back(counted(backend.concurrency, "thread"));
+  }
+  if (backend.peak_bytes_per_second) {
+    items.push_back("peak " + bandwidth_text(*backend.peak_bytes_per_second));
+  }
+  if (!backend.caches.empty()) items.push_back(cache_list(backend.caches));
+  return joined(items);
+}
+
+Facts host_facts(const Context& context) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : context.settings) {
+    settings.push_back(fmt::format("{}={}", name, value));
+  }
+  Facts facts = {{"CPU", fmt::format("{}, {}", context.cpu, counted(context.cores, "usable core"))},
+                 {"Caches", cache_list(context.caches)},
+                 {"Memory", bytes_text(context.memory_bytes)},
+                 {"OS", context.os},
+                 {"Settings", joined(settings, " ")}};
+  if (context.rank) facts.emplace_back("Rank", std::to_string(*context.rank));
+  for (const Warning& warning : context.warnings) facts.emplace_back("Warning", warning.message);
+  return facts;
+}
+
+Facts worker_facts(const WorkerInfo& worker) {
+  if (!worker.error.empty()) return {{"Broken", joined(split(worker.error, '\n'), " ")}};
+  Facts facts = {{"gpukit", worker.gpukit_version},
+                 {"Kokkos", worker.kokkos_version},
+                 {"Compiler", worker.compiler},
+                 {"Flags", worker.flags},
+                 {"SIMD", joined(worker.simd_targets)}};
+  for (const BackendInfo& backend : worker.backends) {
+    facts.emplace_back("Backend", fmt::format("{}: {}", backend.name, backend_facts(backend)));
+  }
+  return facts;
+}
+
+std::string fact_sheet(const std::string& title, const Facts& facts, int width) {
+  std::string text = printable(title) + '\n';
+  for (const auto& [label, value] : facts) {
+    if (!value.empty()) text += labelled_lines("  " + label, printable(value), 12, width);
+  }
+  return text;
+}
+
+ExitCode run_info(const Arguments& arguments) {
+  const Destination destination(arguments.value("--output"));
+  Placement placement = take_place();
+  const WorkerSet workers =
+      open_placed_workers(worker_paths(arguments), worker_options_from(arguments, {}), placement);
+  Context context = describe_context(workers, placement);
+  context.command = "info";
+  context.warnings = timing_warnings(workers, placement);
+
+  if (arguments.has("--json") || destination.output()) {
+    destination.write(to_json(context));
+  } else {
+    destination.show([&](const TerminalStyle& style) {
+      std::string text = fact_sheet("Host " + context.host, host_facts(context), style.width);
+      for (const WorkerInfo& worker : context.workers) {
+        text += '\n' + fact_sheet("Worker " + worker.path, worker_facts(worker), style.width);
+      }
+      return text;
+    });
+  }
+  return start_failures(workers).empty() ? ExitCode::ok : ExitCode::incomplete;
+}
+
+}  // namespace
+
+Command info_command() {
+  const std::vector<Option> own = {{"--json", "", "Print it as JSON, like a report's context"},
+                                   output_option("Write that JSON here"),
+                                   worker_option()};
+  return {.name = "info",
+          .summary = "Describe the host, the workers and their backends",
+          .options = own + process_options(),
+          .examples = {{"What a run here would use", "info"},
+                       {"Another installation's workers", "info --worker /opt/gpukit --json"}},
+          .run = run_info};
+}
+
+}  // namespace gpukit

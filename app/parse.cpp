@@ -1,0 +1,96 @@
+// Reads a subcommand's words into its arguments. CLI11 is slow to compile, so only this includes
+// it.
+#include "parse.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "gpukit/core/error.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+namespace {
+
+CLI::Option* declare(CLI::App& app, const Option& option) {
+  const std::string names = option.alias.empty() ? option.name : option.alias + "," + option.name;
+  if (option.is_positional()) {
+    const bool many = option.arity == Arity::many;
+    return app.add_option(names)
+        ->expected(1, many ? CLI::detail::expected_max_vector_size : 1)
+        ->allow_extra_args(many);
+  }
+  if (option.value.empty()) return app.add_flag(names)->ignore_case();
+  // Repeats are all taken here, and refused below in words that say what to do.
+  return app.add_option(names)
+      ->type_name(option.value)
+      ->ignore_case()
+      ->allow_extra_args(option.arity == Arity::many)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void check_flag(const Option& option, const std::vector<std::string>& values) {
+  for (const std::string& value : values) {
+    if (option.value.empty() && value != "true" && value != "1") {
+      throw InputError(fmt::format("{} takes no value, but got {}", option.name, in_quotes(value)));
+    }
+    if (value.starts_with("--")) {
+      throw InputError(fmt::format("{} needs its {}, but is followed by {}", option.name,
+                                   option.value, in_quotes(value)));
+    }
+  }
+  if (option.arity == Arity::once && !option.value.empty() && values.size() > 1) {
+    throw InputError(fmt::format("{} takes one value, but got {} and {}", option.name,
+                                 in_quotes(values[0]), in_quotes(values[1])));
+  }
+}
+
+void refuse_leftovers(const Command& command, const std::vector<std::string>& leftovers) {
+  std::vector<std::string> flags;
+  for (const Option& option : command.options) {
+    if (!option.is_positional()) flags.push_back(option.name);
+  }
+  flags.emplace_back("--help");
+  for (const std::string& word : leftovers) {
+    if (word == "--") continue;
+    if (word.starts_with('-')) {
+      throw InputError(unknown_name("flag", word.substr(0, word.find('=')), flags));
+    }
+    throw InputError(fmt::format(
+        "{} belongs to no flag. Put commas and no spaces in a list, and quotes around a glob; see "
+        "`gpukit-bench {} --help`",
+        in_quotes(word), command.name));
+  }
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  std::vector<const CLI::Option*> declared;
+  declared.reserve(command.options.size());
+  for (const Option& option : command.options) declared.push_back(declare(app, option));
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see `gpukit-bench {} --help`", error.what(), command.name));
+  }
+
+  std::map<std::string, std::vector<std::string>> given;
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const Option& option = command.options[i];
+    if (!option.is_positional()) check_flag(option, declared[i]->results());
+    if (declared[i]->count() > 0) given[option.name] = declared[i]->results();
+  }
+  refuse_leftovers(command, app.remaining());
+  for (const Option& option : command.options) {
+    if (option.is_positional() && option.arity != Arity::many && !given.contains(option.name)) {
+      throw InputError(fmt::format("{} is missing: {}", option.name, option.help));
+    }
+  }
+  return Arguments(std::move(given));
+}
+
+}  // namespace gpukit

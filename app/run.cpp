@@ -1,0 +1,27 @@
+// `run`: checks each case, then times it.
+#include "selection.hpp"
+#include "suite_run.hpp"
+
+namespace gpukit {
+
+Command run_command() {
+  const std::vector<Option> judging = {
+      {"--no-ceilings", "", "Do not measure the hardware's limits"},
+      {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"}};
+  return {.name = "run",
+          .summary = "Check each case against a host reference, then time it",
+          .options = suite_run_options("quick", sampling_options() + judging),
+          .examples =
+              {{"The quick suite, with its report", "run -o report.json"},
+               {"Sums from the first cache out to memory",
+                "run --workload reduce.sum --dtype f32,f64 --shape 2^12..4llc"},
+               {"How a kernel scales with threads",
+                "run --workload transform.triad --backend openmp --shape 4llc --threads 1..max"},
+               {"On every rank of a job, as in `srun gpukit-bench ...`",
+                "run --suite acceptance -o '{host}-{rank}.json'"}},
+          .run = [](const Arguments& arguments) {
+            return run_suite("run", selection_from(arguments, "quick"), arguments);
+          }};
+}
+
+}  // namespace gpukit

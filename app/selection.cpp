@@ -1,0 +1,151 @@
+// The flags that several subcommands share: which cases, how to time them, and on which workers.
+#include "selection.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/launch/discovery.hpp"
+#include "gpukit/plan/plan.hpp"
+
+namespace gpukit {
+namespace {
+
+template <NamedEnum E>
+Option axis_option(const char* flag, const std::string& help) {
+  const auto all = enum_names(E{});
+  const std::vector<std::string> choices(all.begin(), all.end());
+  return {flag, "LIST", joined(choices) + help, Arity::repeated, choices};
+}
+
+Option suite_option(const std::string& default_suite) {
+  std::vector<std::string> suites;
+  for (const SuiteInfo& suite : built_in_suites()) suites.push_back(suite.name);
+  return {"--suite", "NAME", joined(suites) + ". Default: " + default_suite, Arity::once, suites};
+}
+
+}  // namespace
+
+std::vector<Option> selection_options(const std::string& default_suite) {
+  const Arity repeated = Arity::repeated;
+  return under_heading(
+             "Choosing cases (a LIST has commas, or repeats its flag)",
+             {suite_option(default_suite),
+              {"--config", "FILE", "A suite of your own, in JSON"},
+              {"--workload", "LIST",
+               "Names or globs. Alone it makes a suite; beside a suite or config it filters",
+               repeated},
+              {"--case", "ID", "One case, by the id that --dry-run or a report gives", repeated},
+              {"--exclude", "LIST", "Globs over the ids of cases to leave out", repeated},
+              {"--backend", "LIST", "serial, openmp, cuda, ... Default: all that the workers offer",
+               repeated},
+              axis_option<DType>("--dtype", ", or all"),
+              {"--shape", "LIST", "1048576, 2^20, 1e6, 256MiB, 4096x4096, 2^10..2^26 or 4llc",
+               repeated},
+              {"--axes", "RANGES", "A shape as half-open ranges from 0: 0:4,0:4 is 4x4", repeated},
+              axis_option<Variant>("--variant", ". Default: both"),
+              axis_option<Layout>("--layout", ", or all"),
+              axis_option<MemoryKind>("--memory", ", or all"),
+              {"--threads", "LIST", "2, max or 1..max. Default: one for each usable core",
+               repeated},
+              {"--set", "KEY=VALUE", "A parameter of the workloads, as `list` shows", repeated}}) +
+         under_heading(
+             "Running",
+             {{"--seed", "N", "For the inputs. Default: 1"},
+              {"--timeout", "TIME", "For one round of one case, as 30 or 5min. Default: 2min"},
+              {"--tag", "KEY=VALUE", "Text to keep in the report's context", repeated}});
+}
+
+std::vector<Option> sampling_options() {
+  return under_heading(
+      "Timing (the suite or config has the defaults)",
+      {{"--rounds", "N", "How many fresh processes time each case"},
+       {"--budget", "TIME", "A round stops sampling after this long, as 20ms"},
+       {"--precision", "PERCENT", "It stops earlier once its median is known this well, as 0.5%"},
+       {"--min-samples", "N", "The fewest samples in a round"},
+       {"--max-samples", "N", "The most samples in a round"},
+       {"--cold", "", "Flush the caches before each sample"}});
+}
+
+std::vector<Option> process_options() {
+  return under_heading(
+      "Running",
+      {{"--device", "N", "The GPU. Default: the first, or one for each rank under a launcher"},
+       {"--simd", "TARGET", "The tuned kernels' instruction set, from `info`. Default: the best"},
+       {.name = "--verbose",
+        .value = "",
+        .help = "Show what the workers print, such as the output of Kokkos Tools",
+        .alias = "-v"}});
+}
+
+Option worker_option() {
+  return {.name = "--worker",
+          .value = "PATH",
+          .help =
+              "A worker, a build tree or an install prefix. Default: the workers beside this "
+              "program",
+          .arity = Arity::repeated,
+          .heading = "Running"};
+}
+
+Option quiet_option() {
+  return {.name = "--quiet", .value = "", .help = "Show no progress", .alias = "-q"};
+}
+
+Selection selection_from(const Arguments& arguments, const std::string& default_suite) {
+  Selection selection;
+  selection.default_suite = default_suite;
+  selection.suite = arguments.value("--suite");
+  selection.config = arguments.value("--config");
+  selection.workloads = arguments.values("--workload");
+  selection.cases = arguments.values("--case");
+  selection.excludes = arguments.values("--exclude");
+  selection.backends = arguments.values("--backend");
+  selection.dtypes = arguments.values("--dtype");
+  selection.shapes = arguments.values("--shape");
+  selection.axes = arguments.values("--axes");
+  selection.variants = arguments.values("--variant");
+  selection.layouts = arguments.values("--layout");
+  selection.memories = arguments.values("--memory");
+  selection.threads = arguments.values("--threads");
+  selection.params = arguments.values("--set");
+  selection.tags = arguments.values("--tag");
+  for (const char* flag : {"--rounds", "--seed", "--timeout", "--budget", "--precision",
+                           "--min-samples", "--max-samples", "--threshold", "--time-limit"}) {
+    if (const auto value = arguments.value(flag)) selection.settings[flag] = *value;
+  }
+  if (arguments.has("--cold")) selection.settings["--cache"] = "cold";
+  if (arguments.has("--no-ceilings")) selection.settings["--ceilings"] = "false";
+  return selection;
+}
+
+WorkerOptions worker_options_from(const Arguments& arguments, const Settings& settings) {
+  WorkerOptions options;
+  options.timeout_s = settings.timeout_s;
+  options.simd = arguments.value("--simd").value_or("");
+  options.echo = arguments.has("--verbose");
+  if (const auto device = arguments.value("--device")) {
+    options.device =
+        static_cast<int>(at_place("--device", [&] { return parse_integer(*device, 0, 1023); }));
+  }
+  return options;
+}
+
+std::vector<std::string> worker_paths(const Arguments& arguments) {
+  if (!arguments.has("--worker")) return default_workers();
+  std::vector<std::string> paths;
+  for (const std::string& value : arguments.values("--worker")) {
+    // A comma separates, unless it is part of a name that exists.
+    std::error_code ignored;
+    const bool whole = std::filesystem::exists(value, ignored);
+    for (const std::string& item : whole ? std::vector{value} : split(value, ',')) {
+      for (std::string& path : at_place("--worker", [&] { return find_workers(item); })) {
+        if (std::count(paths.begin(), paths.end(), path) == 0) paths.push_back(std::move(path));
+      }
+    }
+  }
+  return paths;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,189 @@
+// The way from flags to a report, which `run`, `validate` and `selftest` share.
+#include "suite_run.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "console.hpp"
+#include "gpukit/analysis/expectations.hpp"
+#include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/launch/interrupt.hpp"
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/protocol/partial_report.hpp"
+#include "gpukit/run/context.hpp"
+#include "gpukit/run/rounds.hpp"
+#include "progress.hpp"
+#include "selection.hpp"
+
+namespace gpukit {
+namespace {
+
+/// More failures than this are left to the table, so that a broken backend cannot flood a log.
+constexpr int max_failures_announced = 10;
+
+/// All that is known before the first case runs.
+struct Setup {
+  std::vector<Floor> floors;
+  Placement placement;
+  WorkerSet workers;
+  Plan plan;
+};
+
+Setup prepare(const Selection& selection, const Arguments& arguments) {
+  Setup setup;
+  const Config config = load_config(selection);
+  if (const auto file = arguments.value("--expect")) setup.floors = read_expectations(*file);
+  const WorkerOptions options = worker_options_from(arguments, config.settings);
+
+  setup.placement = take_place();
+  setup.workers = open_placed_workers(worker_paths(arguments), options, setup.placement);
+  if (options.device && setup.workers.device_count() == 0) {
+    note("no worker offers a GPU, so --device is only a label");
+  }
+  for (const std::string& failure : start_failures(setup.workers)) note(failure);
+
+  setup.plan = make_plan(config, setup.workers.catalogues);
+  for (const std::string& line : setup.plan.notes) note(line);
+  for (const std::string& line : setup.plan.unmet) note(line);
+  return setup;
+}
+
+ExitCode print_case_ids(const Setup& setup) {
+  std::string ids;
+  for (const PlannedCase& planned : setup.plan.cases) ids += planned.spec.id + '\n';
+  print(ids);
+  const bool whole = setup.plan.unmet.empty() && start_failures(setup.workers).empty();
+  return whole ? ExitCode::ok : ExitCode::incomplete;
+}
+
+/// The path that `flag` gives, as this rank and no other will use it.
+std::optional<std::string> own_path(const Arguments& arguments, const std::string& flag,
+                                    const Placement& placement) {
+  auto pattern = arguments.value(flag);
+  std::error_code ignored;
+  if (!pattern || *pattern == "-" || *pattern == "/dev/stdout" ||
+      std::filesystem::is_other(*pattern, ignored)) {
+    return pattern;
+  }
+  return at_place(flag, [&] {
+    const std::string own = pattern_for_one_rank(*pattern, placement);
+    std::string path = expand_path(own, placement);
+    if (own != *pattern) {
+      note(fmt::format("{}: other ranks would write {} too, so this one writes {}", flag,
+                       in_quotes(*pattern), in_quotes(path)));
+    }
+    return path;
+  });
+}
+
+std::string make_dump_dir(const std::optional<std::string>& path) {
+  if (!path) return {};
+  std::error_code error;
+  std::filesystem::create_directories(*path, error);
+  if (!error && access(path->c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw InputError(
+        fmt::format("--dump: cannot write in {}: {}", in_quotes(*path), error.message()));
+  }
+  return std::filesystem::absolute(*path);
+}
+
+Report empty_report(const std::string& command, const Setup& setup) {
+  Report report;
+  report.config_json = resolved_config(setup.plan);
+  Context& context = report.context = describe_context(setup.workers, setup.placement);
+  context.command = command;
+  context.cache = setup.plan.settings.sampling.cache;
+  context.tags = setup.plan.settings.tags;
+  if (command == "run") context.warnings = timing_warnings(setup.workers, setup.placement);
+  for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});
+  return report;
+}
+
+void run_cases(const Setup& setup, RunOptions options, bool quiet,
+               std::optional<PartialReport>& partial, Report& report) {
+  Progress progress(quiet);
+  options.on_start = [&](double fraction, int round, std::string_view id) {
+    const int rounds = setup.plan.settings.rounds;
+    progress.update(fraction,
+                    options.timed ? fmt::format("round {} of {}", round, rounds) : "checking", id);
+  };
+  int failures = 0;
+  options.on_result = [&](const Result& result) {
+    if (exit_code_of(result, report.context) != ExitCode::ok && !quiet &&
+        ++failures <= max_failures_announced) {
+      const bool missed = result.status == Status::passed;
+      progress.say(
+          fmt::format("{}: {}", result.spec.id, missed ? "not caught" : name_of(result.status)));
+    }
+    try {
+      if (partial) partial->record(result);
+    } catch (const Error& error) {
+      progress.say(fmt::format("{}; the run goes on without it", error.what()));
+    }
+  };
+  run_plan(setup.plan, setup.workers, options, report);
+}
+
+/// A selftest that planted no fault has shown nothing.
+void require_planted_fault(Report& report) {
+  const auto ran_fault = [&](const Result& result) {
+    return is_planted_fault(result, report.context) && result.status != Status::unsupported;
+  };
+  if (std::any_of(report.results.begin(), report.results.end(), ran_fault)) return;
+  report.context.warnings.push_back({"unmet", "No fault.* workload ran."});
+  report.complete = false;
+}
+
+}  // namespace
+
+std::vector<Option> suite_run_options(const std::string& default_suite,
+                                      const std::vector<Option>& own) {
+  const std::vector<Option> general = {
+      output_option("Write the JSON report here, or to stdout for -. The name may hold {host}, "
+                    "{rank} and {device}"),
+      {"--dry-run", "", "Print the case ids, one a line, and run nothing"},
+      quiet_option()};
+  return selection_options(default_suite) + std::vector{worker_option()} + process_options() + own +
+         general;
+}
+
+ExitCode run_suite(const std::string& command, const Selection& selection,
+                   const Arguments& arguments) {
+  const Setup setup = prepare(selection, arguments);
+  if (arguments.has("--dry-run")) return print_case_ids(setup);
+
+  const Destination destination(own_path(arguments, "--output", setup.placement));
+  for (const char* flag : {"--config", "--expect"}) {
+    if (const auto input = arguments.value(flag)) destination.protect(*input);
+  }
+  RunOptions options;
+  options.timed = command == "run";
+  options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.placement));
+
+  catch_interrupts();
+  Report report = empty_report(command, setup);
+  std::optional<PartialReport> partial;
+  if (destination.output()) partial.emplace(*destination.output(), report);
+  run_cases(setup, options, arguments.has("--quiet"), partial, report);
+
+  report.complete =
+      report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();
+  if (command == "selftest") require_planted_fault(report);
+  report.missed_expectations = check_expectations(report.results, setup.floors);
+  if (partial) {
+    destination.write(to_json(report));
+    partial->remove();
+  }
+  if (!setup.plan.cases.empty()) {
+    destination.show([&](const TerminalStyle& style) { return terminal_table(report, style); });
+  }
+  return exit_code_of(report);
+}
+
+}  // namespace gpukit

@@ -1,0 +1,20 @@
+// The way from flags to a report, which `run`, `validate` and `selftest` share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "gpukit/plan/selection.hpp"
+
+namespace gpukit {
+
+/// The flags that all three take, with the command's `own` among them.
+std::vector<Option> suite_run_options(const std::string& default_suite,
+                                      const std::vector<Option>& own);
+
+/// Only the command `run` times its cases.
+ExitCode run_suite(const std::string& command, const Selection& selection,
+                   const Arguments& arguments);
+
+}  // namespace gpukit

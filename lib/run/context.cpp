@@ -1,0 +1,72 @@
+// Describes the machine and the workers, for a report and for `info`.
+#include "gpukit/run/context.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <ctime>
+
+#include "gpukit/launch/invocation.hpp"
+#include "gpukit/system/host.hpp"
+
+namespace gpukit {
+namespace {
+
+std::string date_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm utc{};
+  gmtime_r(&now, &utc);
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &utc);
+  return text.data();
+}
+
+}  // namespace
+
+Context describe_context(const WorkerSet& workers, const Placement& placement) {
+  Context context;
+  context.gpukit_version = GPUKIT_VERSION;
+  context.host = placement.host;
+  context.cpu = cpu_name();
+  context.cores = usable_thread_count();
+  context.caches = host_caches(context.cores);
+  context.memory_bytes = total_memory_bytes();
+  context.os = os_name();
+  context.date = date_now();
+  if (placement.rank) {
+    context.rank = placement.rank->rank;
+    context.world_size = placement.rank->world_size;
+  }
+  context.device = placement.device;
+  context.settings = runtime_settings(worker_environment(current_environment()));
+  for (const Catalogue& catalogue : workers.catalogues) context.workers.push_back(catalogue.worker);
+  return context;
+}
+
+std::vector<Warning> timing_warnings(const WorkerSet& workers, const Placement& placement) {
+  std::vector<Warning> warnings;
+  for (const Catalogue& catalogue : workers.catalogues) {
+    if (!catalogue.worker.debug_build) continue;
+    warnings.push_back({"debug_build", fmt::format("{} is a debug build, so its timings say little "
+                                                   "about a release build.",
+                                                   catalogue.worker.path)});
+  }
+  if (const std::string governor = scaling_governor(); !governor.empty()) {
+    warnings.push_back({"frequency_scaling",
+                        fmt::format("The CPU's frequency governor is '{}', not 'performance', so "
+                                    "the clock follows the load.",
+                                    governor)});
+  }
+  if (placement.shares_cores) {
+    warnings.push_back(
+        {"shared_cores", "This node has more ranks than cores, so they slow each other down."});
+  }
+  const int devices = workers.device_count();
+  if (devices > 1 && placement.rank && placement.rank->local_size > devices) {
+    warnings.push_back(
+        {"shared_device", "This node has more ranks than GPUs, so they slow each other down."});
+  }
+  return warnings;
+}
+
+}  // namespace gpukit

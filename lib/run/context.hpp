@@ -1,0 +1,18 @@
+// Describes the machine and the workers, for a report and for `info`.
+#pragma once
+
+#include <vector>
+
+#include "gpukit/protocol/report.hpp"
+#include "gpukit/run/placement.hpp"
+#include "gpukit/run/worker_set.hpp"
+
+namespace gpukit {
+
+Context describe_context(const WorkerSet& workers, const Placement& placement);
+
+/// What would make timings less trustworthy, as far as it shows before any case runs. The workers
+/// report what shows only while one runs.
+std::vector<Warning> timing_warnings(const WorkerSet& workers, const Placement& placement);
+
+}  // namespace gpukit

@@ -1,0 +1,31 @@
+// One case on its way through the rounds.
+#pragma once
+
+#include "gpukit/plan/plan.hpp"
+#include "gpukit/protocol/report.hpp"
+
+namespace gpukit {
+
+class Measurement {
+ public:
+  explicit Measurement(const PlannedCase& planned);
+
+  /// Takes in one round. A failure in any round is the case's result, and voids its timings.
+  void add(Outcome outcome);
+
+  /// Whether a further round is of use: it has not failed, and is not unsupported.
+  [[nodiscard]] bool is_open() const { return !has_result() || result.status == Status::passed; }
+  [[nodiscard]] bool has_result() const { return rounds_run_ > 0; }
+
+  std::size_t worker;
+  bool fresh_process;
+  Result result;
+
+ private:
+  int rounds_run_ = 0;
+};
+
+/// Keeps the first warning of each code.
+void add_warning(std::vector<Warning>& warnings, Warning warning);
+
+}  // namespace gpukit

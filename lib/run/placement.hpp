@@ -1,0 +1,36 @@
+// Where this process stands in a parallel job, and the file names that follow from it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/run/worker_set.hpp"
+#include "gpukit/system/rank.hpp"
+
+namespace gpukit {
+
+struct Placement {
+  std::string host;
+  std::optional<Rank> rank;
+  bool shares_cores = false;  ///< The node has more ranks than cores.
+  std::optional<int> device;
+  bool device_is_own = false;  ///< No other rank on this node has the same `{device}`.
+};
+
+/// Under a launcher, this confines the process and its workers to the rank's own cores.
+Placement take_place();
+
+/// As `open_workers`, with a GPU for each rank. Records the device in `placement`.
+WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
+                              Placement& placement);
+
+/// Replaces `{host}`, `{rank}` and `{device}`. Without a GPU, `{device}` is the local rank.
+/// Throws `InputError` for any other word in braces.
+std::string expand_path(const std::string& pattern, const Placement& placement);
+
+/// `pattern`, with `.rank{rank}` put before its extension if other ranks could expand it to the
+/// same name.
+std::string pattern_for_one_rank(const std::string& pattern, const Placement& placement);
+
+}  // namespace gpukit
