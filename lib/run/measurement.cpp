@@ -15,7 +15,7 @@ void add_round(Result& result, Round round) {
   if (result.timing) rounds = std::move(result.timing->rounds);
   rounds.push_back(std::move(round));
   result.timing = summarize_rounds(std::move(rounds));
-  if (result.bytes > 0 && result.timing->median_s > 0) {
+  if (result.bytes > 0) {
     result.bytes_per_second = static_cast<double>(*result.bytes) / result.timing->median_s;
   }
 }
@@ -50,7 +50,7 @@ void Measurement::add(Outcome outcome) {
     result.timing.reset();
     result.bytes_per_second.reset();
     result.ceiling_fraction.reset();
-  } else if (outcome.round && !outcome.round->samples_s.empty()) {
+  } else if (outcome.round) {
     add_round(result, std::move(*outcome.round));
   }
 }

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <tuple>
 
@@ -50,12 +49,9 @@ double expected_cost(const Case& spec, bool checked, double sampling_s) {
   return 0.002 + sampling_s / 2 + bytes * (checked ? 4e-9 : 1e-9);
 }
 
-std::string make_dump_folder(const std::string& parent, std::string id) {
+std::string dump_folder(const std::string& parent, std::string id) {
   std::replace(id.begin(), id.end(), '/', '_');
-  const std::filesystem::path folder = std::filesystem::path(parent) / id;
-  std::error_code left_to_the_worker;
-  std::filesystem::create_directories(folder, left_to_the_worker);
-  return folder;
+  return parent + '/' + id;
 }
 
 class Runner {
@@ -144,7 +140,7 @@ class Runner {
     request.seed = settings_.seed;
     request.check = check;
     if (time) request.sampling = settings_.sampling;
-    if (!options_.dump_dir.empty()) request.dump_dir = make_dump_folder(options_.dump_dir, spec.id);
+    if (!options_.dump_dir.empty()) request.dump_dir = dump_folder(options_.dump_dir, spec.id);
 
     throw_if_interrupted();
     options_.on_start(done_cost_ / total_cost_, round_, spec.id);
