@@ -8,8 +8,9 @@
 #define HWY_TARGET_INCLUDE "gpukit/simd/random.cpp"
 #include "gpukit/simd/detail/dispatch.hpp"
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/foreach_target.h>
+// Per-target headers must follow the one above.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "gpukit/simd/detail/vectors.hpp"
 
