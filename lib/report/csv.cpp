@@ -6,6 +6,7 @@
 #include "gpukit/io/text.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/formats.hpp"
+#include "gpukit/report/run_tables.hpp"
 
 namespace gpukit {
 namespace {
@@ -43,11 +44,11 @@ void add_case_columns(CsvRow& row, const Case& spec) {
   row.text("id", spec.id);
   row.text("workload", spec.workload);
   row.text("backend", spec.backend);
-  row.text("dtype", name_of(spec.dtype));
+  row.text("dtype", has_axes(spec) ? name_of(spec.dtype) : "");
   row.text("shape", shape_text(spec.shape));
-  row.text("variant", name_of(spec.variant));
-  row.text("layout", name_of(spec.layout));
-  row.text("memory", name_of(spec.memory));
+  row.text("variant", has_axes(spec) ? name_of(spec.variant) : "");
+  row.text("layout", has_axes(spec) ? name_of(spec.layout) : "");
+  row.text("memory", has_axes(spec) ? name_of(spec.memory) : "");
   row.text("params", joined(params, " "));
 }
 

@@ -76,7 +76,8 @@ void write_plot_data(JsonWriter& json, const Report& report) {
   json.key("bandwidth").begin_object();
   json.key("points").begin_array();
   for (const Result& result : report.results) {
-    if (result.timing && result.bytes > 0 && result.bytes_per_second > 0) write_point(json, result);
+    const bool has_speed = result.timing && result.bytes > 0 && result.bytes_per_second > 0;
+    if (has_speed && has_axes(result.spec)) write_point(json, result);
   }
   json.end_array();
   json.key("caches").begin_array();

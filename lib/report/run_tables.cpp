@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::size_t variant_position = 4;  // In `workload/backend/dtype/shape/variant/...`.
 
+constexpr std::size_t axis_columns = 6;
+
 /// The id without its variant, which a `plain` case shares with its `tuned` twin.
 std::string twin_key(const Case& spec) {
   std::string key;
@@ -112,7 +114,7 @@ Row case_row(const Result& result, const Result* above, const Cell& status) {
   const Case& spec = result.spec;
   const auto& timing = result.timing;
   const auto gigabytes = [](double bytes) { return three_digits(bytes / 1e9); };
-  return {{backend_label(spec)},
+  Row row{{backend_label(spec)},
           {spec.workload},
           {std::string(name_of(spec.dtype))},
           shape_cell(spec),
@@ -127,6 +129,11 @@ Row case_row(const Result& result, const Result* above, const Cell& status) {
           error_cell(result.validation),
           timing ? figure_cell(timing->device_median_s, duration_text) : Cell{},
           {result.cache_level, Tone::quiet}};
+  if (!has_axes(spec)) {
+    std::fill_n(row.begin(), axis_columns, Cell{});
+    row[1] = {spec.id};
+  }
+  return row;
 }
 
 struct WorkloadTally {
@@ -170,6 +177,8 @@ struct FaultTally {
 };
 
 }  // namespace
+
+bool has_axes(const Case& spec) { return !spec.backend.empty(); }
 
 std::string backend_label(const Case& spec) {
   if (spec.threads <= 0) return spec.backend;

@@ -16,6 +16,9 @@ Table workload_table(const Report& report);
 /// A row for each planted fault of `selftest`, with the check that caught it.
 Table fault_table(const Report& report);
 
+/// A case that was read from Google Benchmark's JSON has only its name.
+bool has_axes(const Case& spec);
+
 /// The backend, and the thread count where the case sets one: `openmp, 4 threads`.
 std::string backend_label(const Case& spec);
 

@@ -1,0 +1,142 @@
+"""The HTML report, in a real Chromium. Set CHROMIUM where it is not on the PATH."""
+
+import os
+import shutil
+import unittest
+
+import made_up
+from support import CliTest
+
+try:
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+except ImportError:
+    webdriver = None
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+CHROMEDRIVER = shutil.which("chromedriver")
+FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+         "--disable-component-update --disable-sync --disable-dev-shm-usage "
+         "--window-size=1280,900").split()
+
+
+def start_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = CHROMIUM
+    # Chromium's sandbox refuses to start as root.
+    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=Service(CHROMEDRIVER), options=options)
+
+
+def sweep():
+    """Tuned runs at 40 GB/s and plain at 10, from 4 KiB to 4 MiB."""
+    return made_up.report([
+        made_up.result(workload, backend, 1 << power, variant, (4 << power) / speed)
+        for workload in ("reduce.sum", "fill.value") for backend in ("serial", "openmp")
+        for power in (10, 15, 20) for variant, speed in (("plain", 1e10), ("tuned", 4e10))])
+
+
+@unittest.skipUnless(webdriver and CHROMIUM and CHROMEDRIVER,
+                     "needs chromium, chromedriver and selenium")
+class HtmlTest(CliTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def tearDown(self):
+        """A script error shows here, as does any request, which the page's policy blocks."""
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def show(self, document):
+        self.gpukit("report", self.write("in.json", document), "--format", "html", "-o", "out.html")
+        self.browser.get((self.dir / "out.html").as_uri())
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def each(self, selector, expression="node.textContent"):
+        return self.browser.execute_script(
+            f"return [...document.querySelectorAll(arguments[0])].map(node => {expression})",
+            selector)
+
+    def sort_by(self, title):
+        column = self.each("th").index(title) + 1
+        self.find(f"th:nth-child({column}) button").click()
+        return self.each(f"td:nth-child({column})")
+
+    def test_the_verdict_comes_first_and_failures_have_their_commands(self):
+        self.show(made_up.report([made_up.result(), made_up.result(size=8, status="wrong")]))
+        self.assertTrue(self.find("body").text.startswith("WRONG\n1 case passed"))
+        self.assertEqual(self.find(".entries code").text,
+                         "worker --case reduce.sum/openmp/f32/8/tuned")
+
+    def test_each_workload_has_a_panel_with_backends_variants_caches_and_ceiling(self):
+        self.show(sweep())
+        self.assertEqual(self.each("figure h3"), ["reduce.sum", "fill.value"])
+        for kind in ("plain", "tuned", "ceiling"):
+            self.assertEqual(len(set(self.each(f"figure .curve.{kind}",
+                                               "getComputedStyle(node).stroke"))), 2)
+        labels = dict(self.each("figure text", "[node.textContent, +node.getAttribute('y') - 4]"))
+        self.assertLessEqual({"L1", "L2", "GB/s"}, set(labels))
+        for height in self.each("figure .point.plain", "node.cy.baseVal.value"):
+            self.assertAlmostEqual(height, labels["10"], places=2)
+
+    def test_a_panel_switches_between_types(self):
+        self.show(made_up.report([made_up.result(size=8), made_up.result(size=16),
+                                  {**made_up.result(size=32), "dtype": "f64"}]))
+        self.assertEqual(len(self.each("figure .point")), 2)
+        self.find("figure option:last-child").click()
+        self.assertEqual(len(self.each("figure .point")), 1)
+
+    def test_the_table_sorts_by_value_and_filters_by_words(self):
+        self.show(sweep())
+        times = self.sort_by("time")
+        self.assertEqual((times[0], times[-1]), ("102 ns", "419 us"))
+        self.assertEqual(self.sort_by("time"), times[::-1])
+        self.find("input").send_keys("FILL serial -plain")
+        self.assertEqual(self.each("td:nth-child(2)"), ["fill.value"] * 3)
+
+    def test_ten_thousand_cases_are_paged_yet_all_sorted_and_searched(self):
+        self.show(made_up.report([made_up.result(f"family.w{size % 40}", size=size, seconds=size)
+                                  for size in range(1, 10_001)]))
+        self.assertEqual(self.find(".count").text, "200 of 10000")
+        self.find(".more").click()
+        self.assertEqual(len(self.each("tbody tr")), 400)
+        self.sort_by("shape")
+        self.assertEqual(self.sort_by("shape")[0], "10000")
+        self.find("input").send_keys("7777")
+        self.assertEqual(self.each("td:nth-child(2)"), ["family.w17"])
+
+    def test_the_forest_plot_leads_with_the_worst_and_places_it_right_of_no_change(self):
+        ratios = {f"case{i}": 0.98 for i in range(10_000)}
+        self.show(made_up.comparison({**ratios, "bad": 1.2, "worse": 1.5}))
+        self.assertEqual(self.each(".estimate .label")[:3], ["worse", "bad", "case0"])
+        places = self.each(".estimate .point", "node.cx.baseVal.value")
+        [unchanged] = self.each(".unchanged", "node.x1.baseVal.value")
+        self.assertTrue(places[0] > places[1] > unchanged > places[2])
+
+    def test_a_fleet_shows_its_slow_member_first(self):
+        files = [self.write(f"{i}.json", made_up.report([made_up.result(seconds=time)], host=f"n{i}"))
+                 for i, time in enumerate([1, 1, 2, 1])]
+        self.show(self.gpukit_json("fleet", *files, expect=1))
+        self.assertEqual(self.each(".estimate.bad text"), ["n2", "+100%"])
+        self.assertEqual(self.each("td.bad"), ["slow"])
+
+    def test_it_follows_the_light_or_dark_of_the_system(self):
+        self.show(sweep())
+        for scheme, is_light in (("dark", False), ("light", True)):
+            self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+                "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+            page, text = (self.each("body", f"+getComputedStyle(node).{part}.match(/\\d+/)[0]")[0]
+                          for part in ("backgroundColor", "color"))
+            self.assertEqual((page > 200, text < 60), (is_light, is_light))
+
+    def test_hostile_text_is_shown_and_not_run(self):
+        for document in (made_up.hostile_report(), made_up.comparison({made_up.HOSTILE: 1.5})):
+            self.show(document)
+            self.assertEqual(self.each("img"), [])
+            self.assertIsNone(self.browser.execute_script("return window.broken"))
+            self.assertIn("</script><img src=x", self.find("tbody").text)
