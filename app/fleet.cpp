@@ -43,18 +43,17 @@ std::vector<std::string> reports_in_folder(const std::string& folder) {
 }
 
 /// Leaves out the floors and an earlier verdict at `-o`, which a glob or a folder may well hold.
-std::vector<std::string> report_files(const Arguments& arguments) {
+std::vector<std::string> report_files(const Arguments& arguments, const Destination& destination) {
   std::vector<std::string> files;
   for (const std::string& path : arguments.values("REPORT")) {
     std::error_code ignored;
     const bool is_folder = std::filesystem::is_directory(path, ignored);
     for (const auto& file : is_folder ? reports_in_folder(path) : std::vector{path}) {
       if (is_same_file(file, arguments.value("--expect").value_or(""))) continue;
-      if (!is_same_file(file, arguments.value("--output").value_or(""))) {
-        files.push_back(file);
-      } else if (!std::holds_alternative<Fleet>(read_document(file))) {
-        throw InputError("-o: " + in_quotes(file) + " is one of the reports; name another file");
-      }
+      const bool is_output = destination.is_file() && is_same_file(file, destination.path());
+      if (is_output && std::holds_alternative<Fleet>(read_document(file))) continue;
+      destination.protect(file);
+      files.push_back(file);
     }
   }
   if (files.empty()) throw InputError("no reports: name their files, or a folder of .json files");
@@ -79,7 +78,8 @@ Fleet survey_files(const std::vector<std::string>& files, FleetRules rules) {
 ExitCode judge_fleet(const Arguments& arguments) {
   FleetRules rules = fleet_rules(arguments);
   const Destination destination(arguments.value("--output"));
-  const Fleet fleet = survey_files(report_files(arguments), std::move(rules));
+  destination.protect(arguments.value("--expect").value_or(""));
+  const Fleet fleet = survey_files(report_files(arguments, destination), std::move(rules));
   destination.deliver([&] { return to_json(fleet); },
                       [&](const TerminalStyle& style) { return terminal_table(fleet, style); });
   return fleet.exit_code;

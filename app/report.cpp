@@ -5,7 +5,6 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "gpukit/io/numbers.hpp"
-#include "gpukit/io/output.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/protocol/documents.hpp"
 #include "gpukit/report/render.hpp"
@@ -35,9 +34,7 @@ ExitCode render_stored(const Arguments& arguments) {
   const Format format = chosen_format(arguments);
   const std::string file = *arguments.value("FILE");
   const Destination destination(arguments.value("--output"));
-  if (destination.is_file() && is_same_file(file, destination.path())) {
-    throw InputError("-o: " + in_quotes(file) + " is the file to render; name another");
-  }
+  destination.protect(file);
   const TerminalStyle style = destination.is_file() ? TerminalStyle{} : terminal_style(1);
   const Rendering rendering = std::visit(
       [&](const auto& subject) { return render(subject, format, style); }, read_document(file));
