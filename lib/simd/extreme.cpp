@@ -86,19 +86,21 @@ HWY_INLINE void take_pair(Extremes<T>& so_far, Vector<T> a, Vector<T> b) {
 template <class Order, class T>
 HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
   constexpr std::int64_t width = lanes<T>;
-  constexpr int chains = 4;
+  static_assert(read_streams == 4);
   // Seeing an element twice does no harm, so the last vector simply overlaps.
   const Vector<T> last = n < width ? load_first(x, n) : load(x + n - width);
-  Extremes<T> chain[chains];
+  Extremes<T> chain[read_streams];
   for (auto& extremes : chain) extremes = {last, last};
-  std::int64_t i = 0;
-  for (; i + 2 * chains * width <= n; i += 2 * chains * width) {
-    for (int k = 0; k < chains; ++k) {
-      const T* pair = x + i + 2 * width * k;
+  const std::int64_t part = n / (2 * width * read_streams) * 2 * width;
+  for (std::int64_t i = 0; i < part; i += 2 * width) {
+    for (int k = 0; k < read_streams; ++k) {
+      const T* pair = x + k * part + i;
       take_pair<Order>(chain[k], load(pair), load(pair + width));
     }
   }
-  for (; i + width < n; i += width) take_pair<Order>(chain[0], load(x + i), last);
+  for (std::int64_t i = part * read_streams; i + width < n; i += width) {
+    take_pair<Order>(chain[0], load(x + i), last);
+  }
   if constexpr (is_real<T>) {
     const Vector<T> sum = (chain[0].sum + chain[1].sum) + (chain[2].sum + chain[3].sum);
     constexpr T nan = std::numeric_limits<T>::quiet_NaN();
@@ -111,7 +113,8 @@ HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
 /// Finds the best block first, so that only that block is read twice.
 template <class Order, class T>
 std::int64_t locate_extreme(const T* x, std::int64_t n) {
-  constexpr std::int64_t block = 256 * lanes<T>;
+  constexpr std::int64_t grain = 256 * lanes<T>;
+  const std::int64_t block = (n / (32 * grain) + 1) * grain;
   T best = x[0];
   std::int64_t best_block = 0;
   for (std::int64_t begin = 0; begin < n && !std::isnan(best); begin += block) {

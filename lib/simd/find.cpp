@@ -50,12 +50,13 @@ std::int64_t mark_greater(std::uint64_t* marks, const T* x, std::int64_t n, T th
 template <class T>
 std::int64_t count_greater(const T* x, std::int64_t n, T threshold) {
   std::int64_t count = 0;
-  std::int64_t i = 0;
-#pragma GCC unroll 4
-  for (; i + lanes<T> <= n; i += lanes<T>) {
-    count += hn::CountTrue(Tag<T>(), hn::Gt(load(x + i), splat(threshold)));
+  const std::int64_t part = n / (lanes<T> * read_streams) * lanes<T>;
+  for (std::int64_t i = 0; i < part; i += lanes<T>) {
+    for (int k = 0; k < read_streams; ++k) {
+      count += hn::CountTrue(Tag<T>(), hn::Gt(load(x + k * part + i), splat(threshold)));
+    }
   }
-  for (; i < n; ++i) count += x[i] > threshold;
+  for (std::int64_t i = part * read_streams; i < n; ++i) count += x[i] > threshold;
   return count;
 }
 

@@ -23,7 +23,10 @@ namespace {
 template <class T>
 struct Sine {
   static HWY_INLINE auto valid(Vector<T> x) { return hn::Abs(x) <= splat<T>(39000); }
-  static HWY_INLINE Vector<T> vector(Vector<T> x) { return hn::Sin(Tag<T>(), x); }
+  static HWY_INLINE Vector<T> vector(Vector<T> x) {
+    // Highway's own handling of the sign turns -0 into 0.
+    return hn::Xor(hn::Sin(Tag<T>(), hn::Abs(x)), hn::And(x, hn::SignBit(Tag<T>())));
+  }
   static T scalar(T x) { return std::sin(x); }
 };
 

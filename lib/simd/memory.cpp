@@ -55,6 +55,9 @@ struct Unchanged {
 };
 
 void copy_bytes(void* out, const void* in, std::int64_t bytes, Store store) {
+  if (bytes == 0 || out == in) return;
+  // In the caches the C library is ahead: its string instructions write lines without reading them.
+  if (store == Store::cached) return void(std::memcpy(out, in, bytes));
   map(static_cast<std::uint8_t*>(out), bytes, store, Unchanged{},
       static_cast<const std::uint8_t*>(in));
 }

@@ -23,7 +23,8 @@ template <class T>
 using Total = Wrapping<Wide<T>>;
 
 // A fold says how to take in a vector (`step`) or one element (`term`), how results combine (`Op`),
-// and how many steps one accumulator may take before it loses accuracy or overflows.
+// how many `steps` one accumulator may take before it loses accuracy or overflows, and in how many
+// `parts` its inputs are read.
 
 template <class T>
 struct Sum {
@@ -32,6 +33,7 @@ struct Sum {
   using Lane = std::conditional_t<is_real<T>, T,
                                   std::conditional_t<sizeof(T) < 4, std::int32_t, std::uint64_t>>;
   static constexpr std::int64_t steps = is_real<T> ? 32 : sizeof(T) < 4 ? 1 << 12 : 1 << 30;
+  static constexpr int parts = read_streams;
   const T* x;
 
   HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
@@ -46,6 +48,7 @@ struct Dot {
   using Result = Total<T>;
   using Lane = typename Sum<T>::Lane;
   static constexpr std::int64_t steps = Sum<T>::steps;
+  static constexpr int parts = read_streams / 2;
   const T* x;
   const T* y;
 
@@ -71,6 +74,7 @@ struct Product {
   using Result = Total<T>;
   using Lane = Total<T>;
   static constexpr std::int64_t steps = 64;
+  static constexpr int parts = 1;
   const T* x;
 
   HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
@@ -79,9 +83,13 @@ struct Product {
   Result term(std::int64_t i) const { return static_cast<Result>(x[i]); }
 };
 
-/// A run is as many elements as the accumulators may take.
+/// The elements of each part that one step of all accumulators takes.
 template <class Fold>
-constexpr std::int64_t run_length = Fold::steps * accumulators * lanes<typename Fold::Lane>;
+constexpr std::int64_t stride = lanes<typename Fold::Lane> * accumulators / Fold::parts;
+
+/// A run is as much of each part as the accumulators may take.
+template <class Fold>
+constexpr std::int64_t run_length = Fold::steps * stride<Fold>;
 
 template <class Fold, class Result = typename Fold::Result>
 HWY_INLINE Result fold_in_order(const Fold& fold, Result result, std::int64_t i, std::int64_t end) {
@@ -89,66 +97,87 @@ HWY_INLINE Result fold_in_order(const Fold& fold, Result result, std::int64_t i,
   return result;
 }
 
-template <class Fold, class Result = typename Fold::Result>
-HWY_INLINE Result fold_run(const Fold& fold, std::int64_t i, std::int64_t end) {
-  using Lane = typename Fold::Lane;
+template <class Fold, class Lane = typename Fold::Lane, class Result = typename Fold::Result>
+HWY_INLINE Result fold_lanes(Vector<Lane> vector) {
   constexpr typename Fold::Op op;
-  constexpr std::int64_t width = lanes<Lane>;
+  if constexpr (std::is_same_v<Lane, float>) {
+    return hn::GetLane(hn::SumOfLanes(Tag<Lane>(), vector));
+  } else {
+    Result result = op.identity;
+    for (const Lane lane : to_array<Lane>(vector)) result = op(result, static_cast<Result>(lane));
+    return result;
+  }
+}
+
+/// Folds the same whole number of strides in each of the parts, which lie `part` elements apart.
+template <class Fold, class Lane = typename Fold::Lane>
+HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, std::int64_t part) {
+  constexpr typename Fold::Op op;
+  constexpr int per_part = accumulators / Fold::parts;
   Vector<Lane> partial[accumulators];
   for (auto& vector : partial) vector = splat<Lane>(op.identity);
-  for (; i + accumulators * width <= end; i += accumulators * width) {
-    for (int k = 0; k < accumulators; ++k) partial[k] = fold.step(partial[k], i + k * width);
+  for (; i < end; i += stride<Fold>) {
+    for (int k = 0; k < accumulators; ++k) {
+      partial[k] = fold.step(partial[k], i + k / per_part * part + k % per_part * lanes<Lane>);
+    }
   }
-  for (; i + width <= end; i += width) partial[0] = fold.step(partial[0], i);
-  const Vector<Lane> all = op(op(op(partial[0], partial[1]), op(partial[2], partial[3])),
-                              op(op(partial[4], partial[5]), op(partial[6], partial[7])));
-  Result result = op.identity;
-  if constexpr (std::is_same_v<Lane, float>) {
-    result = hn::GetLane(hn::SumOfLanes(Tag<Lane>(), all));
-  } else {
-    for (const Lane lane : to_array<Lane>(all)) result = op(result, static_cast<Result>(lane));
-  }
-  return fold_in_order(fold, result, i, end);
+  return fold_lanes<Fold>(op(op(op(partial[0], partial[1]), op(partial[2], partial[3])),
+                             op(op(partial[4], partial[5]), op(partial[6], partial[7]))));
 }
 
 /// Adds runs in a tree, so that even the error of a sum of doubles grows only with log(n).
 template <class Fold, class Result = typename Fold::Result>
-HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t end) {
+HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t end,
+                             std::int64_t part) {
   constexpr std::int64_t run = run_length<Fold>;
   constexpr std::int64_t runs_in_a_leaf = 16;
   const std::int64_t runs = (end - begin + run - 1) / run;
   if (runs > runs_in_a_leaf) {
     const std::int64_t middle = begin + runs / 2 * run;
-    const Result left = add_runs(fold, begin, middle);
-    return left + add_runs(fold, middle, end);
+    const Result left = add_runs(fold, begin, middle, part);
+    return left + add_runs(fold, middle, end, part);
   }
   Result result = 0;
-  for (; begin < end; begin += run) result += fold_run(fold, begin, std::min(begin + run, end));
+  for (; begin < end; begin += run) {
+    result += fold_run(fold, begin, std::min(begin + run, end), part);
+  }
   return result;
+}
+
+template <class Fold, class Lane = typename Fold::Lane>
+HWY_INLINE auto add_all(const Fold& fold, std::int64_t n) {
+  const std::int64_t part = n / (stride<Fold> * Fold::parts) * stride<Fold>;
+  std::int64_t i = part * Fold::parts;
+  Vector<Lane> rest = splat<Lane>(0);
+  for (; i + lanes<Lane> <= n; i += lanes<Lane>) rest = fold.step(rest, i);
+  const auto tail = fold_in_order(fold, fold_lanes<Fold>(rest), i, n);
+  return part == 0 ? tail : tail + add_runs(fold, 0, part, part);
 }
 
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n) {
-  return static_cast<Wide<T>>(add_runs(Sum<T>{x}, 0, n));
+  return static_cast<Wide<T>>(add_all(Sum<T>{x}, n));
 }
 
 template <class T>
 Wide<T> dot(const T* x, const T* y, std::int64_t n) {
-  return static_cast<Wide<T>>(add_runs(Dot<T>{x, y}, 0, n));
+  return static_cast<Wide<T>>(add_all(Dot<T>{x, y}, n));
 }
 
 template <class T>
 Wide<T> prod(const T* x, std::int64_t n) {
-  const Product<T> fold{x};
+  using Fold = Product<T>;
+  const Fold fold{x};
+  const std::int64_t body = n / stride<Fold> * stride<Fold>;
   Total<T> result = 1;
-  for (std::int64_t begin = 0; begin < n; begin += run_length<Product<T>>) {
-    const std::int64_t end = std::min(begin + run_length<Product<T>>, n);
-    const Total<T> run = fold_run(fold, begin, end);
+  for (std::int64_t begin = 0; begin < body; begin += run_length<Fold>) {
+    const std::int64_t end = std::min(begin + run_length<Fold>, body);
+    const Total<T> run = fold_run(fold, begin, end, 0);
     // One lane can overflow where the product in order does not, as in 1e9, 1e-9, 1e9, ...
     const bool trusted = !is_real<T> || std::isnormal(run);
     result = trusted ? result * run : fold_in_order(fold, result, begin, end);
   }
-  return static_cast<Wide<T>>(result);
+  return static_cast<Wide<T>>(fold_in_order(fold, result, body, n));
 }
 
 }  // namespace

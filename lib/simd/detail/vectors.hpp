@@ -32,6 +32,10 @@ inline constexpr std::int64_t lanes = hn::MaxLanes(Tag<T>());
 
 inline constexpr std::int64_t line_bytes = 64;
 
+/// A core keeps more reads in flight when its prefetcher follows several streams, so a kernel that
+/// only reads cuts its input into this many parts and walks them side by side.
+inline constexpr int read_streams = 4;
+
 template <class T>
 HWY_INLINE Vector<T> load(const T* x) {
   return hn::LoadU(Tag<T>(), x);
