@@ -54,6 +54,14 @@ std::string dump_folder(const std::string& parent, std::string id) {
   return parent + '/' + id;
 }
 
+void flag_if_above_ceiling(Result& result) {
+  if (result.ceiling_fraction <= suspect_ceiling_fraction) return;
+  add_warning(result.warnings,
+              {"above_ceiling",
+               "Marked with `!`. The ceiling was measured too low, or the kernel moves fewer bytes "
+               "than it is credited with."});
+}
+
 class Runner {
  public:
   Runner(const Plan& plan, const WorkerSet& workers, const RunOptions& options, Report& report)
@@ -81,7 +89,10 @@ class Runner {
     worker_.reset();
     std::vector<Result> failed_ceilings;
     for (Group& group : groups_) {
-      for (Measurement* measurement : group.cases) group.ceilings.rate(measurement->result);
+      for (Measurement* measurement : group.cases) {
+        group.ceilings.rate(measurement->result);
+        flag_if_above_ceiling(measurement->result);
+      }
       for (Ceiling& ceiling : group.ceilings.measured()) {
         report_.ceilings.push_back(std::move(ceiling));
       }
