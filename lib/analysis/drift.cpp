@@ -53,6 +53,12 @@ Variance variance_between_runs(const UnpairedCase& unpaired) {
           mean.degrees_of_freedom};
 }
 
+/// A variance from few values is more often too low than too high. This scales it by Wilson and
+/// Hilferty's median of the chi-squared distribution.
+double median_unbiased(const Variance& variance) {
+  return variance.value / std::pow(1 - 2 / (9 * variance.degrees_of_freedom), 3);
+}
+
 /// A few values can agree by luck. So no case counts as quieter than the suite's median case, and
 /// in return each may lean on the others for degrees of freedom.
 std::vector<Variance> moderated_variances(const std::vector<UnpairedCase>& cases,
@@ -61,9 +67,9 @@ std::vector<Variance> moderated_variances(const std::vector<UnpairedCase>& cases
   std::vector<double> known;
   for (const UnpairedCase& unpaired : cases) {
     const Variance& variance = variances.emplace_back(variance_of(unpaired));
-    if (variance.degrees_of_freedom > 0) known.push_back(variance.value);
+    if (variance.degrees_of_freedom > 0) known.push_back(median_unbiased(variance));
   }
-  if (known.empty()) return variances;
+  if (known.size() < 2) return variances;
   const double typical = median(known);
   const double borrowed = std::min(max_borrowed_freedom, static_cast<double>(known.size() - 1));
   for (Variance& variance : variances) {

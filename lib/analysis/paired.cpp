@@ -24,7 +24,7 @@ constexpr int screening_looks = 4;
 /// Screening leaves the rest of the time to confirmation.
 constexpr double screening_share = 0.5;
 
-constexpr std::size_t min_confirming_pairs = 16;
+constexpr std::size_t min_confirming_pairs = 24;
 constexpr std::size_t max_confirming_factor = 16;
 
 std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
@@ -128,8 +128,7 @@ class PairedJob {
     const Estimate seen = log_ratio_of(screened);
     const double target =
         std::max({std::log1p(cases_[index].threshold), std::abs(seen.value) / 2, 1e-3});
-    const double excess =
-        critical_value(seen.degrees_of_freedom, cases_.size()) * seen.standard_error / target;
+    const double excess = resolution_of(seen, cases_.size()) / target;
     const double needed = static_cast<double>(screened.size()) * excess * excess;
     const auto most = static_cast<double>(max_confirming_factor * rounds_);
     return std::max({rounds_, min_confirming_pairs,

@@ -63,9 +63,12 @@ Estimate trimmed_mean(std::vector<double> values, double fraction) {
   return {centre, std::sqrt(squares / (kept * (kept - 1))), kept - 1};
 }
 
+double margin_of(const Estimate& estimate, double tail) {
+  return student_quantile(estimate.degrees_of_freedom, tail) * estimate.standard_error;
+}
+
 Interval interval_of(const Estimate& estimate, double tail) {
-  const double margin =
-      student_quantile(estimate.degrees_of_freedom, tail) * estimate.standard_error;
+  const double margin = margin_of(estimate, tail);
   return {estimate.value - margin, estimate.value + margin};
 }
 

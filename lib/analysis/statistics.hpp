@@ -29,7 +29,10 @@ std::vector<double> logarithms(std::vector<double> values);
 /// standard error for it. A fraction of 0 gives the ordinary mean and its standard error.
 Estimate trimmed_mean(std::vector<double> values, double fraction);
 
-/// The interval that misses on each side with probability `tail`. It needs degrees of freedom.
+/// The error that is exceeded with probability `tail`. It needs degrees of freedom.
+double margin_of(const Estimate& estimate, double tail);
+
+/// The interval that misses on each side with probability `tail`.
 Interval interval_of(const Estimate& estimate, double tail);
 
 /// The narrowest pair of order statistics that misses the median on each side with probability at

@@ -10,12 +10,17 @@
 namespace gpukit {
 namespace {
 
-/// A change counts as detectable if it would be seen nine times in ten.
+/// A change counts as detectable if, at the noise that was seen, it would show nine times in ten.
 constexpr double miss_rate = 0.1;
 
 /// Two or three wild rounds can give an interval past the range of a double, which JSON cannot
 /// hold.
 double ratio_from_log(double log_ratio) { return std::exp(std::clamp(log_ratio, -200.0, 200.0)); }
+
+/// A change beyond this is significant, with Bonferroni's correction for the number of cases.
+double noise_floor(const Estimate& log_ratio, std::size_t cases) {
+  return margin_of(log_ratio, false_alarm_rate / static_cast<double>(cases));
+}
 
 std::string why_inconclusive(double log_change, bool significant, const Bar& bar) {
   if (log_change <= std::log1p(bar.threshold)) {
@@ -28,17 +33,14 @@ std::string why_inconclusive(double log_change, bool significant, const Bar& bar
 
 }  // namespace
 
-double critical_value(double degrees_of_freedom, std::size_t cases) {
-  return student_quantile(degrees_of_freedom, false_alarm_rate / static_cast<double>(cases));
+double resolution_of(const Estimate& log_ratio, std::size_t cases) {
+  return noise_floor(log_ratio, cases) + margin_of(log_ratio, miss_rate);
 }
 
 ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& bar) {
   const Interval interval = interval_of(log_ratio, interval_tail / bar.looks);
-  const double noise =
-      critical_value(log_ratio.degrees_of_freedom, bar.cases) * log_ratio.standard_error;
+  const double noise = noise_floor(log_ratio, bar.cases);
   const double hurdle = std::max(noise, std::log1p(std::max(bar.threshold, bar.drift)));
-  const double detectable =
-      interval_of({hurdle, log_ratio.standard_error, log_ratio.degrees_of_freedom}, miss_rate).high;
 
   ComparedCase judged;
   judged.id = std::move(id);
@@ -46,7 +48,7 @@ ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& 
   judged.ratio = ratio_from_log(log_ratio.value);
   judged.ci_low = ratio_from_log(interval.low);
   judged.ci_high = ratio_from_log(interval.high);
-  judged.detectable_change = ratio_from_log(detectable) - 1;
+  judged.detectable_change = ratio_from_log(hurdle + margin_of(log_ratio, miss_rate)) - 1;
 
   const double change = std::abs(log_ratio.value);
   if (change > hurdle) {

@@ -26,8 +26,8 @@ struct Bar {
   double drift = 0;       ///< A change up to this is put down to the machine, however clear it is.
 };
 
-/// How many standard errors a change must be from zero to be significant among `cases` cases.
-double critical_value(double degrees_of_freedom, std::size_t cases);
+/// The smallest true change that an estimate this noisy would very likely find significant.
+double resolution_of(const Estimate& log_ratio, std::size_t cases);
 
 /// Judges the logarithm of new time over old, which must have degrees of freedom.
 ///
