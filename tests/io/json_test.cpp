@@ -1,0 +1,104 @@
+// JSON as people save it, and as gpukit writes it.
+#include "gpukit/io/json.hpp"
+
+#include <cmath>
+
+#include "gpukit/io/json_writer.hpp"
+#include "support.hpp"
+
+namespace gpukit {
+namespace {
+
+std::string strict(const std::string& text) {
+  JsonWriter json;
+  JsonDocument(text, "f").root().copy_to(json);
+  return json.take();
+}
+
+std::string utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit & 0xFF);
+    bytes += static_cast<char>(big_endian ? unit & 0xFF : unit >> 8);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("every way to save a file reads like the clean one") {
+  const std::string clean = R"({"a":[1,-2.5,true,null],"b":"é€😀 //,]"})";
+  CHECK(strict(clean) == clean);
+  CHECK(strict("\xEF\xBB\xBF" + clean + "\r\n") == clean);
+  CHECK(strict("# one\r{ // two\r\n\"a\" /* three */ :\t[+1, -25E-1, True, NaN,],\xC2\xA0"
+               R"("b": "\u00e9\u20ac\ud83d\ude00 \//,]",})") == clean);
+  const std::u16string wide = uR"({"a":[1,-2.5,true,null],"b":"é€😀 //,]"})";
+  for (const bool big_endian : {false, true}) {
+    CHECK(strict(utf16(wide, big_endian)) == clean);
+    CHECK(strict(utf16(u"\uFEFF" + wide, big_endian)) == clean);
+  }
+}
+
+TEST_CASE("a syntax error names its line, its column and the cause") {
+  CHECK_REFUSED(strict("{\r\n \"é\": 1 \"b\": 2}"),
+                "f:2:9: expected ',' or '}', but found '\"b\":'");
+  CHECK_REFUSED(strict("{'a': 1}"), "straight double quotes");
+  CHECK_REFUSED(strict("{“a”: 1}"), "straight double quotes");
+  CHECK_REFUSED(strict(R"({"a": f32})"), "text in double quotes");
+  CHECK_REFUSED(strict(R"({"a": 2,5})"), "ambiguous");
+  CHECK_REFUSED(strict("[1,048,576]"), "ambiguous");
+  CHECK_REFUSED(strict("[1,,2]"), "f:1:4: expected a value");
+  CHECK_REFUSED(strict("{} {}"), "after the end");
+  CHECK_REFUSED(strict("{} /*"), "never closed");
+  CHECK_REFUSED(strict(R"(["C:\data"])"), "invalid escape");
+  CHECK_REFUSED(strict("[\"caf\xE9\"]"), "not UTF-8");
+  CHECK_REFUSED(strict(" \n"), "empty");
+  CHECK_REFUSED(strict("<html>"), "not JSON");
+  CHECK_REFUSED(strict("\x1F\x8B\x08"), "compressed");
+}
+
+TEST_CASE("a file cut at any byte is called truncated") {
+  const std::string whole = R"({"key": [1.5e-3, true, "a\"b", {"c": null}]})";
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    CHECK_REFUSED(strict(whole.substr(0, size)), "truncated");
+  }
+}
+
+TEST_CASE("nesting stops after 64 levels") {
+  const std::string deepest = std::string(64, '[') + std::string(64, ']');
+  CHECK(strict(deepest) == deepest);
+  CHECK_REFUSED(strict("[" + deepest + "]"), "limit is 64");
+  CHECK_REFUSED(strict(std::string(1'000'000, '[')), "limit is 64");
+}
+
+TEST_CASE("a value's error names its path") {
+  const JsonDocument document("{\"cases\": [{}, {\n\" Rounds \": \"x\"}]}", "f");
+  const JsonObject entry(JsonObject(document.root()).at("cases").items()[1]);
+  CHECK_REFUSED(entry.at("rounds").real(), "f:2:13: cases[1]. Rounds : 'x' is not");
+  CHECK_REFUSED(entry.at("shape"), "f:1:16: cases[1]: the key 'shape' is missing");
+  CHECK_REFUSED(entry.refuse_unknown_keys({"round"}), "f:2:1: cases[1]: unknown key");
+}
+
+TEST_CASE("keys that differ only in spelling are duplicates") {
+  const JsonDocument document(R"({"min-samples": 1, "Min_Samples": 2})", "f");
+  const JsonObject object(document.root());
+  CHECK_REFUSED(object.find("min_samples"), "f:1:20: duplicate key 'Min_Samples'");
+  CHECK_REFUSED(object.refuse_unknown_keys({"min_samples"}), "duplicate key");
+}
+
+TEST_CASE("the writer gives strict JSON for any value") {
+  JsonWriter json(1);
+  json.begin_object();
+  json.key("text").string("\"\\\n\xFF");
+  json.key("list").begin_array();
+  json.real(NAN);
+  json.real(1e-7);
+  json.integer(INT64_MIN);
+  json.end_array();
+  json.end_object();
+  CHECK(json.take() ==
+        "{\n  \"text\": \"\\\"\\\\\\n\xEF\xBF\xBD\",\n  \"list\": [null, 1e-07, "
+        "-9223372036854775808]\n}\n");
+}
+
+}  // namespace gpukit
