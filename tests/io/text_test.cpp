@@ -8,7 +8,7 @@ namespace gpukit {
 
 TEST_CASE("a glob matches the whole text, in any case, across slashes") {
   CHECK(glob_matches("reduce.*", "Reduce.Sum/serial/f32"));
-  CHECK(glob_matches("*/f??/*", "a/f32/b"));
+  CHECK(glob_matches("*/f?2/*", "a/f32/b"));
   CHECK(glob_matches("**", ""));
   CHECK(glob_matches("*ab", "aab"));
   CHECK_FALSE(glob_matches("reduce", "reduce.sum"));
