@@ -46,7 +46,7 @@ struct Table {
 };
 
 /// A failure or a warning.
-struct Entry {
+struct Remark {
   std::string label;  ///< `wrong`, `slower`, `cpu_steal`.
   std::string subject;
   std::string detail;
@@ -64,8 +64,8 @@ struct Account {
   std::string summary;
   std::vector<Fact> facts = {};
   std::vector<Table> tables = {};
-  std::vector<Entry> warnings = {};
-  std::vector<Entry> failures = {};  ///< Formats with little room show only the first.
+  std::vector<Remark> warnings = {};
+  std::vector<Remark> failures = {};  ///< Formats with little room show only the first.
 };
 
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
@@ -75,10 +75,10 @@ Account describe(const Report& report, Detail detail);
 Account describe(const Comparison& comparison, Detail detail);
 Account describe(const Fleet& fleet, Detail detail);
 
-Entry case_failure(const Result& result);
-Entry case_failure(const ComparedCase& compared);
-Entry worker_failure(const WorkerInfo& worker);
-Entry floor_failure(const MissedExpectation& miss);
+Remark case_failure(const Result& result);
+Remark case_failure(const ComparedCase& compared);
+Remark worker_failure(const WorkerInfo& worker);
+Remark floor_failure(const MissedExpectation& miss);
 
 Tone tone_of(const ComparedCase& compared);
 Tone tone_of(const FleetMember& member);

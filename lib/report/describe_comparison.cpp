@@ -81,7 +81,7 @@ std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
   return order;
 }
 
-Entry case_failure(const ComparedCase& compared) {
+Remark case_failure(const ComparedCase& compared) {
   std::string detail;
   if (compared.ratio) {
     detail = change_text(*compared.ratio) + " in time";

@@ -75,13 +75,13 @@ Account describe(const Fleet& fleet, Detail detail) {
   for (const std::string& note : fleet.notes) account.warnings.push_back({"note", "", note});
 
   // Every member's first finding comes before any one's second, so that a short list names all.
-  std::multimap<std::pair<std::size_t, Problem>, Entry> by_turn;
+  std::multimap<std::pair<std::size_t, Problem>, Remark> by_turn;
   const auto add = [&](const Finding& finding, std::string subject, std::size_t turn) {
     add_to_list(subject, finding.case_id);
-    const Entry entry{std::string(name_of(finding.problem)), subject, finding.message,
-                      finding.reproduce};
-    if (exit_code_of(finding.problem) == ExitCode::ok) return account.warnings.push_back(entry);
-    by_turn.emplace(std::pair(turn, finding.problem), entry);
+    const Remark remark{std::string(name_of(finding.problem)), subject, finding.message,
+                        finding.reproduce};
+    if (exit_code_of(finding.problem) == ExitCode::ok) return account.warnings.push_back(remark);
+    by_turn.emplace(std::pair(turn, finding.problem), remark);
   };
   for (const Finding& finding : fleet.findings) add(finding, "", 0);
   for (const FleetMember& member : fleet.members) {

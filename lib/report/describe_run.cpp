@@ -59,57 +59,57 @@ void add_run_facts(Account& account, const Context& context, Detail detail) {
   add_fact(account, "version", context.gpukit_version);
 }
 
-/// One entry for each kind of remark, however many cases it was made about.
-class Remarks {
+/// One remark of each label, however many cases it was made about.
+class RemarkTally {
  public:
   void add(const std::string& label, const Result& result, const std::string& detail) {
-    auto& [entry, cases] = kinds_[label];
-    if (cases++ == 0) entry = {label, result.spec.id, detail};
+    auto& [remark, cases] = kinds_[label];
+    if (cases++ == 0) remark = {label, result.spec.id, detail};
   }
 
-  void append_to(std::vector<Entry>& entries) const {
+  void append_to(std::vector<Remark>& remarks) const {
     for (const auto& kind : kinds_) {
-      const auto& [entry, cases] = kind.second;
-      entries.push_back(entry);
-      if (cases > 1) entries.back().subject += " and " + counted(cases - 1, "other case");
+      const auto& [remark, cases] = kind.second;
+      remarks.push_back(remark);
+      if (cases > 1) remarks.back().subject += " and " + counted(cases - 1, "other case");
     }
   }
 
  private:
-  std::map<std::string, std::pair<Entry, std::size_t>> kinds_;
+  std::map<std::string, std::pair<Remark, std::size_t>> kinds_;
 };
 
-std::vector<Entry> run_warnings(const Report& report) {
+std::vector<Remark> run_warnings(const Report& report) {
   const std::vector<Warning>& general = report.context.warnings;
-  std::vector<Entry> entries;
-  entries.reserve(general.size());
-  for (const Warning& warning : general) entries.push_back({warning.code, "", warning.message});
-  Remarks remarks;
+  std::vector<Remark> remarks;
+  remarks.reserve(general.size());
+  for (const Warning& warning : general) remarks.push_back({warning.code, "", warning.message});
+  RemarkTally tally;
   for (const Result& result : report.results) {
     for (const Warning& warning : result.warnings) {
       const auto same_code = [&](const Warning& other) { return other.code == warning.code; };
       if (std::none_of(general.begin(), general.end(), same_code)) {
-        remarks.add(warning.code, result, warning.message);
+        tally.add(warning.code, result, warning.message);
       }
     }
-    if (result.status == Status::unsupported) remarks.add("unsupported", result, result.message);
+    if (result.status == Status::unsupported) tally.add("unsupported", result, result.message);
   }
-  remarks.append_to(entries);
-  return entries;
+  tally.append_to(remarks);
+  return remarks;
 }
 
 /// Every workload's first failure comes before any one's second, so that a short list shows all.
-std::vector<Entry> failed_cases(const Report& report) {
+std::vector<Remark> failed_cases(const Report& report) {
   std::map<std::string, std::size_t> failures_of;
   std::multimap<std::size_t, const Result*> by_turn;
   for (const Result& result : report.results) {
     if (exit_code_of(result, report.context) == ExitCode::ok) continue;
     by_turn.emplace(failures_of[result.spec.workload]++, &result);
   }
-  std::vector<Entry> entries;
-  entries.reserve(by_turn.size());
-  for (const auto& turn : by_turn) entries.push_back(case_failure(*turn.second));
-  return entries;
+  std::vector<Remark> remarks;
+  remarks.reserve(by_turn.size());
+  for (const auto& turn : by_turn) remarks.push_back(case_failure(*turn.second));
+  return remarks;
 }
 
 std::string run_summary(const Report& report) {
@@ -143,7 +143,7 @@ std::string run_summary(const Report& report) {
 
 }  // namespace
 
-Entry case_failure(const Result& result) {
+Remark case_failure(const Result& result) {
   if (result.status == Status::passed) {
     return {"not caught", result.spec.id, "This kernel is broken on purpose, yet it passed.",
             result.reproduce};
@@ -168,18 +168,18 @@ Account describe(const Report& report, Detail detail) {
   for (const WorkerInfo& worker : context.workers) {
     if (!worker.error.empty()) account.failures.push_back(worker_failure(worker));
   }
-  for (Entry& entry : failed_cases(report)) account.failures.push_back(std::move(entry));
+  for (Remark& remark : failed_cases(report)) account.failures.push_back(std::move(remark));
   for (const MissedExpectation& miss : report.missed_expectations) {
     account.failures.push_back(floor_failure(miss));
   }
   return account;
 }
 
-Entry worker_failure(const WorkerInfo& worker) {
+Remark worker_failure(const WorkerInfo& worker) {
   return {"did not start", worker.path, worker.error};
 }
 
-Entry floor_failure(const MissedExpectation& miss) {
+Remark floor_failure(const MissedExpectation& miss) {
   return {miss.measured ? "below floor" : "floor not checked",
           miss.case_id.empty() ? miss.cases : miss.case_id, miss.message};
 }

@@ -16,7 +16,7 @@ const std::map<std::string_view, std::string_view>& html_assets();
 
 namespace {
 
-constexpr std::size_t unfolded_entries = 8;
+constexpr std::size_t unfolded_remarks = 8;
 
 void write_cell_data(JsonWriter& json, const Cell& cell) {
   json.begin_array();
@@ -56,27 +56,27 @@ std::string script_safe(const std::string& json) {
   return text;
 }
 
-std::string html_entry(const Entry& entry) {
+std::string html_remark(const Remark& remark) {
   std::string text =
-      fmt::format("<li><b>{}</b> <span>{}</span><p>{}</p>", escape_markup(entry.label),
-                  escape_markup(entry.subject), escape_markup(entry.detail));
-  if (!entry.command.empty()) text += "<code>" + escape_markup(entry.command) + "</code>";
+      fmt::format("<li><b>{}</b> <span>{}</span><p>{}</p>", escape_markup(remark.label),
+                  escape_markup(remark.subject), escape_markup(remark.detail));
+  if (!remark.command.empty()) text += "<code>" + escape_markup(remark.command) + "</code>";
   return text + "</li>\n";
 }
 
 /// Failures start unfolded. Warnings do not, so that they do not push the plots off the screen.
-std::string html_entries(const std::vector<Entry>& entries, Tone tone, std::string_view noun) {
-  if (entries.empty()) return "";
+std::string html_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view noun) {
+  if (remarks.empty()) return "";
   std::string text =
-      fmt::format("<details class=\"entries {}\"{}><summary>{}</summary><ul>\n", name_of(tone),
-                  tone == Tone::bad ? " open" : "", counted(entries.size(), noun));
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (i == unfolded_entries) {
-      text += fmt::format("</ul><details><summary>{} more</summary><ul>\n", entries.size() - i);
+      fmt::format("<details class=\"remarks {}\"{}><summary>{}</summary><ul>\n", name_of(tone),
+                  tone == Tone::bad ? " open" : "", counted(remarks.size(), noun));
+  for (std::size_t i = 0; i < remarks.size(); ++i) {
+    if (i == unfolded_remarks) {
+      text += fmt::format("</ul><details><summary>{} more</summary><ul>\n", remarks.size() - i);
     }
-    text += html_entry(entries[i]);
+    text += html_remark(remarks[i]);
   }
-  return text + (entries.size() > unfolded_entries ? "</ul></details>" : "</ul>") + "</details>\n";
+  return text + (remarks.size() > unfolded_remarks ? "</ul></details>" : "</ul>") + "</details>\n";
 }
 
 std::string html_facts(const std::vector<Fact>& facts) {
@@ -104,8 +104,8 @@ std::string filled_page(const Account& account, JsonWriter& json) {
                      fmt::arg("tone", account.exit_code == ExitCode::ok ? "good" : "bad"),
                      fmt::arg("headline", headline(account.exit_code)),
                      fmt::arg("summary", escape_markup(account.summary)),
-                     fmt::arg("failures", html_entries(account.failures, Tone::bad, "failure")),
-                     fmt::arg("warnings", html_entries(account.warnings, Tone::warn, "warning")),
+                     fmt::arg("failures", html_remarks(account.failures, Tone::bad, "failure")),
+                     fmt::arg("warnings", html_remarks(account.warnings, Tone::warn, "warning")),
                      fmt::arg("facts", html_facts(account.facts)),
                      fmt::arg("style", html_assets().at("style.css")),
                      fmt::arg("data", script_safe(json.take())), fmt::arg("scripts", scripts));

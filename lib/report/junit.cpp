@@ -28,13 +28,13 @@ class JunitSuite {
   explicit JunitSuite(Account account) : account_(std::move(account)) {}
 
   /// Jenkins shows `gpukit.reduce.sum` as the class `sum` of the package `gpukit.reduce`.
-  void add(const std::string& group, Ending ending, const Entry& entry, double seconds = 0) {
-    std::string name = escape_markup(printable(entry.subject));
+  void add(const std::string& group, Ending ending, const Remark& remark, double seconds = 0) {
+    std::string name = escape_markup(printable(remark.subject));
     const int repeats = ++names_[group + '\n' + name];
     if (repeats > 1) name += fmt::format(" ({})", repeats);
     cases_ += fmt::format(R"(    <testcase classname="gpukit.{}" name="{}" time="{:.9f}")",
                           escape_markup(printable(group)), name, seconds);
-    cases_ += ending == Ending::passed ? "/>\n" : ">" + element(ending, entry) + "</testcase>\n";
+    cases_ += ending == Ending::passed ? "/>\n" : ">" + element(ending, remark) + "</testcase>\n";
     ++endings_[ending];
     ++tests_;
     seconds_ += seconds;
@@ -64,17 +64,17 @@ class JunitSuite {
   }
 
  private:
-  std::string element(Ending ending, const Entry& entry) {
-    std::string message = entry.label;
-    std::string body = entry.label;
+  std::string element(Ending ending, const Remark& remark) {
+    std::string message = remark.label;
+    std::string body = remark.label;
     if (detail_bytes_ < most_detail_bytes) {
-      const std::string detail = entry.detail.empty() ? entry.label : entry.detail;
+      const std::string detail = remark.detail.empty() ? remark.label : remark.detail;
       message = escape_markup(clipped(detail.substr(0, detail.find('\n')), 300));
       body = escape_markup(clipped(detail, 20'000) +
-                           (entry.command.empty() ? "" : "\n\n$ " + entry.command));
+                           (remark.command.empty() ? "" : "\n\n$ " + remark.command));
       detail_bytes_ += message.size() + body.size();
     }
-    return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", name_of(ending), entry.label,
+    return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", name_of(ending), remark.label,
                        message, body);
   }
 
@@ -96,14 +96,14 @@ Ending ending_of(const ComparedCase& compared) {
 }
 
 void add_member(JunitSuite& suite, const FleetMember& member) {
-  Entry entry{status_text(member), member.name, ""};
+  Remark remark{status_text(member), member.name, ""};
   for (const Finding& finding : member.findings) {
-    entry.detail +=
+    remark.detail +=
         fmt::format("{}{}{}: {}\n", name_of(finding.problem), finding.case_id.empty() ? "" : " ",
                     finding.case_id, finding.message);
-    if (!finding.reproduce.empty()) entry.detail += "$ " + finding.reproduce + '\n';
+    if (!finding.reproduce.empty()) remark.detail += "$ " + finding.reproduce + '\n';
   }
-  suite.add("fleet", ending_of(exit_code_of(member.findings)), entry);
+  suite.add("fleet", ending_of(exit_code_of(member.findings)), remark);
 }
 
 }  // namespace

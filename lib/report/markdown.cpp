@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_list_bytes = 128 << 10;
 constexpr std::size_t most_text_bytes = 1000;
 constexpr std::size_t most_markdown_rows = 300;
-constexpr std::size_t most_markdown_entries = 30;
+constexpr std::size_t most_markdown_remarks = 30;
 
 std::string inline_text(std::string_view text) {
   return escape_markdown(clipped(text, most_text_bytes));
@@ -33,20 +33,21 @@ std::string capped(const std::vector<Item>& items, std::size_t most, const Spell
 }
 
 /// Details go in an indented code block, which no text inside it can close.
-std::string markdown_entry(const Entry& entry) {
+std::string markdown_remark(const Remark& remark) {
   std::string text =
-      fmt::format("\n**{}** {}\n\n", inline_text(entry.label), inline_text(entry.subject));
-  for (const std::string& line : lines_of(clipped(entry.detail, most_text_bytes))) {
+      fmt::format("\n**{}** {}\n\n", inline_text(remark.label), inline_text(remark.subject));
+  for (const std::string& line : lines_of(clipped(remark.detail, most_text_bytes))) {
     text += "    " + line + '\n';
   }
-  if (entry.command.empty()) return text;
-  return text + "    $ " + printable(clipped(entry.command, 4 * most_text_bytes)) + '\n';
+  if (remark.command.empty()) return text;
+  return text + "    $ " + printable(clipped(remark.command, 4 * most_text_bytes)) + '\n';
 }
 
-std::string markdown_warning(const Entry& entry) {
-  const std::string subject = entry.subject.empty() ? "" : " (" + inline_text(entry.subject) + ")";
-  return fmt::format("- **{}**{}: {}\n", inline_text(entry.label), subject,
-                     inline_text(entry.detail));
+std::string markdown_warning(const Remark& remark) {
+  const std::string subject =
+      remark.subject.empty() ? "" : " (" + inline_text(remark.subject) + ")";
+  return fmt::format("- **{}**{}: {}\n", inline_text(remark.label), subject,
+                     inline_text(remark.detail));
 }
 
 std::string markdown_fact(const Fact& fact) {
@@ -83,15 +84,15 @@ std::string markdown_text(const Account& account) {
   text += "\nResult: " + inline_text(account.summary) + '\n';
   if (!account.failures.empty()) {
     text += "\n### " + counted(account.failures.size(), "failure") + '\n';
-    text += capped(account.failures, most_markdown_entries, markdown_entry);
+    text += capped(account.failures, most_markdown_remarks, markdown_remark);
   }
   if (!account.warnings.empty()) {
     text += "\n### " + counted(account.warnings.size(), "warning") + "\n\n";
-    text += capped(account.warnings, most_markdown_entries, markdown_warning);
+    text += capped(account.warnings, most_markdown_remarks, markdown_warning);
   }
   for (const Table& table : account.tables) text += markdown_table(table);
   if (account.facts.empty()) return text;
-  return text + "\n### Context\n\n" + capped(account.facts, most_markdown_entries, markdown_fact);
+  return text + "\n### Context\n\n" + capped(account.facts, most_markdown_remarks, markdown_fact);
 }
 
 }  // namespace gpukit

@@ -10,7 +10,7 @@
 namespace gpukit {
 namespace {
 
-constexpr std::size_t most_terminal_entries = 100;
+constexpr std::size_t most_terminal_remarks = 100;
 constexpr std::size_t column_gap = 2;
 
 std::size_t width_of(std::string_view text) {
@@ -60,8 +60,8 @@ class TerminalWriter {
     out_ = bold(printable(account.title)) + '\n';
     write_facts(account.facts);
     for (const Table& table : account.tables) write_table(table);
-    write_entries(account.warnings, Tone::warn, "warning");
-    write_entries(account.failures, Tone::bad, "failure");
+    write_remarks(account.warnings, Tone::warn, "warning");
+    write_remarks(account.failures, Tone::bad, "failure");
     const Tone tone = account.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
     out_ += '\n' + bold(painted(headline(account.exit_code), tone));
     return out_ + "  " + printable(account.summary) + '\n';
@@ -141,19 +141,19 @@ class TerminalWriter {
     write_prose(table.legend, 0, Tone::quiet);
   }
 
-  void write_entries(const std::vector<Entry>& entries, Tone tone, std::string_view noun) {
-    if (entries.empty()) return;
-    out_ += '\n' + bold(counted(entries.size(), noun)) + '\n';
-    const std::size_t shown = std::min(entries.size(), most_terminal_entries);
+  void write_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view noun) {
+    if (remarks.empty()) return;
+    out_ += '\n' + bold(counted(remarks.size(), noun)) + '\n';
+    const std::size_t shown = std::min(remarks.size(), most_terminal_remarks);
     for (std::size_t i = 0; i < shown; ++i) {
-      const Entry& entry = entries[i];
-      out_ += painted(printable(entry.label), tone);
-      out_ += (entry.subject.empty() ? "" : "  ") + printable(entry.subject) + '\n';
-      write_prose(entry.detail, 4, Tone::plain);
-      if (!entry.command.empty()) out_ += "    $ " + printable(entry.command) + '\n';
+      const Remark& remark = remarks[i];
+      out_ += painted(printable(remark.label), tone);
+      out_ += (remark.subject.empty() ? "" : "  ") + printable(remark.subject) + '\n';
+      write_prose(remark.detail, 4, Tone::plain);
+      if (!remark.command.empty()) out_ += "    $ " + printable(remark.command) + '\n';
     }
-    if (shown == entries.size()) return;
-    out_ += "... and " + counted(entries.size() - shown, "more " + std::string(noun)) +
+    if (shown == remarks.size()) return;
+    out_ += "... and " + counted(remarks.size() - shown, "more " + std::string(noun)) +
             ", which the JSON and its HTML rendering hold.\n";
   }
 

@@ -70,7 +70,7 @@ class HtmlTest(CliTest):
     def test_the_verdict_comes_first_and_failures_have_their_commands(self):
         self.show(made_up.report([made_up.result(), made_up.result(size=8, status="wrong")]))
         self.assertTrue(self.find("body").text.startswith("WRONG\n1 case passed"))
-        self.assertEqual(self.find(".entries code").text,
+        self.assertEqual(self.find(".remarks code").text,
                          "worker --case reduce.sum/openmp/f32/8/tuned")
 
     def test_each_workload_has_a_panel_with_backends_variants_caches_and_ceiling(self):
@@ -119,7 +119,8 @@ class HtmlTest(CliTest):
         self.assertTrue(places[0] > places[1] > unchanged > places[2])
 
     def test_a_fleet_shows_its_slow_member_first(self):
-        files = [self.write(f"{i}.json", made_up.report([made_up.result(seconds=time)], host=f"n{i}"))
+        files = [self.write(f"{i}.json",
+                            made_up.report([made_up.result(seconds=time)], host=f"n{i}"))
                  for i, time in enumerate([1, 1, 2, 1])]
         self.show(self.gpukit_json("fleet", *files, expect=1))
         self.assertEqual(self.each(".estimate.bad text"), ["n2", "+100%"])

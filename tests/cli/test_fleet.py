@@ -1,0 +1,94 @@
+"""`fleet`, from the launcher to its renderings."""
+
+import csv
+import io
+import json
+import unittest
+from xml.etree import ElementTree
+
+import made_up
+import test_ranks
+from mock_worker import MockWorker
+from support import DRIVER, CliTest
+
+
+def problems(fleet):
+    """By rank, for the members that have any."""
+    return {member["rank"]: {finding["problem"] for finding in member["findings"]}
+            for member in fleet["members"] if member["findings"]}
+
+
+class FleetTest(CliTest):
+    def nodes(self, count, cases=1):
+        """Writes healthy reports, at 4 GB/s, into the folder `reports`."""
+        (self.dir / "reports").mkdir()
+        results = [made_up.result(size=size, seconds=size * 1e-9) for size in range(1, cases + 1)]
+        return [self.write(f"reports/{rank}.json",
+                           made_up.report(results, host=f"n{rank}", rank=rank))
+                for rank in range(count)]
+
+    def rendered(self, form):
+        return self.gpukit("report", "fleet.json", "--format", form).stdout
+
+    @unittest.skipUnless(test_ranks.has_open_mpi(), "needs Open MPI")
+    def test_of_four_real_ranks_the_slow_the_wrong_and_the_missing_one_are_named(self):
+        plans = [{}, {"slowdown": {"reduce.sum/*": 1.5}}, {"faults": {"fill.value/*": "wrong"}}, {}]
+        launch = []
+        for rank, plan in enumerate(plans):
+            mock = MockWorker(self.dir / str(rank), backends=["serial"], noise=0.005, **plan)
+            launch += [":", "-np", 1, "sh", "-c", '"$@" || true', "sh", DRIVER, "run", "--worker",
+                       mock.path, "--workload", "reduce.sum,fill.value", "-o", "rank{rank}.json"]
+        self.command("mpirun", "--allow-run-as-root", "--oversubscribe", *launch[1:])
+        self.assertEqual(len(list(self.dir.glob("rank*.json"))), 4)
+        (self.dir / "rank3.json").unlink()
+
+        done = self.gpukit("fleet", ".", "--expect-count", 4, "-o", "fleet.json", expect=3)
+        self.assertEqual(problems(json.loads((self.dir / "fleet.json").read_text())),
+                         {1: {"slow"}, 2: {"wrong"}, 3: {"missing"}})
+        self.assertRegex(done.stdout, r"slow  \S+ rank 1, reduce\.sum/serial/")
+        self.assertIn("WRONG  Read 3 reports: 1 wrong, 1 missing, 1 slow.\n", done.stdout)
+        self.assertEqual(self.rendered("table"), done.stdout)
+        junit = ElementTree.fromstring(self.rendered("junit"))
+        self.assertEqual([[ending.tag for ending in case] for case in junit.iter("testcase")],
+                         [[], ["failure"], ["failure"], ["error"]])
+        rows = csv.DictReader(io.StringIO(self.rendered("csv")))
+        self.assertEqual({(row["rank"], row["status"]) for row in rows},
+                         {("0", "ok"), ("1", "slow"), ("2", "wrong"), ("3", "missing")})
+
+    def test_floors_hold_on_fleet_and_on_run(self):
+        self.nodes(2)
+        run = ["run", "--worker", MockWorker(self.dir).path, "--workload", "reduce.sum"]
+        for floor, code in (("3 GB/s", 0), ("11 GB/s", 1)):
+            self.write("floors.json",
+                       {"floors": [{"cases": "reduce.*", "bytes_per_second": floor}]})
+            for command in (["fleet", "reports"], run):
+                done = self.gpukit(*command, "--expect", "floors.json", expect=code)
+                self.assertEqual("under the floor of 11 GB/s" in done.stdout, code == 1)
+
+    def test_one_broken_file_is_named_and_the_others_are_judged(self):
+        files = self.nodes(4)
+        files[1].write_text(files[1].read_text()[:100])
+        fleet = self.gpukit_json("fleet", *files, expect=4)
+        self.assertEqual(problems(fleet), {None: {"unreadable"}})
+        self.assertEqual(fleet["groups"][0]["members"], 3)
+        self.assertIn("1.json", self.gpukit("fleet", files[1], expect=2).stderr)
+
+    def test_its_own_output_in_the_folder_is_no_member_and_a_report_is_never_overwritten(self):
+        self.nodes(3)
+        for _ in range(2):
+            self.gpukit("fleet", "reports", "--expect-count", 3, "-o", "reports/fleet.json")
+        self.gpukit("fleet", "reports", "-o", "reports/0.json", expect=2)
+
+    def test_bad_usage_is_refused(self):
+        self.assertIn("no reports", self.gpukit("fleet", ".", expect=2).stderr)
+        self.nodes(1)
+        for flag, value in (("--expect-count", "0"), ("--threshold", "10"), ("--expect", "none")):
+            self.gpukit("fleet", "reports", flag, value, expect=2)
+
+    def test_a_thousand_members_are_summed_up(self):
+        files = self.nodes(1000, cases=5)
+        files[617].unlink()
+        done = self.gpukit("fleet", "reports", "--expect-count", 1000, expect=4)
+        lines = done.stdout.splitlines()
+        self.assertIn("missing  rank 617", lines)
+        self.assertLess(len(lines), 30)
