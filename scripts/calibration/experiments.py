@@ -37,7 +37,7 @@ class Lab:
         self.programs = programs
         self.scratch = scratch
         self.selection = selection
-        self.cases = self.gpukit("run", *selection, "--dry-run").split()
+        self.cases = self.gpukit("run", *selection, "--worker", programs, "--dry-run").split()
 
     def gpukit(self, *arguments: object) -> str:
         """Its output. Anything but a pass or a regression spoils the calibration."""

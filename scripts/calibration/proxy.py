@@ -12,10 +12,11 @@ import sys
 
 def enlarged(line: bytes, case_id: str, factor: float) -> bytes:
     """The request, with a longer first extent if it is for the chosen case."""
-    request = json.loads(line)
-    if request["spec"]["id"] == case_id:
-        request["spec"]["shape"][0] = round(request["spec"]["shape"][0] * factor)
-    return json.dumps(request).encode() + b"\n"
+    message = json.loads(line)
+    case = message["request"]["case"]
+    if case["id"] == case_id:
+        case["shape"][0] = round(case["shape"][0] * factor)
+    return json.dumps(message).encode() + b"\n"
 
 
 def relay(driver: socket.socket, worker: socket.socket, case_id: str, factor: float) -> None:

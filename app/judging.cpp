@@ -1,0 +1,43 @@
+// What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
+#include "judging.hpp"
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/report/terminal.hpp"
+
+namespace gpukit {
+
+std::vector<Option> gate_options() {
+  return {
+      {"--threshold", "PERCENT",
+       "The smallest change that matters, where the config's `thresholds` give none. Default: 5%"},
+      {"--allow-missing", "", "Pass although the new side lacks cases that the old side has"},
+      {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
+      output_option("Write the comparison as JSON; - for stdout"),
+  };
+}
+
+GatePolicy gate_policy(const Arguments& arguments) {
+  return {.allow_missing = arguments.has("--allow-missing"),
+          .fail_inconclusive = arguments.has("--fail-inconclusive")};
+}
+
+Thresholds thresholds_of(const Settings& settings) {
+  return {settings.threshold, settings.thresholds};
+}
+
+ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thresholds,
+                            const Destination& destination) {
+  std::vector<std::string> ids;
+  ids.reserve(comparison.cases.size());
+  for (const ComparedCase& entry : comparison.cases) ids.push_back(entry.id);
+  for (const std::string& glob : unused_globs(thresholds, ids)) {
+    note("the threshold for " + in_quotes(glob) + " matches no case id");
+  }
+  destination.deliver(
+      [&] { return to_json(comparison); },
+      [&](const TerminalStyle& style) { return terminal_table(comparison, style); });
+  return comparison.exit_code;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,25 @@
+// What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
+#pragma once
+
+#include <vector>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "gpukit/analysis/gate.hpp"
+#include "gpukit/analysis/thresholds.hpp"
+#include "gpukit/plan/settings.hpp"
+
+namespace gpukit {
+
+std::vector<Option> gate_options();
+
+GatePolicy gate_policy(const Arguments& arguments);
+
+Thresholds thresholds_of(const Settings& settings);
+
+/// Writes the JSON and the table, warns of thresholds that applied to nothing, and gives the exit
+/// code.
+ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thresholds,
+                            const Destination& destination);
+
+}  // namespace gpukit

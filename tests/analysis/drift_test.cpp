@@ -1,0 +1,91 @@
+// The statistics of `compare`, on simulated runs that drift apart.
+#include "gpukit/analysis/drift.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "gpukit/analysis/stored.hpp"
+#include "gpukit/analysis/verdict.hpp"
+#include "noise.hpp"
+
+namespace gpukit {
+namespace {
+
+struct Runs {
+  double drift = 0.04;  ///< Between runs, which no number of rounds averages out.
+  int earlier = 0;
+  int rounds = 10;
+  double ratio = 1;  ///< Of the first case.
+};
+
+std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed) {
+  test::Noise noise(seed);
+  const auto run = [&](double ratio) {
+    const double level = ratio * std::exp(runs.drift * noise.normal());
+    std::vector<double> rounds(static_cast<std::size_t>(runs.rounds));
+    for (double& round : rounds) {
+      round = level * std::exp(0.015 * noise.heavy_tailed() + noise.burst(0.03));
+    }
+    return rounds;
+  };
+  std::vector<UnpairedCase> cases(20);
+  for (UnpairedCase& unpaired : cases) {
+    unpaired.old_rounds = run(1);
+    unpaired.new_rounds = run(&unpaired == cases.data() ? runs.ratio : 1);
+    for (int i = 0; i < runs.earlier; ++i) unpaired.earlier_runs.push_back(median(run(1)));
+  }
+  return judge_unpaired(cases, StoredRules().assumed_drift);
+}
+
+int failing_jobs(const Runs& runs, int jobs) {
+  int count = 0;
+  for (std::uint64_t job = 0; job < static_cast<std::uint64_t>(jobs); ++job) {
+    const auto verdicts = compare_simulated(runs, job);
+    const auto is_slower = [](const auto& entry) { return entry.verdict == Verdict::slower; };
+    count += std::any_of(verdicts.begin(), verdicts.end(), is_slower) ? 1 : 0;
+  }
+  return count;
+}
+
+TEST_CASE("compare holds its false alarm rate under the drift that it assumes") {
+  for (const int rounds : {3, 5, 10}) {
+    CHECK(failing_jobs({.rounds = rounds}, 400) <= test::most_events(false_alarm_rate, 400));
+  }
+}
+
+TEST_CASE("history keeps compare quiet on a machine that drifts more than is assumed") {
+  CHECK(failing_jobs({.drift = 0.15}, 100) > 50);
+  for (const int earlier : {1, 2, 8}) {
+    CHECK(failing_jobs({.drift = 0.15, .earlier = earlier}, 400) <=
+          test::most_events(false_alarm_rate, 400));
+  }
+}
+
+TEST_CASE("compare finds a 50% slowdown with no history") {
+  CHECK(failing_jobs({.rounds = 5, .ratio = 1.5}, 100) >= 90);
+  CHECK(failing_jobs({.ratio = 1.5}, 100) >= 95);
+}
+
+TEST_CASE("a steady history lets compare find what it would put down to drift") {
+  CHECK(failing_jobs({.drift = 0.005, .ratio = 1.15}, 100) == 0);
+  CHECK(failing_jobs({.drift = 0.005, .earlier = 8, .ratio = 1.15}, 100) >= 95);
+}
+
+TEST_CASE("a single round gives a ratio, but no interval unless there is history") {
+  const ComparedCase alone = compare_simulated({.rounds = 1, .ratio = 10}, 1).front();
+  CHECK(alone.verdict == Verdict::inconclusive);
+  CHECK(*alone.ratio > 5);
+  CHECK_FALSE(alone.ci_high.has_value());
+  CHECK(failing_jobs({.earlier = 2, .rounds = 1, .ratio = 2}, 100) >= 80);
+}
+
+TEST_CASE("a change that earlier runs have shown is no regression") {
+  UnpairedCase unpaired{"case", 0.05, {1, 1, 1}, {1.5, 1.5, 1.5}, std::vector(100, 1.0)};
+  CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::slower);
+  unpaired.earlier_runs.push_back(1.6);
+  CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::inconclusive);
+}
+
+}  // namespace
+}  // namespace gpukit
