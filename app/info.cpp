@@ -80,7 +80,7 @@ std::string fact_sheet(const std::string& title, const Facts& facts, int width) 
 
 ExitCode run_info(const Arguments& arguments) {
   const Destination destination(arguments.value("--output"));
-  Placement placement = take_place();
+  JobPlacement placement = take_place();
   const WorkerSet workers =
       open_placed_workers(worker_paths(arguments), worker_options_from(arguments, {}), placement);
   Context context = describe_context(workers, placement);

@@ -29,7 +29,7 @@ constexpr int max_failures_announced = 10;
 /// All that is known before the first case runs.
 struct Setup {
   std::vector<Floor> floors;
-  Placement placement;
+  JobPlacement placement;
   WorkerSet workers;
   Plan plan;
 };
@@ -63,7 +63,7 @@ ExitCode print_case_ids(const Setup& setup) {
 
 /// The path that `flag` gives, as this rank and no other will use it.
 std::optional<std::string> own_path(const Arguments& arguments, const std::string& flag,
-                                    const Placement& placement) {
+                                    const JobPlacement& placement) {
   auto pattern = arguments.value(flag);
   std::error_code ignored;
   if (!pattern || *pattern == "-" || *pattern == "/dev/stdout" ||

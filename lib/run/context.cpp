@@ -23,7 +23,7 @@ std::string date_now() {
 
 }  // namespace
 
-Context describe_context(const WorkerSet& workers, const Placement& placement) {
+Context describe_context(const WorkerSet& workers, const JobPlacement& placement) {
   Context context;
   context.gpukit_version = GPUKIT_VERSION;
   context.host = placement.host;
@@ -43,7 +43,7 @@ Context describe_context(const WorkerSet& workers, const Placement& placement) {
   return context;
 }
 
-std::vector<Warning> timing_warnings(const WorkerSet& workers, const Placement& placement) {
+std::vector<Warning> timing_warnings(const WorkerSet& workers, const JobPlacement& placement) {
   std::vector<Warning> warnings;
   for (const Catalogue& catalogue : workers.catalogues) {
     if (!catalogue.worker.debug_build) continue;

@@ -9,10 +9,10 @@
 
 namespace gpukit {
 
-Context describe_context(const WorkerSet& workers, const Placement& placement);
+Context describe_context(const WorkerSet& workers, const JobPlacement& placement);
 
 /// What would make timings less trustworthy, as far as it shows before any case runs. The workers
 /// report what shows only while one runs.
-std::vector<Warning> timing_warnings(const WorkerSet& workers, const Placement& placement);
+std::vector<Warning> timing_warnings(const WorkerSet& workers, const JobPlacement& placement);
 
 }  // namespace gpukit

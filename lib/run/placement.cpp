@@ -27,7 +27,7 @@ std::string replace_placeholders(std::string text, const Replace& replace) {
   return text;
 }
 
-bool tells_ranks_apart(const std::string& pattern, const Placement& placement) {
+bool tells_ranks_apart(const std::string& pattern, const JobPlacement& placement) {
   const std::string spelt =
       replace_placeholders(pattern, [](std::size_t index) { return placeholders[index]; });
   const auto has = [&](const char* name) { return spelt.find(name) != std::string::npos; };
@@ -40,8 +40,8 @@ bool tells_ranks_apart(const std::string& pattern, const Placement& placement) {
 
 }  // namespace
 
-Placement take_place() {
-  Placement placement;
+JobPlacement take_place() {
+  JobPlacement placement;
   placement.host = host_name();
   placement.rank = launcher_rank(current_environment());
   if (placement.rank) {
@@ -54,7 +54,7 @@ Placement take_place() {
 }
 
 WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
-                              Placement& placement) {
+                              JobPlacement& placement) {
   const std::optional<Rank>& rank = placement.rank;
   WorkerSet workers =
       open_workers(paths, options, rank ? std::optional(rank->local_rank) : std::nullopt);
@@ -64,7 +64,7 @@ WorkerSet open_placed_workers(const std::vector<std::string>& paths, const Worke
   return workers;
 }
 
-std::string expand_path(const std::string& pattern, const Placement& placement) {
+std::string expand_path(const std::string& pattern, const JobPlacement& placement) {
   const Rank rank = placement.rank.value_or(Rank{});
   const std::vector<std::string> values = {
       placement.host, std::to_string(rank.rank),
@@ -72,7 +72,7 @@ std::string expand_path(const std::string& pattern, const Placement& placement) 
   return replace_placeholders(pattern, [&](std::size_t index) { return values[index]; });
 }
 
-std::string pattern_for_one_rank(const std::string& pattern, const Placement& placement) {
+std::string pattern_for_one_rank(const std::string& pattern, const JobPlacement& placement) {
   if (!placement.rank || tells_ranks_apart(pattern, placement)) return pattern;
   std::filesystem::path path = pattern;
   const std::string extension = path.extension();

@@ -10,7 +10,7 @@
 
 namespace gpukit {
 
-struct Placement {
+struct JobPlacement {
   std::string host;
   std::optional<Rank> rank;
   bool shares_cores = false;  ///< The node has more ranks than cores.
@@ -19,18 +19,18 @@ struct Placement {
 };
 
 /// Under a launcher, this confines the process and its workers to the rank's own cores.
-Placement take_place();
+JobPlacement take_place();
 
 /// As `open_workers`, with a GPU for each rank. Records the device in `placement`.
 WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
-                              Placement& placement);
+                              JobPlacement& placement);
 
 /// Replaces `{host}`, `{rank}` and `{device}`. Without a GPU, `{device}` is the local rank.
 /// Throws `InputError` for any other word in braces.
-std::string expand_path(const std::string& pattern, const Placement& placement);
+std::string expand_path(const std::string& pattern, const JobPlacement& placement);
 
 /// `pattern`, with `.rank{rank}` put before its extension if other ranks could expand it to the
 /// same name.
-std::string pattern_for_one_rank(const std::string& pattern, const Placement& placement);
+std::string pattern_for_one_rank(const std::string& pattern, const JobPlacement& placement);
 
 }  // namespace gpukit
