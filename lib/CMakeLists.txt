@@ -16,6 +16,8 @@ gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UN
 gpukit_library(simd USES core LINK hwy::hwy)
 
 gpukit_library(array USES core simd)
+gpukit_sources(host_sources lib/array/host)
+target_sources(gpukit_array PRIVATE ${host_sources})
 target_link_libraries(gpukit_array INTERFACE Random123::headers)
 
 gpukit_library(reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT_ARCH_FLAGS})

@@ -1,0 +1,74 @@
+// Everything that depends on the version of Kokkos, or on which backends it enables.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+#include "gpukit/core/memory_kind.hpp"
+
+namespace gpukit {
+
+template <class Exec>
+concept ExecutionSpace = Kokkos::is_execution_space<Exec>::value;
+
+/// Whether the execution space runs on the CPU, in host memory.
+template <class Exec>
+inline constexpr bool is_host_backend =
+    std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+namespace detail {
+
+// Kokkos::SharedSpace would not do: it is absent from 3.4, and follows the default backend.
+template <class Exec>
+struct SpacesOf {
+  static_assert(is_host_backend<Exec>, "gpukit knows the host backends, CUDA, HIP and SYCL");
+  using Shared = Kokkos::HostSpace;
+  using Pinned = Kokkos::HostSpace;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct SpacesOf<Kokkos::Cuda> {
+  using Shared = Kokkos::CudaUVMSpace;
+  using Pinned = Kokkos::CudaHostPinnedSpace;
+};
+#endif
+
+#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
+template <>
+struct SpacesOf<Kokkos::HIP> {
+  using Shared = Kokkos::HIPManagedSpace;
+  using Pinned = Kokkos::HIPHostPinnedSpace;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_SYCL
+#if KOKKOS_VERSION >= 40500
+namespace sycl_names = Kokkos;
+#else
+namespace sycl_names = Kokkos::Experimental;
+#endif
+template <>
+struct SpacesOf<sycl_names::SYCL> {
+  using Shared = sycl_names::SYCLSharedUSMSpace;
+  using Pinned = sycl_names::SYCLHostUSMSpace;
+};
+#endif
+
+}  // namespace detail
+
+/// The Kokkos memory space behind a memory kind.
+template <class Exec, MemoryKind Kind>
+using SpaceOf = std::conditional_t<
+    Kind == MemoryKind::device, typename Exec::memory_space,
+    std::conditional_t<Kind == MemoryKind::shared, typename detail::SpacesOf<Exec>::Shared,
+                       typename detail::SpacesOf<Exec>::Pinned>>;
+
+/// Where Kokkos keeps `sin`, `sqrt` and the other math functions for kernels.
+#if KOKKOS_VERSION >= 30700
+namespace kokkos_math = Kokkos;
+#else
+namespace kokkos_math = Kokkos::Experimental;
+#endif
+
+}  // namespace gpukit

@@ -1,0 +1,28 @@
+// Schedules element-wise host work: chunks, rows, tiles and streaming. It knows no element type.
+#pragma once
+
+#include "gpukit/array/detail/plan.hpp"
+#include "gpukit/array/host/pool.hpp"
+#include "gpukit/simd/memory.hpp"
+
+namespace gpukit::host {
+
+using detail::Block;
+
+/// The two loops that are compiled for each functor.
+class ElementKernel {
+ public:
+  /// `n` adjacent elements of every operand, from position `first`.
+  virtual void row(char* const* start, Index n, Index first, simd::Store store) const = 0;
+  virtual void strided(const Block& block) const = 0;
+
+  bool is_simd = false;  ///< Only a kernel of lib/simd honours `store`.
+  int cost = loop_cost;
+
+ protected:
+  ~ElementKernel() = default;
+};
+
+void run_elements(const Pool& pool, const detail::ElementPlan& plan, const ElementKernel& kernel);
+
+}  // namespace gpukit::host

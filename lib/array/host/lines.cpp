@@ -1,0 +1,201 @@
+// Gives each thread whole lanes where there are enough, and else a part of every line.
+#include "gpukit/array/host/lines.hpp"
+
+#include <memory>
+
+#include "gpukit/array/kernel_path.hpp"
+
+namespace gpukit::host {
+namespace {
+
+using simd::Store;
+
+/// The states of one tile stay in the first-level cache.
+constexpr Index tile_state_bytes = 16 << 10;
+constexpr Index most_scattered_lanes = 256;
+constexpr Index fewest_lanes_across = 8;
+
+/// A few interleaved lanes take turns after this many positions, while those are still cached.
+constexpr Index interleaved_stretch = 1024;
+
+struct alignas(64) CacheLine {
+  char bytes[64];
+};
+
+/// One state for each lane and part. No two parts share a cache line.
+class PartStates {
+ public:
+  PartStates(int parts, Index lanes, int state_bytes)
+      : lines_per_part_((lanes * state_bytes + 63) / 64), state_bytes_(state_bytes) {
+    if (parts * lines_per_part_ > std::ssize(local_)) {
+      heap_ = std::make_unique<CacheLine[]>(parts * lines_per_part_);
+    }
+  }
+
+  void* at(int part, Index lane = 0) {
+    CacheLine* lines = (heap_ ? heap_.get() : local_) + part * lines_per_part_;
+    return reinterpret_cast<char*>(lines) + lane * state_bytes_;
+  }
+
+ private:
+  Index lines_per_part_;
+  int state_bytes_;
+  CacheLine local_[64];
+  std::unique_ptr<CacheLine[]> heap_;
+};
+
+class LineRunner {
+ public:
+  LineRunner(const Pool& pool, const LinePlan& plan, const LineKernel& kernel, bool scans)
+      : pool_(pool), plan_(plan), kernel_(kernel), interleaved_(plan.lanes_interleave()) {
+    const bool short_lines = plan.line.size < shortest_vector_row;
+    across_ = plan.lanes.extents[0] >= fewest_lanes_across && (interleaved_ || short_lines);
+    const bool rows = !across_ && plan.line.strides[0][1] == plan.element_bytes[1];
+    const bool simd = rows && kernel.is_simd;
+    if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
+      store_ = simd::store_for(plan.bytes);
+    }
+    chunks_ = pool.chunks_for(plan.bytes * (simd && !scans ? vector_cost : loop_cost));
+    detail::last_path = !rows       ? KernelPath::host_strided
+                        : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
+                                    : (simd ? KernelPath::simd_rows : KernelPath::host_rows);
+  }
+
+  void reduce() const {
+    if (splits_lanes()) {
+      return by_lanes([&](const LaneTile& tile, void* states) {
+        accumulate(tile, states, false);
+        kernel_.write(tile, states);
+      });
+    }
+    PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
+    kernel_.start(states.at(0), plan_.lanes.size);
+    pool_.run(plan_.label, chunks_, [&](int part) {
+      for_each_tile(all_lanes(), line_part(chunks_, part), [&](const LaneTile& tile, Index lane) {
+        accumulate(tile, states.at(part, lane), part != 0);
+      });
+    });
+    chain(states);
+    for_each_tile(all_lanes(), {0, 0}, [&](const LaneTile& tile, Index lane) {
+      kernel_.write(tile, states.at(chunks_ - 1, lane));
+    });
+  }
+
+  /// Lines are cut into one part more than there are threads. The first pass scans the first part
+  /// and only totals the middle ones; the second scans all but the first. No thread idles.
+  void scan() const {
+    if (splits_lanes()) return by_lanes([&](const LaneTile& t, void* s) { write_scan(t, s); });
+    PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
+    kernel_.start(states.at(0), plan_.lanes.size);
+    for (const int pass : {0, 1}) {
+      pool_.run(plan_.label, chunks_, [&](int chunk) {
+        const Range along = line_part(chunks_ + 1, chunk + pass);
+        for_each_tile(all_lanes(), along, [&](const LaneTile& tile, Index lane) {
+          if (pass == 0 && chunk != 0) return accumulate(tile, states.at(chunk, lane), true);
+          write_scan(tile, states.at(chunk, lane));
+        });
+        finish_chunk();
+      });
+      if (pass == 0) chain(states);
+    }
+  }
+
+ private:
+  Range all_lanes() const { return {0, plan_.lanes.size}; }
+  Range line_part(int parts, int part) const { return chunk_range(plan_.line.size, parts, part); }
+
+  bool splits_lanes() const {
+    if (chunks_ == 1 || plan_.line.size <= chunks_) return true;
+    if (interleaved_) return plan_.lanes.size >= Index{256} * chunks_;
+    return plan_.lanes.size >= Index{4} * chunks_ || plan_.lanes.size % chunks_ == 0;
+  }
+
+  template <class Body>
+  void by_lanes(const Body& body) const {
+    pool_.run(plan_.label, chunks_, [&](int chunk) {
+      alignas(64) char states[tile_state_bytes];
+      const Range lanes = chunk_range(plan_.lanes.size, chunks_, chunk);
+      for_each_tile(lanes, {0, plan_.line.size}, [&](const LaneTile& tile, Index /*lane*/) {
+        kernel_.start(states, tile.lanes);
+        body(tile, states);
+      });
+      finish_chunk();
+    });
+  }
+
+  /// Passes each tile with the number of its first lane.
+  template <class Visit>
+  void for_each_tile(Range lanes, Range along, const Visit& visit) const {
+    if (plan_.lanes.size > 1) return cut_into_tiles(lanes, along, visit);
+    if (lanes.size() == 1) visit(LaneTile{plan_.origin, 1, along, false, store_}, 0);
+  }
+
+  void cut_into_tiles(Range lanes, Range along,
+                      FunctionRef<void(const LaneTile&, Index)> visit) const {
+    Index widest = tile_state_bytes / kernel_.state_bytes;
+    if (!interleaved_) widest = std::min(widest, most_scattered_lanes);
+    for_each_block(plan_.lanes, plan_.origin, lanes, [&](const Block& block) {
+      char* start[detail::max_operands];
+      for (Index row = 0; row < block.rows; ++row) {
+        for (Index column = 0; column < block.columns; column += widest) {
+          for (int k = 0; k < plan_.lanes.operands; ++k) {
+            start[k] = block.start[k] + row * block.row_strides[k] + column * block.strides[k];
+          }
+          visit({start, std::min(widest, block.columns - column), along, across_, store_},
+                block.first + row * block.columns + column);
+        }
+      }
+    });
+  }
+
+  template <class Visit>
+  void for_each_stretch(LaneTile tile, const Visit& visit) const {
+    const Range all = tile.along;
+    const Index length = interleaved_ && !across_ ? interleaved_stretch : all.size();
+    for (Index begin = all.begin; begin < all.end; begin += length) {
+      tile.along = {begin, std::min(begin + length, all.end)};
+      visit(tile);
+    }
+  }
+
+  void accumulate(const LaneTile& tile, void* states, bool fresh) const {
+    for_each_stretch(tile, [&](const LaneTile& stretch) {
+      kernel_.accumulate(stretch, states, std::exchange(fresh, false));
+    });
+  }
+
+  void write_scan(const LaneTile& tile, void* states) const {
+    for_each_stretch(tile, [&](const LaneTile& stretch) { kernel_.write(stretch, states); });
+  }
+
+  /// Makes each part's states cover the parts before it too.
+  void chain(PartStates& states) const {
+    for (int part = 1; part < chunks_; ++part) {
+      kernel_.prepend(states.at(part - 1), states.at(part), plan_.lanes.size);
+    }
+  }
+
+  void finish_chunk() const {
+    if (store_ == Store::streaming) simd::finish_streaming();
+  }
+
+  const Pool& pool_;
+  const LinePlan& plan_;
+  const LineKernel& kernel_;
+  bool interleaved_;
+  bool across_;
+  Store store_ = Store::cached;
+  int chunks_;
+};
+
+}  // namespace
+
+void run_reduction(const Pool& pool, const LinePlan& plan, const LineKernel& kernel) {
+  LineRunner(pool, plan, kernel, false).reduce();
+}
+
+void run_scan(const Pool& pool, const LinePlan& plan, const LineKernel& kernel) {
+  LineRunner(pool, plan, kernel, true).scan();
+}
+
+}  // namespace gpukit::host

@@ -1,0 +1,46 @@
+// Schedules host reductions and scans over lanes and parts of lines. It knows no element type.
+#pragma once
+
+#include "gpukit/array/detail/plan.hpp"
+#include "gpukit/array/host/pool.hpp"
+#include "gpukit/simd/memory.hpp"
+
+namespace gpukit::host {
+
+using detail::Block;
+using detail::LinePlan;
+
+/// Neighbouring lanes, and a stretch of their lines. Kernels keep one state for each lane.
+struct LaneTile {
+  char* const* start;  ///< Position 0 of the first lane's line.
+  Index lanes;
+  Range along;
+  /// Whether to step all lanes together, position by position, or else one lane after another. The
+  /// line then has one dimension.
+  bool across;
+  simd::Store store;
+};
+
+/// The loops that are compiled for each fold.
+class LineKernel {
+ public:
+  /// Sets the states to the fold's start.
+  virtual void start(void* states, Index count) const = 0;
+  /// Combines the tile's elements into the states, whose values are ignored if `fresh`.
+  virtual void accumulate(const LaneTile& tile, void* states, bool fresh) const = 0;
+  /// later[i] = earlier[i] combined with later[i]
+  virtual void prepend(const void* earlier, void* later, Index count) const = 0;
+  /// A reduction writes the results of the states. A scan writes the tile, and carries them along.
+  virtual void write(const LaneTile& tile, void* states) const = 0;
+
+  int state_bytes = 0;
+  bool is_simd = false;
+
+ protected:
+  ~LineKernel() = default;
+};
+
+void run_reduction(const Pool& pool, const LinePlan& plan, const LineKernel& kernel);
+void run_scan(const Pool& pool, const LinePlan& plan, const LineKernel& kernel);
+
+}  // namespace gpukit::host

@@ -1,0 +1,52 @@
+// Splits host work into one chunk for each thread. The threads themselves are Kokkos's.
+#pragma once
+
+#include <algorithm>
+
+#include "gpukit/array/detail/function_ref.hpp"
+#include "gpukit/array/detail/walk.hpp"
+
+namespace gpukit::host {
+
+using detail::FunctionRef;
+using detail::Range;
+
+/// The least work, in bytes of a kernel as cheap as a copy, that repays waking a thread.
+inline constexpr Index work_per_thread = Index{96} << 10;
+
+/// How many times dearer than a copy a kernel is taken to be, byte for byte.
+inline constexpr int vector_cost = 1;
+inline constexpr int loop_cost = 4;
+inline constexpr int math_cost = 8;
+
+/// A shorter row does not repay the call of a vector kernel.
+inline constexpr Index shortest_vector_row = 16;
+
+class Pool {
+ public:
+  /// 1 for small work, which then runs on the calling thread.
+  int chunks_for(Index work) const {
+    if (work < 2 * work_per_thread) return 1;
+    return static_cast<int>(std::min<Index>(threads(), work / work_per_thread));
+  }
+
+  /// Calls `body` with each chunk's number, and returns when all have finished.
+  virtual void run(const char* label, int chunks, FunctionRef<void(int)> body) const = 0;
+
+ protected:
+  ~Pool() = default;
+  virtual int threads() const = 0;
+};
+
+/// Nearly equal parts. Large ones start on multiples of 64, so that threads share no cache line.
+inline Range chunk_range(Index size, int chunks, int chunk) {
+  if (chunks == 1) return {0, size};
+  const Index each = size / chunks;
+  const auto edge = [&](Index number) {
+    const Index exact = number * each + std::min(number, size % chunks);
+    return number < chunks && each >= 1024 ? exact / 64 * 64 : exact;
+  };
+  return {edge(chunk), edge(chunk + 1)};
+}
+
+}  // namespace gpukit::host

@@ -1,0 +1,166 @@
+// The host loops of one reduction.
+#pragma once
+
+#include "gpukit/array/host/lines.hpp"
+#include "gpukit/array/host/transform.hpp"
+#include "gpukit/array/host/vector_kernels.hpp"
+
+namespace gpukit::host {
+
+/// What reductions and scans share: combining elements into states.
+template <class Fold, bool Commutes, class... In>
+class FoldKernel : public LineKernel {
+ protected:
+  using State = typename Fold::State;
+  using Pointers = detail::Pointers<1 + sizeof...(In)>;
+  static constexpr bool has_simd = HasVectorFold<Fold, typename In::Element...>;
+
+  FoldKernel(const LinePlan& plan, const Fold& fold) : plan_(plan), fold_(fold) {
+    state_bytes = sizeof(State);
+    is_simd = has_simd;
+  }
+  ~FoldKernel() = default;
+
+  /// Visits the part of one lane's line that the tile covers.
+  template <class Visit>
+  void for_each_block_of(const LaneTile& tile, Index lane, const Visit& visit) const {
+    const Index* strides = plan_.line.strides[0];
+    const Pointers line = Pointers::from(tile.start).moved(plan_.lanes.strides[0], lane);
+    if (plan_.line.rank > 1) return for_each_block(plan_.line, line.at, tile.along, visit);
+    const Pointers start = line.moved(strides, tile.along.begin);
+    visit(Block{start.at, tile.along.begin, 1, tile.along.size(), strides, strides});
+  }
+
+  const LinePlan& plan_;
+  const Fold& fold_;
+
+ private:
+  void start(void* states, Index count) const final {
+    const State value = fold_.start;
+    for (Index i = 0; i < count; ++i) static_cast<State*>(states)[i] = value;
+  }
+
+  void prepend(const void* earlier, void* later, Index count) const final {
+    auto* states = static_cast<State*>(later);
+    for (Index i = 0; i < count; ++i) {
+      states[i] = fold_.combine(static_cast<const State*>(earlier)[i], states[i]);
+    }
+  }
+
+  void accumulate(const LaneTile& tile, void* erased, bool fresh) const final {
+    auto* states = static_cast<State*>(erased);
+    if (tile.across) return accumulate_across(tile, states, fresh);
+    for (Index lane = 0; lane < tile.lanes; ++lane) {
+      bool unset = fresh;
+      for_each_block_of(tile, lane, [&](const Block& block) {
+        accumulate_block(block, states[lane], std::exchange(unset, false));
+      });
+    }
+  }
+
+  void accumulate_across(const LaneTile& tile, State* states, bool fresh) const {
+    LocalCopy<Fold> fold = fold_;
+    const Index* strides = plan_.lanes.strides[0];
+    const Index lanes = tile.lanes;
+    for (Index j = tile.along.begin; j < tile.along.end; ++j, fresh = false) {
+      const Pointers p = Pointers::from(tile.start).moved(plan_.line.strides[0], j);
+      if (!fresh && (In::is_unit(strides) && ...)) {
+        GPUKIT_INDEPENDENT_LOOP
+        for (Index i = 0; i < lanes; ++i) {
+          states[i] = fold.combine(states[i], fold.lift(j, In::in(p)[i]...));
+        }
+        continue;
+      }
+      for (Index i = 0; i < lanes; ++i) {
+        const State next = fold.lift(j, *In::in(p.moved(strides, i))...);
+        states[i] = fresh ? next : fold.combine(states[i], next);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void accumulate_block(const Block& block, State& state, bool fresh) const {
+    const bool down = Commutes && block.columns < shortest_vector_row && block.rows > block.columns;
+    const Index runs = down ? block.columns : block.rows;
+    for (Index run = 0; run < runs; ++run, fresh = false) {
+      const auto p =
+          Pointers::from(block.start).moved(down ? block.strides : block.row_strides, run);
+      const State next =
+          fold_run(p, down ? block.row_strides : block.strides, down ? block.rows : block.columns,
+                   block.first + run * (down ? 1 : block.columns), down ? block.columns : 1);
+      state = fresh ? next : fold_.combine(state, next);
+    }
+  }
+
+  /// Of `n >= 1` elements, whose positions go from `first` in steps of `step`.
+  State fold_run(const Pointers& p, const Index* strides, Index n, Index first, Index step) const {
+    if constexpr (Commutes) {
+      if (n >= shortest_vector_row && step == 1 && (In::is_unit(strides) && ...)) {
+        if constexpr (has_simd) {
+          return vector_fold(fold_, {n, first}, In::in(p)...);
+        } else {
+          return fold_adjacent(fold_, n, first, In::in(p)...);
+        }
+      }
+    }
+    const auto lifted = [&](Index i) -> State {
+      return fold_.lift(first + i * step, *In::in(p.moved(strides, i))...);
+    };
+    // Grouping by four keeps the order, and leaves only one step in four waiting for the last.
+    State state = lifted(0);
+    Index i = 1;
+    for (; i + 4 <= n; i += 4) {
+      const State left = fold_.combine(lifted(i), lifted(i + 1));
+      const State right = fold_.combine(lifted(i + 2), lifted(i + 3));
+      state = fold_.combine(state, fold_.combine(left, right));
+    }
+    for (; i < n; ++i) state = fold_.combine(state, lifted(i));
+    return state;
+  }
+
+  /// Independent accumulators let the compiler vectorise without reordering anything itself.
+  static State fold_adjacent(LocalCopy<Fold> fold, Index n, Index first,
+                             typename In::Element*... in) {
+    constexpr Index most_ways = std::max<Index>(256 / sizeof(State), 2);
+    const Index ways = std::min(n, most_ways);
+    alignas(64) char bytes[most_ways * sizeof(State)];
+    auto* states = reinterpret_cast<State*>(bytes);
+    for (Index w = 0; w < ways; ++w) states[w] = fold.lift(first + w, in[w]...);
+    Index i = ways;
+    for (; i + most_ways <= n; i += most_ways) {
+#ifndef __CUDACC__
+#pragma GCC unroll 1
+#endif
+      for (Index w = 0; w < most_ways; ++w) {
+        states[w] = fold.combine(states[w], fold.lift(first + i + w, in[i + w]...));
+      }
+    }
+    State state = states[0];
+    for (Index w = 1; w < ways; ++w) state = fold.combine(state, states[w]);
+    for (; i < n; ++i) state = fold.combine(state, fold.lift(first + i, in[i]...));
+    return state;
+  }
+};
+
+template <class Fold, class Out, class... In>
+class ReductionKernel final : public FoldKernel<Fold, true, In...> {
+ public:
+  ReductionKernel(const LinePlan& plan, const Fold& fold)
+      : FoldKernel<Fold, true, In...>(plan, fold) {}
+
+  void write(const LaneTile& tile, void* states) const override {
+    using Result = typename Out::Element;
+    const LinePlan& plan = this->plan_;
+    for (Index lane = 0; lane < tile.lanes; ++lane) {
+      const auto& state = static_cast<const typename Fold::State*>(states)[lane];
+      *reinterpret_cast<Result*>(tile.start[0] + lane * plan.lanes.strides[0][0]) =
+          static_cast<Result>(this->fold_.finish(state, plan.line.size));
+    }
+  }
+};
+
+template <class Fold, class Out, class... In>
+void reduce(const Pool& pool, const LinePlan& plan, const Fold& fold, detail::Slots<Out, In...>) {
+  run_reduction(pool, plan, ReductionKernel<Fold, Out, In...>(plan, fold));
+}
+
+}  // namespace gpukit::host

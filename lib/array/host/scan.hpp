@@ -1,0 +1,81 @@
+// The host loops of one scan.
+#pragma once
+
+#include "gpukit/array/host/reduce.hpp"
+
+namespace gpukit::host {
+
+template <class Fold, class Out, class In>
+class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
+  using Base = FoldKernel<Fold, Fold::known_to_commute, In>;
+  using State = typename Fold::State;
+  using Pointers = detail::Pointers<2>;
+  static constexpr bool has_simd = HasVectorScan<Fold, typename Out::Element, typename In::Element>;
+
+ public:
+  ScanKernel(const LinePlan& plan, const Fold& fold, bool exclusive)
+      : Base(plan, fold), exclusive_(exclusive) {
+    this->is_simd = has_simd;
+  }
+
+  void write(const LaneTile& tile, void* erased) const override {
+    auto* carries = static_cast<State*>(erased);
+    if (tile.across) return scan_across(tile, carries);
+    for (Index lane = 0; lane < tile.lanes; ++lane) {
+      this->for_each_block_of(tile, lane, [&](const Block& block) {
+        for (Index row = 0; row < block.rows; ++row) {
+          const Pointers p = Pointers::from(block.start).moved(block.row_strides, row);
+          carries[lane] = scan_run(p, block.strides, {block.columns, 0, tile.store}, carries[lane]);
+        }
+      });
+    }
+  }
+
+ private:
+  void scan_across(const LaneTile& tile, State* carries) const {
+    LocalCopy<Fold> fold = this->fold_;
+    const Index strides[] = {this->plan_.lanes.strides[0][0], this->plan_.lanes.strides[0][1]};
+    const Index lanes = tile.lanes;
+    const bool exclusive = exclusive_;
+    for (Index j = tile.along.begin; j < tile.along.end; ++j) {
+      const Pointers p = Pointers::from(tile.start).moved(this->plan_.line.strides[0], j);
+      if (Out::is_unit(strides) && In::is_unit(strides)) {
+        GPUKIT_INDEPENDENT_LOOP
+        for (Index i = 0; i < lanes; ++i) {
+          fold.advance(carries[i], Out::in(p)[i], In::in(p)[i], exclusive);
+        }
+        continue;
+      }
+      for (Index i = 0; i < lanes; ++i) {
+        const Pointers q = p.moved(strides, i);
+        fold.advance(carries[i], *Out::in(q), *In::in(q), exclusive);
+      }
+    }
+  }
+
+  [[gnu::noinline]] State scan_run(Pointers p, const Index* given, Row row, State carry) const {
+    const Index strides[] = {given[0], given[1]};
+    const bool exclusive = exclusive_;
+    if constexpr (has_simd) {
+      if (row.n >= shortest_vector_row && Out::is_unit(strides) && In::is_unit(strides)) {
+        const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
+        return vector_scan(this->fold_, row, prefix, carry, Out::in(p), In::in(p));
+      }
+    }
+    for (Index i = 0; i < row.n; ++i) {
+      const Pointers q = p.moved(strides, i);
+      this->fold_.advance(carry, *Out::in(q), *In::in(q), exclusive);
+    }
+    return carry;
+  }
+
+  bool exclusive_;
+};
+
+template <class Fold, class Out, class In>
+void scan(const Pool& pool, const LinePlan& plan, const Fold& fold, bool exclusive,
+          detail::Slots<Out, In>) {
+  run_scan(pool, plan, ScanKernel<Fold, Out, In>(plan, fold, exclusive));
+}
+
+}  // namespace gpukit::host

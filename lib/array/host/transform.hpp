@@ -1,0 +1,75 @@
+// The host loops of one element-wise functor.
+#pragma once
+
+#include "gpukit/array/host/elements.hpp"
+#include "gpukit/array/host/vector_kernels.hpp"
+
+// Planning has ruled out every overlap but element for element, so iterations are independent.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define GPUKIT_INDEPENDENT_LOOP _Pragma("GCC ivdep")
+#else
+#define GPUKIT_INDEPENDENT_LOOP
+#endif
+
+namespace gpukit::host {
+
+/// A small functor is copied into the loop's frame, where no store can alias its members.
+template <class F>
+using LocalCopy =
+    std::conditional_t<std::is_trivially_copyable_v<F> && sizeof(F) <= 256, const F, const F&>;
+
+template <class Kernel, class Out, class... In>
+class TransformKernel final : public ElementKernel {
+  using Functor = decltype(Kernel::functor);
+  using Result = typename Out::Element;
+  using Pointers = detail::Pointers<1 + sizeof...(In)>;
+  static constexpr bool has_simd = HasVectorMap<Functor, Result, typename In::Element...>;
+
+ public:
+  explicit TransformKernel(const Kernel& kernel) : kernel_(kernel) {
+    is_simd = has_simd;
+    cost = is_math<Functor> ? math_cost : has_simd ? vector_cost : loop_cost;
+  }
+
+  void row(char* const* start, Index n, Index first,
+           [[maybe_unused]] simd::Store store) const override {
+    const Pointers p = Pointers::from(start);
+    if constexpr (has_simd) {
+      vector_map(kernel_.functor, {n, first, store}, Out::in(p), In::in(p)...);
+    } else {
+      loop(kernel_, n, first, Out::in(p), In::in(p)...);
+    }
+  }
+
+  void strided(const Block& shared) const override {
+    const Block block = shared;
+    LocalCopy<Kernel> kernel = kernel_;
+    Index strides[1 + sizeof...(In)];
+    std::copy_n(block.strides, 1 + sizeof...(In), strides);
+    for (Index row = 0; row < block.rows; ++row) {
+      const Pointers start = Pointers::from(block.start).moved(block.row_strides, row);
+      const Index first = block.first + row * block.columns;
+      for (Index i = 0; i < block.columns; ++i) {
+        const Pointers p = start.moved(strides, i);
+        *Out::in(p) = static_cast<Result>(kernel(first + i, *In::in(p)...));
+      }
+    }
+  }
+
+ private:
+  static void loop(LocalCopy<Kernel> kernel, Index n, Index first, Result* out,
+                   typename In::Element*... in) {
+    GPUKIT_INDEPENDENT_LOOP
+    for (Index i = 0; i < n; ++i) out[i] = static_cast<Result>(kernel(first + i, in[i]...));
+  }
+
+  const Kernel& kernel_;
+};
+
+template <class Kernel, class Out, class... In>
+void transform(const Pool& pool, const detail::ElementPlan& plan, const Kernel& kernel,
+               detail::Slots<Out, In...>) {
+  run_elements(pool, plan, TransformKernel<Kernel, Out, In...>(kernel));
+}
+
+}  // namespace gpukit::host

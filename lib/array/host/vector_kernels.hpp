@@ -1,0 +1,177 @@
+// Names the lib/simd kernel that does the work of a functor or a fold on one contiguous row.
+#pragma once
+
+#include "gpukit/array/detail/fold.hpp"
+#include "gpukit/array/detail/philox.hpp"
+#include "gpukit/array/detail/positioned.hpp"
+#include "gpukit/array/functors.hpp"
+#include "gpukit/array/host/pool.hpp"
+#include "gpukit/simd/simd.hpp"
+
+namespace gpukit::host {
+
+template <class T>
+concept Real = simd::is_real<T>;
+template <class T>
+concept Arithmetic = simd::is_arithmetic<T>;
+template <class T>
+concept Summable = simd::is_summable<T>;
+
+struct Row {
+  Index n;
+  Index first;  ///< The position of its first element.
+  simd::Store store = simd::Store::cached;
+};
+
+// Transforms.
+
+template <class T>
+  requires simd::is_fillable<T>
+void vector_map(const op::Constant<T>& f, Row row, T* out) {
+  simd::fill(out, row.n, f.value, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(detail::Iota<T>, Row row, T* out) {
+  simd::iota(out, row.n, row.first, row.store);
+}
+
+template <Summable T>
+void vector_map(detail::RandomElement<T, detail::Distribution::uniform> f, Row row, T* out) {
+  simd::uniform(out, row.n, row.first, f.sequence, row.store);
+}
+
+template <Real T>
+void vector_map(detail::RandomElement<T, detail::Distribution::normal> f, Row row, T* out) {
+  simd::normal(out, row.n, row.first, f.sequence, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Scale<T> f, Row row, T* out, const T* x) {
+  simd::scale(out, x, row.n, f.alpha, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Offset<T> f, Row row, T* out, const T* x) {
+  simd::offset(out, x, row.n, f.value, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Square, Row row, T* out, const T* x) {
+  simd::multiply(out, x, x, row.n, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Add, Row row, T* out, const T* x, const T* y) {
+  simd::add(out, x, y, row.n, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Multiply, Row row, T* out, const T* x, const T* y) {
+  simd::multiply(out, x, y, row.n, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Triad<T> f, Row row, T* out, const T* x, const T* y) {
+  simd::triad(out, x, y, row.n, f.alpha, row.store);
+}
+
+template <Arithmetic T>
+void vector_map(op::Fma, Row row, T* out, const T* x, const T* y, const T* z) {
+  simd::fma(out, x, y, z, row.n, row.store);
+}
+
+template <Real T>
+void vector_map(op::Sin, Row row, T* out, const T* x) {
+  simd::sin(out, x, row.n, row.store);
+}
+
+template <Real T>
+void vector_map(op::Exp, Row row, T* out, const T* x) {
+  simd::exp(out, x, row.n, row.store);
+}
+
+template <Real T>
+void vector_map(op::Log, Row row, T* out, const T* x) {
+  simd::log(out, x, row.n, row.store);
+}
+
+template <Real T>
+void vector_map(op::Sqrt, Row row, T* out, const T* x) {
+  simd::sqrt(out, x, row.n, row.store);
+}
+
+/// Whether the arithmetic outweighs gathering strided elements for the vector kernel.
+template <class F>
+inline constexpr bool is_math = simd::is_one_of<F, op::Sin, op::Exp, op::Log, op::Sqrt>;
+template <class T, detail::Distribution D>
+inline constexpr bool is_math<detail::RandomElement<T, D>> = true;
+
+// Reductions. Each gives the row's state without the fold's start.
+
+template <Summable T, class Finish>
+auto vector_fold(
+    const detail::Fold<simd::Wide<T>, op::Add, detail::Convert<simd::Wide<T>>, Finish>&, Row row,
+    const T* x) {
+  return simd::sum(x, row.n);
+}
+
+template <Arithmetic T>
+auto vector_fold(const detail::Fold<simd::Wide<T>, op::Multiply>&, Row row, const T* x) {
+  return simd::prod(x, row.n);
+}
+
+template <Arithmetic T>
+auto vector_fold(const detail::Fold<simd::Wide<T>, op::Add, detail::WideProduct<simd::Wide<T>>>&,
+                 Row row, const T* x, const T* y) {
+  return simd::dot(x, y, row.n);
+}
+
+template <Arithmetic T>
+T vector_fold(const detail::Fold<T, op::Min>&, Row row, const T* x) {
+  return simd::minimum(x, row.n);
+}
+
+template <Arithmetic T>
+T vector_fold(const detail::Fold<T, op::Max>&, Row row, const T* x) {
+  return simd::maximum(x, row.n);
+}
+
+template <Arithmetic T, bool Greatest>
+detail::Located<T> vector_fold(const detail::PositionFold<T, Greatest>&, Row row, const T* x) {
+  const Index best = Greatest ? simd::argmax(x, row.n) : simd::argmin(x, row.n);
+  return {x[best], row.first + best};
+}
+
+template <Summable T>
+Index vector_fold(const detail::Fold<Index, op::Add, detail::OneIf<op::Greater<T>>>& fold, Row row,
+                  const T* x) {
+  return simd::count_greater(x, row.n, fold.lift.predicate.threshold);
+}
+
+// Scans. Each gives the carry after the row.
+
+template <Summable T>
+auto vector_scan(const detail::Fold<simd::Wide<T>, op::Add>&, Row row, simd::Prefix prefix,
+                 simd::Wide<T> carry, simd::Scanned<T>* out, const T* x) {
+  return simd::cumsum(out, x, row.n, carry, prefix, row.store);
+}
+
+template <Arithmetic T>
+auto vector_scan(const detail::Fold<simd::Wide<T>, op::Multiply>&, Row row, simd::Prefix prefix,
+                 simd::Wide<T> carry, simd::Scanned<T>* out, const T* x) {
+  return simd::cumprod(out, x, row.n, carry, prefix, row.store);
+}
+
+template <class F, class... T>
+concept HasVectorMap = requires(const F& f, T*... data) { vector_map(f, Row{}, data...); };
+
+template <class Fold, class... T>
+concept HasVectorFold = requires(const Fold& f, T*... data) { vector_fold(f, Row{}, data...); };
+
+template <class Fold, class... T>
+concept HasVectorScan = requires(const Fold& f, T*... data) {
+  vector_scan(f, Row{}, simd::Prefix{}, f.start, data...);
+};
+
+}  // namespace gpukit::host
