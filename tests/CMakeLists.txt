@@ -11,6 +11,7 @@ foreach(folder IN LISTS folders)
     gpukit_test(${folder} ${folder} gpukit::${folder} test_main nlohmann_json::nlohmann_json fmt::fmt)
   endif()
 endforeach()
+add_subdirectory(fuzz)
 
 # The system's interpreter comes first, since it is the one that sees packaged modules.
 find_program(GPUKIT_PYTHON python3 HINTS /usr/bin)

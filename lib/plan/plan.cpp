@@ -13,124 +13,112 @@
 namespace gpukit {
 namespace {
 
-using Names = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
-/// Backends that a Kokkos can have. To ask for one that is not built is no spelling mistake.
-constexpr auto kokkos_backends = names("serial", "openmp", "threads", "cuda", "hip", "sycl");
+constexpr std::size_t most_unmet_messages = 20;
 
-void add_once(Names& list, std::string_view name) {
-  if (std::find(list.begin(), list.end(), name) == list.end()) list.emplace_back(name);
+void add_once(Texts& list, const std::string& text) {
+  if (std::find(list.begin(), list.end(), text) == list.end()) list.push_back(text);
 }
 
-const std::string* find_name(const Names& list, std::string_view name) {
-  const auto match = std::find_if(list.begin(), list.end(),
-                                  [&](const std::string& known) { return same_name(known, name); });
-  return match == list.end() ? nullptr : &*match;
-}
-
-std::optional<Offer> find_offer(const std::vector<Catalogue>& catalogues,
-                                const std::string& workload_name, const std::string& backend_name) {
-  for (std::size_t worker = 0; worker < catalogues.size(); ++worker) {
-    for (const BackendInfo& backend : catalogues[worker].worker.backends) {
-      if (backend.name != backend_name) continue;
-      for (const WorkloadInfo& workload : catalogues[worker].workloads) {
-        if (workload.name == workload_name) return Offer{&workload, &backend, worker, false};
-      }
-    }
+void add_once(std::vector<Match>& matches, const Match& match) {
+  for (Match& known : matches) {
+    if (known.workload != match.workload) continue;
+    known.is_named = known.is_named || match.is_named;
+    return;
   }
-  return std::nullopt;
+  matches.push_back(match);
 }
 
-/// Faults and ceilings answer only to a glob that spells out their family.
-bool glob_selects(const std::string& glob, const WorkloadInfo& workload) {
-  if (!glob_matches(glob, workload.name)) return false;
-  const std::string family = workload.name.substr(0, workload.name.find('.') + 1);
-  return workload.role == Role::workload || (!family.empty() && folded(glob).starts_with(family));
+bool filter_takes(const Given& pattern, const Match& match) {
+  const std::string& name = match.workload->name;
+  return glob_matches(pattern.text(), name) || same_name(pattern.text(), name);
 }
 
-struct Match {
-  const WorkloadInfo* workload;
-  bool is_named;
+bool is_excluded(const Case& spec, const Texts& globs) {
+  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return glob_matches(glob, spec.id) || glob_matches(glob, spec.workload);
+  });
+}
+
+/// A parameter goes to the workloads that have it, but at least one must.
+void check_params(const Entry& entry, const std::vector<Match>& matches) {
+  if (entry.params.empty() || matches.empty() || entry.is_built_in) return;
+  Texts known;
+  for (const Match& match : matches) {
+    for (const ParamInfo& param : match.workload->params) add_once(known, param.name);
+  }
+  for (const auto& param : entry.params) {
+    param.second.name.parse(
+        [&](std::string_view name) { index_of_name("parameter", name, known); });
+  }
+}
+
+/// An entry whose cases are counted, but not yet made.
+struct CountedEntry {
+  std::vector<Sweep> sweeps;
+  Texts excludes;
+  std::optional<Given> dim;
 };
 
 class Planner {
  public:
   Planner(const CaseSet& cases, const std::vector<Catalogue>& catalogues)
-      : cases_(cases), catalogues_(catalogues) {
-    for (const Catalogue& catalogue : catalogues) {
-      for (const BackendInfo& backend : catalogue.worker.backends)
-        add_once(backends_, backend.name);
-      if (catalogue.worker.backends.empty()) continue;
-      for (const WorkloadInfo& workload : catalogue.workloads) {
-        if (find_name(workload_names_, workload.name) != nullptr) continue;
-        workload_names_.push_back(workload.name);
-        workloads_.push_back(&workload);
-      }
-    }
-  }
+      : cases_(cases), offerings_(catalogues) {}
 
   Plan run() {
-    if (backends_.empty()) {
-      plan_.unmet.emplace_back("no worker could start, so there is nothing to run");
+    if (offerings_.backends().empty()) {
+      add_unmet("no worker could start, so there is nothing to run");
       return std::move(plan_);
     }
-    for (const Given& pattern : cases_.workload_filter) refuse_unknown_workload(pattern);
-    add_entries();
+    for (const Given& pattern : cases_.workload_filter) offerings_.refuse_unknown_workload(pattern);
+    if (cases_.is_default_suite && !any_entry_matches()) {
+      plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
+      Entry everything;
+      everything.workloads.emplace_back("--workload", "*");
+      count_entry(everything);
+    } else {
+      for (const Entry& entry : cases_.entries) count_entry(entry);
+    }
     check_params(cases_.defaults, listed_);
     check_params(cases_.flags, selected_);
-    for (const Counted& entry : counted_) expand_entry(entry);
+    for (const CountedEntry& entry : counted_) expand_entry(entry);
     explain_gaps();
     return std::move(plan_);
   }
 
  private:
-  struct Counted {
-    std::vector<Sweep> sweeps;
-    Names excludes;
-    std::optional<Given> dim;
-  };
-
-  void add_entries() {
-    const bool is_foreign =
-        cases_.is_default_suite &&
-        std::all_of(cases_.entries.begin(), cases_.entries.end(), [&](const Entry& entry) {
-          return std::all_of(entry.workloads.begin(), entry.workloads.end(),
-                             [&](const Given& pattern) { return matches_of(pattern).empty(); });
-        });
-    if (is_foreign) {
-      plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
-      Entry everything;
-      everything.workloads.emplace_back("--workload", "*");
-      add_entry(everything);
-      return;
+  [[nodiscard]] bool any_entry_matches() const {
+    for (const Entry& entry : cases_.entries) {
+      for (const Given& pattern : entry.workloads) {
+        if (!offerings_.matches_of(pattern).empty()) return true;
+      }
     }
-    for (const Entry& entry : cases_.entries) add_entry(entry);
+    return false;
   }
 
-  void add_entry(const Entry& own) {
+  void count_entry(const Entry& own) {
     const Entry entry =
         overlaid(own.is_one_case ? own : overlaid(cases_.defaults, own), cases_.flags);
     const std::vector<Match> matches = workloads_of(entry);
     check_params(own, matches);
-    Counted counted{{}, entry.excludes, {}};
+    CountedEntry counted{{}, entry.excludes, {}};
     if (entry.params.contains("dim")) counted.dim = entry.params.at("dim").values.front();
     for (const Match& match : matches) {
-      remember(listed_, match);
-      if (!passes_filter(match.workload->name)) continue;
-      remember(selected_, match);
-      for (const std::string& backend : backends_of(entry))
-        add_offer(counted, entry, match, backend);
+      add_once(listed_, match);
+      if (!passes_filter(match)) continue;
+      add_once(selected_, match);
+      for (const std::string& backend : backends_of(entry)) {
+        if (const auto offer = offerings_.offer_of(match, backend))
+          count_offer(counted, entry, *offer);
+      }
     }
-    counted_.push_back(std::move(counted));
+    if (!counted.sweeps.empty()) counted_.push_back(std::move(counted));
   }
 
-  void add_offer(Counted& counted, const Entry& entry, const Match& match,
-                 const std::string& backend) {
-    std::optional<Offer> offer = find_offer(catalogues_, match.workload->name, backend);
-    if (!offer) return;
-    offer->is_named = match.is_named;
-    note_assumptions(entry, *offer->backend);
-    for (Sweep& sweep : sweeps_of(entry, *offer)) {
+  void count_offer(CountedEntry& counted, const Entry& entry, const Offer& offer) {
+    note_assumptions(entry, *offer.backend);
+    for (Sweep& sweep : sweeps_of(entry, offer)) {
       count_ += sweep.count();
       if (count_ > max_cases) {
         entry.workloads.front().fail(
@@ -141,102 +129,46 @@ class Planner {
     }
   }
 
-  [[nodiscard]] std::vector<Match> matches_of(const Given& pattern) const {
-    const bool is_named = !is_glob(pattern.text());
-    std::vector<Match> matches;
-    for (const WorkloadInfo* workload : workloads_) {
-      if (is_named ? same_name(pattern.text(), workload->name)
-                   : glob_selects(pattern.text(), *workload)) {
-        matches.push_back({workload, is_named});
-      }
-    }
-    return matches;
-  }
-
   std::vector<Match> workloads_of(const Entry& entry) {
     std::vector<Match> matches;
     for (const Given& pattern : entry.workloads) {
-      if (!entry.is_built_in) refuse_unknown_workload(pattern);
-      const std::vector<Match> found = matches_of(pattern);
+      if (!entry.is_built_in) offerings_.refuse_unknown_workload(pattern);
+      const std::vector<Match> found = offerings_.matches_of(pattern);
       if (found.empty() && cases_.workload_filter.empty()) {
         add_unmet("no workload matches " + in_quotes(pattern.text()) +
                   "; `gpukit-bench list` names them all");
       }
-      for (const Match& match : found) remember(matches, match);
+      for (const Match& match : found) add_once(matches, match);
     }
     return matches;
   }
 
-  void refuse_unknown_workload(const Given& pattern) const {
-    if (is_glob(pattern.text()) || find_name(workload_names_, pattern.text()) != nullptr) return;
-    const Given family = pattern.part(folded(pattern.text()) + ".*");
-    if (!matches_of(family).empty()) {
-      pattern.fail("unknown workload " + in_quotes(pattern.text()) + "; did you mean " +
-                   in_quotes(family.text()) + "?");
-    }
-    Names accepted;
-    for (const WorkloadInfo* workload : workloads_) {
-      const bool in_family = folded(pattern.text()).starts_with(split(workload->name, '.').front());
-      if (workload->role == Role::workload || in_family) accepted.push_back(workload->name);
-    }
-    pattern.fail(unknown_name("workload", pattern.text(), accepted));
-  }
-
-  static bool filter_matches(const Given& pattern, const std::string& workload) {
-    return glob_matches(pattern.text(), workload) || same_name(pattern.text(), workload);
-  }
-
-  [[nodiscard]] bool passes_filter(const std::string& workload) const {
+  [[nodiscard]] bool passes_filter(const Match& match) const {
     const std::vector<Given>& filter = cases_.workload_filter;
     return filter.empty() || std::any_of(filter.begin(), filter.end(), [&](const Given& pattern) {
-             return filter_matches(pattern, workload);
+             return filter_takes(pattern, match);
            });
   }
 
-  Names backends_of(const Entry& entry) {
-    if (entry.backends.empty()) return backends_;
-    Names known = backends_;
-    for (const std::string_view name : kokkos_backends) add_once(known, name);
-    Names chosen;
+  /// A built-in suite may name a backend that this machine lacks. The user's own choice may not.
+  Texts backends_of(const Entry& entry) {
+    Texts chosen;
     for (const Given& given : entry.backends) {
-      if (same_name(given.text(), "all")) return backends_;
-      const std::string& name = known[given.parse(
-          [&](std::string_view text) { return index_of_name("backend", text, known); })];
-      if (find_name(backends_, name) != nullptr) {
+      if (same_name(given.text(), "all")) {
+        for (const std::string& name : offerings_.backends()) add_once(chosen, name);
+      } else if (const std::string name = offerings_.backend_named(given);
+                 offerings_.has_backend(name)) {
         add_once(chosen, name);
       } else if (!entry.is_built_in || !cases_.flags.backends.empty()) {
         add_unmet(fmt::format("no worker offers the backend '{}'. Available: {}", name,
-                              joined(backends_)));
+                              joined(offerings_.backends())));
       }
     }
-    return chosen;
-  }
-
-  /// A parameter goes to the workloads that have it, but at least one must.
-  static void check_params(const Entry& entry, const std::vector<Match>& matches) {
-    if (matches.empty() || entry.is_built_in) return;
-    Names known;
-    for (const Match& match : matches) {
-      for (const ParamInfo& param : match.workload->params) add_once(known, param.name);
-    }
-    for (const auto& [name, param] : entry.params) {
-      if (find_name(known, name) != nullptr) continue;
-      param.name.fail(unknown_name("parameter", param.name.text(), known));
-    }
-  }
-
-  static void remember(std::vector<Match>& matches, const Match& match) {
-    for (Match& known : matches) {
-      if (known.workload != match.workload) continue;
-      known.is_named = known.is_named || match.is_named;
-      return;
-    }
-    matches.push_back(match);
+    return entry.backends.empty() ? offerings_.backends() : chosen;
   }
 
   void add_unmet(const std::string& message) {
-    constexpr std::size_t most_messages = 20;
-    if (plan_.unmet.size() < most_messages) add_once(plan_.unmet, message);
+    if (plan_.unmet.size() < most_unmet_messages) add_once(plan_.unmet, message);
   }
 
   void note_assumptions(const Entry& entry, const BackendInfo& backend) {
@@ -253,60 +185,55 @@ class Planner {
     }
   }
 
-  void expand_entry(const Counted& entry) {
+  void expand_entry(const CountedEntry& entry) {
     for (const Sweep& sweep : entry.sweeps) {
       for (PlannedCase& planned : expand(sweep)) {
-        const auto excludes = [&](const std::string& glob) {
-          return glob_matches(glob, planned.spec.id) || glob_matches(glob, planned.spec.workload);
-        };
         if (entry.dim && !stray_dim_ && has_dim_beyond_rank(planned.spec)) {
           stray_dim_ = entry.dim->part(planned.unsupported);
         }
         if (!planned.unsupported.empty() && !sweep.offer.is_named) continue;
         offered_.insert(planned.spec.workload);
-        if (std::any_of(entry.excludes.begin(), entry.excludes.end(), excludes)) continue;
-        if (ids_.insert(planned.spec.id).second) plan_.cases.push_back(std::move(planned));
+        if (!is_excluded(planned.spec, entry.excludes) && ids_.insert(planned.spec.id).second) {
+          plan_.cases.push_back(std::move(planned));
+        }
       }
     }
   }
 
   void explain_gaps() {
-    const bool runs_nothing =
-        std::none_of(plan_.cases.begin(), plan_.cases.end(),
-                     [](const PlannedCase& planned) { return planned.unsupported.empty(); });
-    if (runs_nothing && stray_dim_) stray_dim_->fail(stray_dim_->text());
+    const auto runs = [](const PlannedCase& planned) { return planned.unsupported.empty(); };
+    if (stray_dim_ && std::none_of(plan_.cases.begin(), plan_.cases.end(), runs)) {
+      stray_dim_->fail(stray_dim_->text());
+    }
     for (const Given& pattern : cases_.workload_filter) {
-      if (std::none_of(selected_.begin(), selected_.end(), [&](const Match& match) {
-            return filter_matches(pattern, match.workload->name);
-          })) {
+      const auto is_taken = [&](const Match& match) { return filter_takes(pattern, match); };
+      if (std::none_of(selected_.begin(), selected_.end(), is_taken)) {
         add_unmet("--workload " + in_quotes(pattern.text()) +
                   " matches no case of the suite or config");
       }
     }
-    Names left_out;
+    if (!plan_.unmet.empty()) return;
+    Texts left_out;
     for (const Match& match : selected_) {
       if (!offered_.contains(match.workload->name)) left_out.push_back(match.workload->name);
     }
-    if (!left_out.empty() && plan_.unmet.empty()) {
-      plan_.notes.push_back("left out, for lack of the dtype, variant, layout or rank asked for: " +
+    if (!left_out.empty()) {
+      plan_.notes.push_back("left out, for lack of the backend, dtype, variant, layout or rank: " +
                             joined(left_out));
     }
-    if (plan_.cases.empty() && plan_.unmet.empty()) add_unmet("no case matches the selection");
+    if (plan_.cases.empty()) add_unmet("no case matches the selection");
   }
 
   const CaseSet& cases_;
-  const std::vector<Catalogue>& catalogues_;
-  Names backends_;
-  Names workload_names_;
-  std::vector<const WorkloadInfo*> workloads_;
+  const Offerings offerings_;
 
   std::vector<Match> listed_;    ///< By any entry.
   std::vector<Match> selected_;  ///< Those of them that pass `--workload`.
-  std::vector<Counted> counted_;
+  std::vector<CountedEntry> counted_;
   double count_ = 0;
 
   std::unordered_set<std::string> ids_;
-  std::unordered_set<std::string> offered_;
+  std::unordered_set<std::string> offered_;  ///< Workloads with a case, before exclusions.
   std::optional<Given> stray_dim_;  ///< The place of a `dim` beyond its shape, and the complaint.
   Plan plan_;
 };
@@ -317,11 +244,6 @@ Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues) {
   Plan plan = Planner(*config.cases, catalogues).run();
   plan.settings = config.settings;
   return plan;
-}
-
-std::optional<std::size_t> worker_for(const Case& spec, const std::vector<Catalogue>& catalogues) {
-  const std::optional<Offer> offer = find_offer(catalogues, spec.workload, spec.backend);
-  return offer ? std::optional(offer->worker) : std::nullopt;
 }
 
 }  // namespace gpukit

@@ -2,26 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "gpukit/plan/entry.hpp"
+#include "gpukit/plan/offerings.hpp"
 #include "gpukit/plan/plan.hpp"
 
 namespace gpukit {
 
 /// Stands in for the last-level cache of a backend that reports none.
 inline constexpr std::int64_t assumed_cache_bytes = std::int64_t{32} << 20;
-
-/// A workload on a backend, and the worker that has both.
-struct Offer {
-  const WorkloadInfo* workload;
-  const BackendInfo* backend;
-  std::size_t worker;
-  /// Named exactly, so what it lacks is reported as unsupported. A glob passes over that.
-  bool is_named;
-};
 
 struct ParamSweep {
   std::string name;

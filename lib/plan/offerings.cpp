@@ -1,0 +1,103 @@
+// What the workers offer between them, by the names and globs that users give.
+#include "gpukit/plan/offerings.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/plan/plan.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr auto kokkos_backends = names("serial", "openmp", "threads", "cuda", "hip", "sycl");
+
+/// Faults and ceilings answer only to a pattern that spells out their family.
+bool answers_to(const WorkloadInfo& workload, const std::string& pattern) {
+  const std::string family = workload.name.substr(0, workload.name.find('.') + 1);
+  return workload.role == Role::workload ||
+         (!family.empty() && folded(pattern).starts_with(family));
+}
+
+std::optional<Offer> first_offer(const std::vector<Catalogue>& catalogues,
+                                 const std::string& workload_name,
+                                 const std::string& backend_name) {
+  for (std::size_t worker = 0; worker < catalogues.size(); ++worker) {
+    for (const BackendInfo& backend : catalogues[worker].worker.backends) {
+      if (backend.name != backend_name) continue;
+      for (const WorkloadInfo& workload : catalogues[worker].workloads) {
+        if (workload.name == workload_name) return Offer{{&workload, false}, &backend, worker};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Offerings::Offerings(const std::vector<Catalogue>& catalogues) : catalogues_(catalogues) {
+  std::set<std::string_view> seen;
+  for (const Catalogue& catalogue : catalogues) {
+    if (catalogue.worker.backends.empty()) continue;
+    for (const BackendInfo& backend : catalogue.worker.backends) {
+      if (!has_backend(backend.name)) backends_.push_back(backend.name);
+    }
+    for (const WorkloadInfo& workload : catalogue.workloads) {
+      if (seen.insert(workload.name).second) workloads_.push_back(&workload);
+    }
+  }
+}
+
+bool Offerings::has_backend(const std::string& name) const {
+  return std::find(backends_.begin(), backends_.end(), name) != backends_.end();
+}
+
+std::string Offerings::backend_named(const Given& name) const {
+  std::vector<std::string> accepted = backends_;
+  for (const std::string_view known : kokkos_backends) {
+    if (!has_backend(std::string(known))) accepted.emplace_back(known);
+  }
+  return accepted[name.parse(
+      [&](std::string_view text) { return index_of_name("backend", text, accepted); })];
+}
+
+std::vector<Match> Offerings::matches_of(const Given& pattern) const {
+  const std::string& text = pattern.text();
+  const bool is_named = !is_glob(text);
+  std::vector<Match> matches;
+  for (const WorkloadInfo* workload : workloads_) {
+    if (is_named ? same_name(text, workload->name)
+                 : glob_matches(text, workload->name) && answers_to(*workload, text)) {
+      matches.push_back({workload, is_named});
+    }
+  }
+  return matches;
+}
+
+void Offerings::refuse_unknown_workload(const Given& pattern) const {
+  const std::string& text = pattern.text();
+  if (is_glob(text) || !matches_of(pattern).empty()) return;
+  const Given family = pattern.part(folded(text) + ".*");
+  if (!matches_of(family).empty()) {
+    pattern.fail("unknown workload " + in_quotes(text) + "; did you mean " +
+                 in_quotes(family.text()) + "?");
+  }
+  std::vector<std::string> accepted;
+  for (const WorkloadInfo* workload : workloads_) {
+    if (answers_to(*workload, text)) accepted.push_back(workload->name);
+  }
+  pattern.fail(unknown_name("workload", text, accepted));
+}
+
+std::optional<Offer> Offerings::offer_of(const Match& match, const std::string& backend) const {
+  std::optional<Offer> offer = first_offer(catalogues_, match.workload->name, backend);
+  if (offer) offer->is_named = match.is_named;
+  return offer;
+}
+
+std::optional<std::size_t> worker_for(const Case& spec, const std::vector<Catalogue>& catalogues) {
+  const std::optional<Offer> offer = first_offer(catalogues, spec.workload, spec.backend);
+  return offer ? std::optional(offer->worker) : std::nullopt;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,49 @@
+// What the workers offer between them, by the names and globs that users give.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpukit/plan/given.hpp"
+#include "gpukit/protocol/catalogue.hpp"
+
+namespace gpukit {
+
+struct Match {
+  const WorkloadInfo* workload;
+  /// Named exactly, so what it lacks is reported as unsupported. A glob passes over that.
+  bool is_named;
+};
+
+/// A workload on a backend, and the first worker that has both.
+struct Offer : Match {
+  const BackendInfo* backend;
+  std::size_t worker;
+};
+
+class Offerings {
+ public:
+  /// The catalogues must outlive this.
+  explicit Offerings(const std::vector<Catalogue>& catalogues);
+
+  [[nodiscard]] const std::vector<std::string>& backends() const { return backends_; }
+  [[nodiscard]] bool has_backend(const std::string& name) const;
+
+  /// A backend that is offered, or that another Kokkos could offer. Any other name is refused.
+  [[nodiscard]] std::string backend_named(const Given& name) const;
+
+  [[nodiscard]] std::vector<Match> matches_of(const Given& pattern) const;
+
+  /// Refuses a name, but not a glob, that matches nothing.
+  void refuse_unknown_workload(const Given& pattern) const;
+
+  [[nodiscard]] std::optional<Offer> offer_of(const Match& match, const std::string& backend) const;
+
+ private:
+  const std::vector<Catalogue>& catalogues_;
+  std::vector<std::string> backends_;
+  std::vector<const WorkloadInfo*> workloads_;
+};
+
+}  // namespace gpukit

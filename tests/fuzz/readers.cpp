@@ -1,0 +1,122 @@
+// The readers that are fuzzed, and libFuzzer's entry point. `scripts/fuzz` runs them.
+#include "readers.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "../protocol/catalogues.hpp"
+#include "gpukit/core/error.hpp"
+#include "gpukit/io/open_file.hpp"
+#include "gpukit/plan/plan.hpp"
+#include "gpukit/protocol/documents.hpp"
+#include "gpukit/protocol/floors.hpp"
+
+namespace gpukit {
+namespace {
+
+void must_hold(bool property, const char* what) {
+  if (!property) throw std::logic_error(what);
+}
+
+/// What was read must be written as JSON that another parser takes, and that reads back the same.
+template <class Refusal, class Rewrite>
+bool rewrites_stably(const std::string& input, const Rewrite& rewrite) {
+  std::string once;
+  try {
+    once = rewrite(input);
+  } catch (const Refusal&) {
+    return false;
+  }
+  must_hold(nlohmann::json::accept(once), "what was written is not strict JSON");
+  must_hold(rewrite(once) == once, "what was written reads back differently");
+  return true;
+}
+
+std::string resolve(const Selection& flags) {
+  static const std::vector<Catalogue> catalogues = sample_catalogues();
+  const Plan plan = make_plan(load_config(flags), catalogues);
+  if (!plan.cases.empty()) {
+    const Case& last = plan.cases.back().spec;
+    must_hold(parse_case_id(last.id, catalogues[0].workloads) == last, "an id names another case");
+  }
+  return resolved_config(plan);
+}
+
+std::string resolve_text(const std::string& config) {
+  static const int file = ::memfd_create("config", MFD_CLOEXEC);
+  must_hold(::ftruncate(file, 0) == 0 && ::lseek(file, 0, SEEK_SET) == 0 && write_all(file, config),
+            "the config could not be saved");
+  Selection flags;
+  flags.config = "/proc/self/fd/" + std::to_string(file);
+  return resolve(flags);
+}
+
+bool read_shape(const std::string& input) {
+  Selection flags;
+  flags.workloads = {"reduce.sum"};
+  flags.dtypes = {"u8,f64"};
+  (input.find(':') == std::string::npos ? flags.shapes : flags.axes) = {input};
+  std::string config;
+  try {
+    config = resolve(flags);
+  } catch (const InputError&) {
+    return false;
+  }
+  must_hold(resolve_text(config) == config, "the resolved shapes give other cases");
+  return true;
+}
+
+bool read_config(const std::string& input) {
+  return rewrites_stably<InputError>(input, resolve_text);
+}
+
+bool read_any_document(const std::string& input) {
+  return rewrites_stably<InputError>(input, [](const std::string& text) {
+    return std::visit([](const auto& document) { return to_json(document); },
+                      parse_document(text, "fuzz.partial"));
+  });
+}
+
+bool read_floors(const std::string& input) {
+  try {
+    for (const Floor& floor : parse_expectations(input, "fuzz")) {
+      must_hold(floor.bytes_per_second.value_or(0) > 0 || floor.ceiling_fraction.value_or(0) > 0,
+                "a floor cannot be missed");
+    }
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool read_message(const std::string& input) {
+  using Line = const std::string&;
+  return rewrites_stably<Error>(input, [](Line line) { return encode(decode_catalogue(line)); }) ||
+         rewrites_stably<Error>(input, [](Line line) { return encode(decode_request(line)); }) ||
+         rewrites_stably<Error>(input, [](Line line) { return encode(decode_outcome(line)); });
+}
+
+}  // namespace
+
+const std::map<std::string, Reader>& fuzzed_readers() {
+  static const std::map<std::string, Reader> readers{{"shape", read_shape},
+                                                     {"config", read_config},
+                                                     {"report", read_any_document},
+                                                     {"expectations", read_floors},
+                                                     {"protocol", read_message}};
+  return readers;
+}
+
+}  // namespace gpukit
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const char* const name = std::getenv("GPUKIT_FUZZ_READER");
+  static const gpukit::Reader reader =
+      gpukit::fuzzed_readers().at(name != nullptr ? name : "config");
+  reader(std::string(data, size));
+  return 0;
+}
