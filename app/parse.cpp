@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
 
 #include "gpukit/core/error.hpp"
 #include "gpukit/io/text.hpp"
@@ -45,6 +47,20 @@ void check_flag(const Option& option, const std::vector<std::string>& values) {
   }
 }
 
+std::string advice_on_stray(const Command& command, const std::string& word) {
+  if (std::any_of(command.options.begin(), command.options.end(),
+                  std::mem_fn(&Option::is_positional))) {
+    return "It is one argument too many";
+  }
+  for (const Option& option : command.options) {
+    if (std::count(option.choices.begin(), option.choices.end(), word) > 0 ||
+        (option.name == "--config" && word.ends_with(".json"))) {
+      return fmt::format("Put {} before it", option.name);
+    }
+  }
+  return "Put commas and no spaces in a list, and quotes around a glob";
+}
+
 void refuse_leftovers(const Command& command, const std::vector<std::string>& leftovers) {
   std::vector<std::string> flags;
   for (const Option& option : command.options) {
@@ -56,10 +72,8 @@ void refuse_leftovers(const Command& command, const std::vector<std::string>& le
     if (word.starts_with('-')) {
       throw InputError(unknown_name("flag", word.substr(0, word.find('=')), flags));
     }
-    throw InputError(fmt::format(
-        "{} belongs to no flag. Put commas and no spaces in a list, and quotes around a glob; see "
-        "`gpukit-bench {} --help`",
-        in_quotes(word), command.name));
+    throw InputError(fmt::format("{} belongs to no flag. {}; see `gpukit-bench {} --help`",
+                                 in_quotes(word), advice_on_stray(command, word), command.name));
   }
 }
 
@@ -74,6 +88,9 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   for (const Option& option : command.options) declared.push_back(declare(app, option));
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::ArgumentMismatch&) {
+    throw InputError(fmt::format("{} needs a value; see `gpukit-bench {} --help`",
+                                 in_quotes(words.back()), command.name));
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see `gpukit-bench {} --help`", error.what(), command.name));
   }

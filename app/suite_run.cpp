@@ -40,6 +40,7 @@ Setup prepare(const Selection& selection, const Arguments& arguments) {
   if (const auto file = arguments.value("--expect")) setup.floors = read_expectations(*file);
   const WorkerOptions options = worker_options_from(arguments, config.settings);
 
+  catch_interrupts();
   setup.placement = take_place();
   setup.workers = open_placed_workers(worker_paths(arguments), options, setup.placement);
   if (options.device && setup.workers.device_count() == 0) {
@@ -166,7 +167,6 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   options.timed = command == "run";
   options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.placement));
 
-  catch_interrupts();
   Report report = empty_report(command, setup);
   std::optional<PartialReport> partial;
   if (destination.output()) partial.emplace(*destination.output(), report);

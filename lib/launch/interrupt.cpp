@@ -2,13 +2,24 @@
 #include "gpukit/launch/interrupt.hpp"
 
 #include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "gpukit/protocol/exit_code.hpp"
 
 namespace gpukit {
 namespace {
 
 volatile std::sig_atomic_t interrupt_seen = 0;
+std::time_t first_interrupt = 0;
 
-void note_interrupt(int /*signal*/) { interrupt_seen = 1; }
+/// Launchers and `timeout` send several signals at once, so only a later one means "stop now".
+void note_interrupt(int /*signal*/) {
+  const std::time_t now = std::time(nullptr);
+  if (interrupt_seen == 0) first_interrupt = now;
+  interrupt_seen = 1;
+  if (now - first_interrupt > 2) std::_Exit(static_cast<int>(ExitCode::incomplete));
+}
 
 }  // namespace
 

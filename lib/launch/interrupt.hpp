@@ -11,7 +11,8 @@ class Interrupted : public std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
 };
 
-/// From now on these signals only set a flag, which every wait for a worker looks at.
+/// From now on these signals only set a flag, which every wait for a worker looks at. Another,
+/// some seconds after the first, ends the program at once.
 void catch_interrupts();
 
 void throw_if_interrupted();

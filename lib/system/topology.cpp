@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include <array>
+#include <cstdlib>
 #include <memory>
 
 #include "gpukit/core/error.hpp"
@@ -35,9 +36,20 @@ Core describe_core(hwloc_obj_t object) {
   return core;
 }
 
-Topology load_topology() {
+/// Its plugins only find devices, and would load dozens of libraries into every worker.
+hwloc_topology_t start_hwloc_without_plugins() {
+  const char* const plugins = "HWLOC_PLUGINS_PATH";
+  const bool is_unset = std::getenv(plugins) == nullptr;
+  if (is_unset) setenv(plugins, "/dev/null", 0);
   hwloc_topology_t machine = nullptr;
-  if (hwloc_topology_init(&machine) != 0) throw Error("hwloc cannot start");
+  const int status = hwloc_topology_init(&machine);
+  if (is_unset) unsetenv(plugins);
+  if (status != 0) throw Error("hwloc cannot start");
+  return machine;
+}
+
+Topology load_topology() {
+  hwloc_topology_t machine = start_hwloc_without_plugins();
   const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(machine,
                                                                           hwloc_topology_destroy);
   // Otherwise hwloc visits every CPU, and disturbs what other ranks are timing there.

@@ -1,6 +1,7 @@
 """Workers that die, hang or lie cost one case, and an interrupt loses no finished one."""
 
 import json
+import os
 import signal
 import subprocess
 import time
@@ -91,7 +92,8 @@ class BrokenWorkers(FailureTest):
                 report = self.gpukit_json("run", "--worker", self.dir, *CASES, expect=4)
                 self.assertEqual([result["status"] for result in report["results"]], ["passed"] * 3)
                 self.assertIn(cause, report["context"]["workers"][0]["error"])
-                self.assertIn(cause, self.gpukit("info", "--worker", self.dir, expect=4).stdout)
+                shown = self.gpukit("info", "--worker", self.dir, expect=4).stdout
+                self.assertIn(cause, " ".join(shown.split()))
 
     def test_a_program_that_is_no_worker_is_named(self):
         script = self.write("script", "#!/no/such/interpreter\n")
@@ -142,10 +144,12 @@ class Interrupts(FailureTest):
         self.assertIn("No space left", done.stderr)
 
     def test_the_report_is_written_though_nobody_reads_the_table(self):
-        with subprocess.Popen([DRIVER, "run", "--worker", MockWorker(self.dir).path, *CASES,
-                               "-o", "report.json"], cwd=self.dir, stdout=subprocess.PIPE,
-                              stderr=subprocess.PIPE) as driver:
-            driver.stdout.close()
-            self.assertIn(b"pipe", driver.stderr.read())
-        self.assertEqual(driver.returncode, 4)
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer, "wb") as unread:
+            done = subprocess.run([DRIVER, "run", "--worker", MockWorker(self.dir).path, *CASES,
+                                   "-o", "report.json"], cwd=self.dir, stdout=unread,
+                                  stderr=subprocess.PIPE)
+        self.assertIn(b"pipe", done.stderr)
+        self.assertEqual(done.returncode, 4)
         self.assertTrue(json.loads((self.dir / "report.json").read_text())["complete"])
