@@ -68,6 +68,15 @@ void check_own_run(FleetMember& member, const Report& report) {
   if (!ran) incomplete("It ran no case.");
 }
 
+std::string warning_codes(const Report& report) {
+  std::set<std::string> codes;
+  for (const Warning& warning : report.context.warnings) codes.insert(warning.code);
+  for (const Result& result : report.results) {
+    for (const Warning& warning : result.warnings) codes.insert(warning.code);
+  }
+  return joined({codes.begin(), codes.end()});
+}
+
 /// What must be equal for two members' times to be comparable. The software is no part of it: a
 /// node that is slow because of its build is still slow.
 std::string hardware_of(const Context& context, const std::string& backend_name) {
@@ -118,6 +127,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     if (group == nullptr) group = &groups_[hardware_of(report.context, result.spec.backend)];
     group->add(members_.size(), result);
   }
+  warnings_of_[members_.size()] = warning_codes(report);
   members_.push_back(std::move(member));
   ++reports_;
 }
@@ -182,6 +192,11 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
   }
   for (std::size_t i = 0; i < standings.size(); ++i) {
     Standing& standing = standings[i];
+    const auto is_slow = [](const Finding& finding) { return finding.problem == Problem::slow; };
+    const auto slow = std::find_if(standing.findings.begin(), standing.findings.end(), is_slow);
+    if (slow != standing.findings.end() && !warnings_of_.at(i).empty()) {
+      slow->message += " Its report warns of " + warnings_of_.at(i) + '.';
+    }
     for (Finding& finding : standing.findings) record_finding(fleet.members[i], std::move(finding));
     if (standing.log_ratios.empty()) continue;
     fleet.members[i].relative_time = std::exp(median(std::move(standing.log_ratios)));

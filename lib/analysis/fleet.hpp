@@ -38,8 +38,9 @@ class FleetSurvey {
 
   FleetRules rules_;
   std::vector<FleetMember> members_;
-  std::map<std::string, PeerGroup> groups_;     ///< By their hardware.
-  std::map<std::string, std::string> file_of_;  ///< By the identity of each distinct member.
+  std::map<std::size_t, std::string> warnings_of_;  ///< The codes in a member's report.
+  std::map<std::string, PeerGroup> groups_;         ///< By their hardware.
+  std::map<std::string, std::string> file_of_;      ///< By the identity of each distinct member.
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;

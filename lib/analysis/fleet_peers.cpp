@@ -121,8 +121,8 @@ double name_the_slow(const std::vector<Contest>& contests, double threshold,
     const auto& [contest, member] = who;
     standings[member].findings.push_back(
         {Problem::slow, contest->case_id,
-         fmt::format("{} takes {:.2f} times as long as the median of {} like members.",
-                     contest->case_id.empty() ? "Its median case" : "It", std::exp(behind),
+         fmt::format("{}{:.2f}x the median time of {} like members.",
+                     contest->case_id.empty() ? "Across its cases: " : "", std::exp(behind),
                      contest->times->size())});
   }
   return median(std::move(margins));

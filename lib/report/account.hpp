@@ -26,7 +26,7 @@ struct Cell {
 enum class ColumnKind {
   text,
   number,
-  key,      ///< Leads the row. A terminal leaves it blank where it repeats the row above.
+  key,      ///< Follows the section. A terminal leaves it blank where it repeats the row above.
   section,  ///< The first column, which a terminal turns into headings.
 };
 
@@ -77,6 +77,8 @@ Account describe(const Fleet& fleet, Detail detail);
 
 Remark case_failure(const Result& result);
 Remark case_failure(const ComparedCase& compared);
+Remark member_remark(const FleetMember& member);
+Remark fleet_failure(const Finding& finding);
 Remark worker_failure(const WorkerInfo& worker);
 Remark floor_failure(const MissedExpectation& miss);
 
@@ -85,9 +87,6 @@ Tone tone_of(const FleetMember& member);
 
 /// The cases that fail the gate, then the faster ones, each by size of change; then the rest.
 std::vector<const ComparedCase*> gravest_first(const Comparison& comparison);
-
-/// `ok`, or its problems: `wrong, slow`.
-std::string status_text(const FleetMember& member);
 
 /// `PASSED`, `FAILED`, `WRONG` or `INCOMPLETE`.
 std::string headline(ExitCode code);

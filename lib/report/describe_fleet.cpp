@@ -1,6 +1,6 @@
 // Tells of a fleet: its kinds of hardware, its members, and what is the matter with which.
-#include <map>
-#include <utility>
+#include <algorithm>
+#include <tuple>
 
 #include "gpukit/report/account.hpp"
 #include "gpukit/report/figures.hpp"
@@ -10,6 +10,29 @@ namespace {
 
 /// A brief account of more members than this lists only those with findings.
 constexpr std::size_t most_member_rows = 64;
+
+/// `ok`, or its problems: `wrong, slow`.
+std::string status_text(const FleetMember& member) {
+  std::string text;
+  for (const Problem problem : all_values<Problem>()) {
+    if (member.has(problem)) add_to_list(text, std::string(name_of(problem)));
+  }
+  return text.empty() ? "ok" : text;
+}
+
+/// Those with findings first, gravest on top; then by rank.
+std::vector<const FleetMember*> members_in_order(const Fleet& fleet) {
+  std::vector<const FleetMember*> order;
+  order.reserve(fleet.members.size());
+  for (const FleetMember& member : fleet.members) order.push_back(&member);
+  const auto place = [](const FleetMember* member) {
+    const bool healthy = member->findings.empty();
+    return std::tuple(healthy, healthy ? Problem{} : member->findings[0].problem, member->rank);
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](const FleetMember* a, const FleetMember* b) { return place(a) < place(b); });
+  return order;
+}
 
 Table hardware_table(const Fleet& fleet) {
   Table table{"Like hardware",
@@ -38,15 +61,13 @@ Table member_table(const Fleet& fleet, Detail detail) {
                {"vs peers", ColumnKind::number},
                {"report", ColumnKind::text, true}}};
   const bool hide_healthy = detail == Detail::brief && fleet.members.size() > most_member_rows;
-  for (const bool healthy : {false, true}) {
-    for (const FleetMember& member : fleet.members) {
-      if (member.findings.empty() != healthy || (healthy && hide_healthy)) continue;
-      table.rows.push_back({{member.name},
-                            {status_text(member), tone_of(member)},
-                            count_cell(member.cases),
-                            figure_cell(member.relative_time, change_text),
-                            {member.file, Tone::quiet}});
-    }
+  for (const FleetMember* member : members_in_order(fleet)) {
+    if (hide_healthy && member->findings.empty()) break;
+    table.rows.push_back({{member->name},
+                          {status_text(*member), tone_of(*member)},
+                          count_cell(member->cases),
+                          figure_cell(member->relative_time, change_text),
+                          {member->file, Tone::quiet}});
   }
   table.legend = "vs peers: its time against the median of like hardware, in its median case.";
   if (hide_healthy) table.legend += " Members with no finding are not listed.";
@@ -55,17 +76,26 @@ Table member_table(const Fleet& fleet, Detail detail) {
 
 }  // namespace
 
-std::string status_text(const FleetMember& member) {
-  std::string text;
-  for (const Problem problem : all_values<Problem>()) {
-    if (member.has(problem)) add_to_list(text, std::string(name_of(problem)));
-  }
-  return text.empty() ? "ok" : text;
-}
-
 Tone tone_of(const FleetMember& member) {
   if (member.findings.empty()) return Tone::good;
   return exit_code_of(member.findings) == ExitCode::ok ? Tone::warn : Tone::bad;
+}
+
+Remark member_remark(const FleetMember& member) {
+  Remark remark{status_text(member), member.name, ""};
+  for (const Finding& finding : member.findings) {
+    if (!remark.detail.empty()) remark.detail += '\n';
+    remark.detail += (finding.case_id.empty() ? "" : finding.case_id + ": ") + finding.message;
+    if (remark.command.empty()) remark.command = finding.reproduce;
+  }
+  if (member.findings_left_out > 0) {
+    remark.detail += "\n... and " + counted(member.findings_left_out, "more such finding") + '.';
+  }
+  return remark;
+}
+
+Remark fleet_failure(const Finding& finding) {
+  return {std::string(name_of(finding.problem)), "whole fleet", finding.message};
 }
 
 Account describe(const Fleet& fleet, Detail detail) {
@@ -73,26 +103,12 @@ Account describe(const Fleet& fleet, Detail detail) {
   add_table(account, hardware_table(fleet));
   add_table(account, member_table(fleet, detail));
   for (const std::string& note : fleet.notes) account.warnings.push_back({"note", "", note});
-
-  // Every member's first finding comes before any one's second, so that a short list names all.
-  std::multimap<std::pair<std::size_t, Problem>, Remark> by_turn;
-  const auto add = [&](const Finding& finding, std::string subject, std::size_t turn) {
-    add_to_list(subject, finding.case_id);
-    const Remark remark{std::string(name_of(finding.problem)), subject, finding.message,
-                        finding.reproduce};
-    if (exit_code_of(finding.problem) == ExitCode::ok) return account.warnings.push_back(remark);
-    by_turn.emplace(std::pair(turn, finding.problem), remark);
-  };
-  for (const Finding& finding : fleet.findings) add(finding, "", 0);
-  for (const FleetMember& member : fleet.members) {
-    for (std::size_t i = 0; i < member.findings.size(); ++i)
-      add(member.findings[i], member.name, i);
-    if (member.findings_left_out == 0) continue;
-    account.warnings.push_back({"note", member.name,
-                                "Not listed: " + counted(member.findings_left_out, "more finding") +
-                                    " of the same kinds."});
+  for (const Finding& finding : fleet.findings) account.failures.push_back(fleet_failure(finding));
+  for (const FleetMember* member : members_in_order(fleet)) {
+    if (member->findings.empty()) break;
+    const bool fails = exit_code_of(member->findings) != ExitCode::ok;
+    (fails ? account.failures : account.warnings).push_back(member_remark(*member));
   }
-  for (const auto& turn : by_turn) account.failures.push_back(turn.second);
   return account;
 }
 

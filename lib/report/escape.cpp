@@ -86,9 +86,11 @@ std::string escape_markup(std::string_view text) {
 
 std::string escape_markdown(std::string_view text) {
   std::string out;
-  for (const char c : printable(text)) {
-    const bool starts_link = c == '.' && out.ends_with("www");
-    if (starts_link || is_one_of(c, "\\`*_[]<>|~&#!$@:")) out += '\\';
+  const std::string safe = printable(text);
+  for (std::size_t i = 0; i < safe.size(); ++i) {
+    const char c = safe[i];
+    const bool starts_link = (c == '.' && out.ends_with("www")) || (c == ':' && safe[i + 1] != ' ');
+    if (starts_link || is_one_of(c, "\\`*_[]<>|~&#!$@")) out += '\\';
     out += c;
   }
   return out;

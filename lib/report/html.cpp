@@ -16,7 +16,7 @@ const std::map<std::string_view, std::string_view>& html_assets();
 
 namespace {
 
-constexpr std::size_t unfolded_remarks = 8;
+constexpr std::size_t unfolded_remarks = 5;
 
 void write_cell_data(JsonWriter& json, const Cell& cell) {
   json.begin_array();

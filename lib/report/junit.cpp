@@ -95,17 +95,6 @@ Ending ending_of(const ComparedCase& compared) {
   return compared.verdict == Verdict::missing ? Ending::error : Ending::failure;
 }
 
-void add_member(JunitSuite& suite, const FleetMember& member) {
-  Remark remark{status_text(member), member.name, ""};
-  for (const Finding& finding : member.findings) {
-    remark.detail +=
-        fmt::format("{}{}{}: {}\n", name_of(finding.problem), finding.case_id.empty() ? "" : " ",
-                    finding.case_id, finding.message);
-    if (!finding.reproduce.empty()) remark.detail += "$ " + finding.reproduce + '\n';
-  }
-  suite.add("fleet", ending_of(exit_code_of(member.findings)), remark);
-}
-
 }  // namespace
 
 std::string junit_xml(const Report& report) {
@@ -136,10 +125,11 @@ std::string junit_xml(const Comparison& comparison) {
 
 std::string junit_xml(const Fleet& fleet) {
   JunitSuite suite(describe(fleet, Detail::brief));
-  for (const FleetMember& member : fleet.members) add_member(suite, member);
+  for (const FleetMember& member : fleet.members) {
+    suite.add("fleet", ending_of(exit_code_of(member.findings)), member_remark(member));
+  }
   for (const Finding& finding : fleet.findings) {
-    suite.add("fleet", ending_of(exit_code_of(finding.problem)),
-              {std::string(name_of(finding.problem)), "whole fleet", finding.message});
+    suite.add("fleet", ending_of(exit_code_of(finding.problem)), fleet_failure(finding));
   }
   return suite.finish();
 }

@@ -225,7 +225,7 @@ Table case_table(const Report& report, Detail detail) {
     if (!result->timing) continue;
     table.legend =
         "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
-        "the best bandwidth measured for such traffic; `!` is well over it. vs plain: tuned's "
+        "the best bandwidth measured for such traffic; ! is well over it. vs plain: tuned's "
         "speed over plain's.";
   }
   return table;

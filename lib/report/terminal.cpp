@@ -38,16 +38,16 @@ std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
   return widths;
 }
 
-/// The row with its keys blanked, if all of them repeat those of the row above; else as it is, but
-/// for a first key that repeats.
+/// Blanks the leading keys that repeat the row above. Where the first that differs is empty, the
+/// key before it stays, or the row would look like a repeat.
 Row without_repeats(const Table& table, Row row, const Row& above) {
-  std::vector<std::size_t> keys;
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    if (table.columns[i].kind == ColumnKind::key) keys.push_back(i);
+  for (std::size_t i = 1; i < row.size() && table.columns[i].kind == ColumnKind::key; ++i) {
+    if (row[i].text != above[i].text) {
+      if (row[i].text.empty() && i > 1) row[i - 1] = above[i - 1];
+      break;
+    }
+    row[i].text.clear();
   }
-  const auto repeats = [&](std::size_t i) { return row[i].text == above[i].text; };
-  if (!std::all_of(keys.begin(), keys.end(), repeats)) keys.resize(repeats(keys[0]) ? 1 : 0);
-  for (const std::size_t i : keys) row[i].text.clear();
   return row;
 }
 

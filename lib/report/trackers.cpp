@@ -6,6 +6,7 @@
 
 #include "gpukit/analysis/statistics.hpp"
 #include "gpukit/io/json_writer.hpp"
+#include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/formats.hpp"
 
@@ -33,7 +34,7 @@ Rendering with_omissions(JsonWriter& json, const Report& report) {
 void write_gbench_context(JsonWriter& json, const Context& context) {
   json.begin_object();
   json.key("date").string(context.date);
-  json.key("host_name").string(context.host);
+  json.key("host_name").string(printable(context.host));
   json.key("executable").string("gpukit-bench");
   json.key("num_cpus").integer(context.cores);
   json.key("caches").begin_array();
@@ -46,7 +47,8 @@ void write_gbench_context(JsonWriter& json, const Context& context) {
     json.end_object();
   }
   json.end_array();
-  for (const auto& [key, value] : context.tags) json.key("tag." + key).string(value);
+  for (const auto& [key, value] : context.tags)
+    json.key("tag." + printable(key)).string(printable(value));
   json.end_object();
 }
 
@@ -57,8 +59,8 @@ void write_gbench_rows(JsonWriter& json, const Result& result) {
   for (std::int64_t i = 0; i < std::ssize(rounds); ++i) {
     const double seconds = median(rounds[i].samples_s);
     json.begin_object();
-    json.key("name").string(result.spec.id);
-    json.key("run_name").string(result.spec.id);
+    json.key("name").string(printable(result.spec.id));
+    json.key("run_name").string(printable(result.spec.id));
     json.key("run_type").string("iteration");
     json.key("repetitions").integer(std::ssize(rounds));
     json.key("repetition_index").integer(i);
@@ -113,7 +115,7 @@ Rendering bmf_json(const Report& report) {
     if (!result.timing) continue;
     const double time = result.timing->median_s * nanoseconds_per_second;
     std::optional<Interval> bounds = interval_in_nanoseconds(*result.timing);
-    json.key(result.spec.id).begin_object();
+    json.key(printable(result.spec.id)).begin_object();
     write_bmf_measure(json, "latency", time, bounds);
     if (const auto speed = result.bytes_per_second) {
       if (bounds) bounds = Interval{*speed * time / bounds->high, *speed * time / bounds->low};
@@ -131,7 +133,7 @@ Rendering github_action_json(const Report& report) {
   for (const Result& result : report.results) {
     if (!result.timing) continue;
     json.begin_object();
-    json.key("name").string(result.spec.id);
+    json.key("name").string(printable(result.spec.id));
     json.key("unit").string("ns");
     json.key("value").real(result.timing->median_s * nanoseconds_per_second);
     if (const auto bounds = interval_in_nanoseconds(*result.timing)) {

@@ -73,9 +73,11 @@ TEST_CASE("a member that is slow in one case is named with it") {
   for (const int members : {3, 4, 50}) {
     auto reports = healthy(members, 12);
     slow_down(reports[1].results[7], 1.6);
+    reports[1].results[7].warnings = {{"gpu_throttled", ""}};
     const Fleet fleet = surveyed(reports);
     REQUIRE(named(fleet, Problem::slow) == "node1");
     CHECK(fleet.members[1].findings[0].case_id == fleet_case(7));
+    CHECK(fleet.members[1].findings[0].message.ends_with("warns of gpu_throttled."));
     CHECK(fleet.exit_code == ExitCode::regression);
     CHECK(surveyed(reports, {{}, 0.8, {}}).exit_code == ExitCode::ok);
   }

@@ -45,7 +45,7 @@ class FleetTest(CliTest):
         done = self.gpukit("fleet", ".", "--expect-count", 4, "-o", "fleet.json", expect=3)
         self.assertEqual(problems(json.loads((self.dir / "fleet.json").read_text())),
                          {1: {"slow"}, 2: {"wrong"}, 3: {"missing"}})
-        self.assertRegex(done.stdout, r"slow  \S+ rank 1, reduce\.sum/serial/")
+        self.assertRegex(done.stdout, r"slow  \S+ rank 1\n +reduce\.sum/serial/")
         self.assertIn("WRONG  Read 3 reports: 1 wrong, 1 missing, 1 slow.\n", done.stdout)
         self.assertEqual(self.rendered("table"), done.stdout)
         junit = ElementTree.fromstring(self.rendered("junit"))

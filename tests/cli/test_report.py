@@ -101,7 +101,9 @@ class ReportTest(CliTest):
             self.assertEqual(len({len(row) for row in rows}), 1)
             self.assertFalse([cell for row in rows for cell in row if cell.startswith("=")])
         for form in FORMATS[-3:]:
-            self.assertIn("<img", str(json.loads(self.rendered(run, form))))
+            text = self.rendered(run, form)
+            self.assertIn("<img", str(json.loads(text)))
+            self.assertNotIn(r"\u001b", text)
 
     def test_a_format_that_does_not_suit_is_refused_with_those_that_do(self):
         path = self.write("in.json", made_up.comparison({"a": 1.0}))

@@ -57,7 +57,7 @@ function pagedSection({ title, legend, items, pageSize, textOf, draw, content })
   const texts = new Map(items.map((item) => [item, textOf(item).toLowerCase()]));
   const filter = html("input", {
     type: "search",
-    placeholder: "Filter: words to keep, -words to drop",
+    placeholder: "Filter: word -not",
     "aria-label": `Filter ${title}`,
   });
   const count = html("span", { class: "count quiet", role: "status" });
