@@ -1,0 +1,28 @@
+// The command that reproduces a case survives a shell, and reports keep only what steers a run.
+#include "gpukit/launch/invocation.hpp"
+
+#include <doctest/doctest.h>
+
+namespace gpukit {
+namespace {
+
+TEST_CASE("a path with spaces and quotes stays one word") {
+  Request request;
+  request.spec.id = "fill.value/cuda/f32/8/tuned/value=2";
+  request.seed = 9;
+  request.sampling = Sampling{.cache = CacheMode::cold};
+  const std::string command = reproduce_command({.path = "/it's $here/w", .device = 1}, request);
+  CHECK(command.ends_with(R"( '/it'\''s $here/w' --case fill.value/cuda/f32/8/tuned/value=2)"
+                          " --seed 9 --device 1 --cold"));
+}
+
+TEST_CASE("the rest of the environment stays out of a report") {
+  const Environment settings = runtime_settings({{"OMP_PLACES", "cores"},
+                                                 {"CUDA_VISIBLE_DEVICES", "1"},
+                                                 {"Kokkos_ROOT", "/k"},
+                                                 {"KEY", "x"}});
+  CHECK(settings == Environment{{"OMP_PLACES", "cores"}, {"CUDA_VISIBLE_DEVICES", "1"}});
+}
+
+}  // namespace
+}  // namespace gpukit
