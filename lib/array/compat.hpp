@@ -6,6 +6,11 @@
 
 #include "gpukit/core/memory_kind.hpp"
 
+// Without CUB, as under clang with CUDA 13's moved headers, the portable kernels run instead.
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40000 && __has_include(<cub/version.cuh>)
+#define GPUKIT_CUDA_KERNELS
+#endif
+
 namespace gpukit {
 
 template <class Exec>

@@ -46,6 +46,10 @@ macro(gpukit_install_package)
     DESTINATION lib/cmake/gpukit)
 
   install(DIRECTORY configs/ DESTINATION share/gpukit/configs)
+  install(FILES scripts/completion/gpukit-bench.bash
+    DESTINATION share/bash-completion/completions RENAME gpukit-bench)
+  install(FILES scripts/completion/_gpukit-bench DESTINATION share/zsh/site-functions)
+  install(FILES scripts/completion/gpukit-bench.fish DESTINATION share/fish/vendor_completions.d)
   install(PROGRAMS scripts/load_report.py DESTINATION share/gpukit)
   install(DIRECTORY docs DESTINATION share/doc/gpukit)
   install(FILES README.md DESTINATION share/doc/gpukit)

@@ -12,6 +12,10 @@
 #include "gpukit/array/portable/scan.hpp"
 #include "gpukit/array/portable/transform.hpp"
 
+#ifdef GPUKIT_CUDA_KERNELS
+#include "gpukit/array/cuda/native.hpp"
+#endif
+
 namespace gpukit::detail {
 
 /// Whether the plan leaves nothing to do.

@@ -13,6 +13,10 @@
 #include "gpukit/core/error.hpp"
 #include "gpukit/simd/memory.hpp"
 
+#ifdef GPUKIT_CUDA_KERNELS
+#include "gpukit/array/cuda/pool.hpp"
+#endif
+
 namespace gpukit::detail {
 
 using Storage = std::shared_ptr<void>;
@@ -54,6 +58,11 @@ Storage allocate_bytes(const Exec& exec, Index bytes, MemoryKind kind) {
     return allocate_in<SpaceOf<Exec, MemoryKind::shared>>(exec, bytes);
   if (kind == MemoryKind::pinned)
     return allocate_in<SpaceOf<Exec, MemoryKind::pinned>>(exec, bytes);
+#ifdef GPUKIT_CUDA_KERNELS
+  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
+    if (Storage pooled = cuda_kernels::allocate_from_pool(exec, bytes)) return pooled;
+  }
+#endif
   return allocate_in<SpaceOf<Exec, MemoryKind::device>>(exec, bytes);
 }
 

@@ -1,0 +1,53 @@
+// Offers the CUDA kernels for the types that they suit; the portable kernels take the rest.
+#pragma once
+
+#include "gpukit/array/cuda/find.hpp"
+#include "gpukit/array/cuda/reduce.hpp"
+#include "gpukit/array/cuda/scan.hpp"
+#include "gpukit/array/cuda/transform.hpp"
+#include "gpukit/array/detail/native.hpp"
+
+namespace gpukit::detail {
+
+template <>
+struct NativeKernels<Kokkos::Cuda> {
+  template <class... T>
+  static constexpr bool packable = (cuda_kernels::Packable<T> && ...);
+
+  template <class Kernel, class Out, class... In>
+  static bool transform(const Kokkos::Cuda& exec, const char* label, Index n, const Kernel& kernel,
+                        Out* out, const In*... in) {
+    if constexpr (packable<Out, In...>) {
+      return cuda_kernels::transform(exec, label, n, kernel, out, in...);
+    } else {
+      return false;
+    }
+  }
+
+  template <class Fold, class Out, class... In>
+  static bool reduce(const Kokkos::Cuda& exec, const char* label, Index n, const Fold& fold,
+                     Out* out, const In*... in) {
+    if constexpr (packable<typename Fold::State, In...>) {
+      return cuda_kernels::reduce(exec, label, n, fold, out, in...);
+    } else {
+      return false;
+    }
+  }
+
+  template <class Fold, class Out, class In>
+  static bool scan(const Kokkos::Cuda& exec, const char* label, Index n, const Fold& fold,
+                   bool exclusive, Out* out, const In* in) {
+    constexpr bool suits = packable<typename Fold::State, Out, In>;
+    if constexpr (suits) cuda_kernels::scan(exec, label, n, fold, exclusive, out, in);
+    return suits;
+  }
+
+  template <class Predicate, class In>
+  static bool find(const Kokkos::Cuda& exec, const char* label, Index n, const Predicate& predicate,
+                   FunctionRef<Index*(Index)> allocate, const In* in) {
+    cuda_kernels::find(exec, label, n, predicate, allocate, in);
+    return true;
+  }
+};
+
+}  // namespace gpukit::detail
