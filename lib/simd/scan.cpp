@@ -15,7 +15,7 @@ namespace {
 
 /// Lanes move cheaply inside a block of 16 bytes, and at a higher cost between blocks.
 template <class T>
-constexpr int block_lanes = std::min<int>(lanes<T>, 16 / sizeof(T));
+[[maybe_unused]] constexpr int block_lanes = std::min<int>(lanes<T>, 16 / sizeof(T));
 
 /// Lane i takes lane `source(i)`, or the identity if that is negative.
 template <class Op, class T, int (*Source)(int)>

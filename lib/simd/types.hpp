@@ -20,15 +20,22 @@ template <class T>
 inline constexpr bool is_summable =
     is_arithmetic<T> || is_one_of<T, std::int8_t, std::uint8_t, std::int16_t, std::uint64_t>;
 
+/// Behind a struct, because g++ and clang mangle these expressions differently in a signature.
+template <class T>
+struct Results {
+  using Wide =
+      std::conditional_t<std::is_floating_point_v<T>, double,
+                         std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
+  using Scanned = std::conditional_t<std::is_floating_point_v<T>, T, Wide>;
+};
+
 /// What a chunk's sum or product is returned in, so that combining chunks loses nothing: `double`,
 /// or the 64-bit integer of the same signedness.
 template <class T>
-using Wide =
-    std::conditional_t<std::is_floating_point_v<T>, double,
-                       std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
+using Wide = typename Results<T>::Wide;
 
 /// What a scan writes: reals keep their type and integers widen.
 template <class T>
-using Scanned = std::conditional_t<std::is_floating_point_v<T>, T, Wide<T>>;
+using Scanned = typename Results<T>::Scanned;
 
 }  // namespace gpukit::simd
