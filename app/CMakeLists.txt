@@ -13,6 +13,7 @@ target_link_libraries(gpukit-bench PRIVATE
   gpukit::report
   gpukit::run
   CLI11::CLI11
-  fmt::fmt)
+  fmt::fmt
+  Threads::Threads)
 add_dependencies(programs gpukit-bench)
 gpukit_install_program(gpukit-bench)

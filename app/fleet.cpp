@@ -2,7 +2,9 @@
 #include "gpukit/analysis/fleet.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
+#include <future>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -13,6 +15,9 @@
 
 namespace gpukit {
 namespace {
+
+/// Parsing takes nearly all the time, so this many reports are read side by side.
+constexpr std::size_t reports_in_flight = 4;
 
 FleetRules fleet_rules(const Arguments& arguments) {
   FleetRules rules;
@@ -64,13 +69,19 @@ std::vector<std::string> report_files(const Arguments& arguments, const Destinat
 Fleet survey_files(const std::vector<std::string>& files, FleetRules rules) {
   FleetSurvey survey(std::move(rules));
   std::size_t unreadable = 0;
+  std::deque<std::future<Report>> reading;
+  auto next = files.begin();
   for (const std::string& file : files) {
+    while (next != files.end() && reading.size() < reports_in_flight) {
+      reading.push_back(std::async(read_report, *next++));
+    }
     try {
-      survey.add(file, read_report(file));
+      survey.add(file, reading.front().get());
     } catch (const InputError& error) {
       if (++unreadable == files.size()) throw;
       survey.add_unreadable(file, error.what());
     }
+    reading.pop_front();
   }
   return survey.conclude();
 }
