@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -38,6 +37,7 @@ std::vector<Contest> Alternation::check(std::vector<Contest> contests) {
   std::vector<Bout> bouts;
   bouts.reserve(contests.size());
   for (Contest& contest : contests) bouts.push_back({&contest});
+  bouts_planned_ = bouts.size() * static_cast<std::size_t>(settings_.rounds + 1);
   run_round(bouts, true, "checking");
 
   std::vector<Contest> checked;
@@ -48,11 +48,12 @@ std::vector<Contest> Alternation::check(std::vector<Contest> contests) {
 }
 
 std::vector<std::optional<TimedPair>> Alternation::measure(const std::vector<Turn>& turns,
-                                                           Stage stage) {
+                                                           const Outlook& outlook) {
   std::vector<Bout> bouts;
   bouts.reserve(turns.size());
   for (const Turn& turn : turns) bouts.push_back({entered_.at(turn.index), turn.old_first});
-  run_round(bouts, false, fmt::format("{}, round {}", name_of(stage), ++rounds_run_));
+  bouts_planned_ = bouts_done_ + outlook.pairs_left;
+  run_round(bouts, false, name_of(outlook.stage));
 
   std::vector<std::optional<TimedPair>> pairs(bouts.size());
   for (std::size_t i = 0; i < bouts.size(); ++i) {
@@ -80,11 +81,10 @@ void Alternation::run_round(std::vector<Bout>& bouts, bool check, std::string_vi
 
 void Alternation::run_on_shared_processes(const std::vector<Bout*>& bouts, bool check,
                                           std::string_view stage) {
-  // How long the job will take depends on the noise, so the bar shows the first look at all cases.
-  const double fraction = std::min(0.99, rounds_run_ / (settings_.rounds + 2.0));
   std::array<std::optional<Worker>, 2> workers;
   for (Bout* bout : bouts) {
-    progress_.update(fraction, stage, case_of(*bout->contest).id);
+    progress_.update(static_cast<double>(bouts_done_++) / static_cast<double>(bouts_planned_),
+                     stage, case_of(*bout->contest).id);
     for (const bool is_first : {true, false}) {
       const std::size_t side = is_first == bout->old_first ? 0 : 1;
       std::optional<Contender>& contender = bout->contest->at(side);

@@ -37,7 +37,7 @@ class Alternation final : public PairSource {
   void enter(std::vector<Contest*> contests) { entered_ = std::move(contests); }
 
   std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
-                                                Stage stage) override;
+                                                const Outlook& outlook) override;
   [[nodiscard]] double elapsed_s() const override;
 
   /// What went wrong that belongs to no one case: an interrupt, or a worker that ended badly.
@@ -60,7 +60,8 @@ class Alternation final : public PairSource {
   std::vector<Contest*> entered_;
   std::vector<std::string> troubles_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  int rounds_run_ = 0;
+  std::size_t bouts_done_ = 0;
+  std::size_t bouts_planned_ = 0;
   bool interrupted_ = false;
 };
 

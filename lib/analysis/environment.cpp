@@ -74,11 +74,10 @@ std::vector<EnvironmentDifference> environment_differences(const Context& old_co
   for (const auto& [field, value] : facts_of(old_context)) fields[field].old_value = value;
   for (const auto& [field, value] : facts_of(new_context)) fields[field].new_value = value;
 
-  const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
   std::vector<EnvironmentDifference> differences;
   for (const auto& [field, values] : fields) {
     if (values.old_value == values.new_value) continue;
-    differences.push_back({field, shown(values.old_value), shown(values.new_value)});
+    differences.push_back({field, values.old_value, values.new_value});
   }
   return differences;
 }

@@ -27,9 +27,8 @@ ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
 }
 
 std::string failure_text(std::string_view side, const Result& result) {
-  std::string text = fmt::format("{} side {}", side, name_of(result.status));
+  std::string text = fmt::format("{} on the {} side", name_of(result.status), side);
   if (!result.message.empty()) text += ": " + result.message;
-  if (!result.reproduce.empty()) text += "\nreproduce: " + result.reproduce;
   return text;
 }
 
@@ -131,18 +130,19 @@ void Gate::enter(ComparedCase entry, ExitCode code) {
 }
 
 bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
-  const Result* failure = nullptr;
-  std::string message;
+  std::optional<ComparedCase> entry;
   ExitCode code = ExitCode::incomplete;
-  for (const auto& [side, result] : {std::pair("new", new_result), std::pair("old", old_result)}) {
+  for (const auto& [side, result] : {std::pair("old", old_result), std::pair("new", new_result)}) {
     if (!has_failed(result)) continue;
-    failure = result;
-    message += (message.empty() ? "" : "\n") + failure_text(side, *result);
+    // Where both sides failed, the new one leads and gives the command.
+    const std::string earlier = entry ? "\n" + entry->message : "";
+    entry = uncompared(result->spec.id, Verdict::failed, failure_text(side, *result) + earlier);
+    entry->reproduce = result->reproduce;
     if (result->status == Status::wrong) code = ExitCode::wrong;
   }
-  if (failure != nullptr)
-    enter(uncompared(failure->spec.id, Verdict::failed, std::move(message)), code);
-  return failure != nullptr;
+  if (!entry) return false;
+  enter(std::move(*entry), code);
+  return true;
 }
 
 std::string Gate::summary() const {

@@ -142,13 +142,16 @@ class PairedJob {
     while (true) {
       const bool in_time = source_.elapsed_s() < deadline_s;
       std::vector<Turn> turns;
+      std::size_t pairs_left = 0;
       for (const std::size_t index : in_state(state)) {
         const std::size_t have = tracks_[index].pairs.size();
-        const std::size_t goal = in_time ? tracks_[index].wanted : essential;
-        if (have < goal || have % 2 == 1) turns.push_back(next_turn(index));
+        const std::size_t goal =
+            std::max(in_time ? tracks_[index].wanted : essential, even_ceiling(have));
+        if (have < goal) turns.push_back(next_turn(index));
+        pairs_left += goal - have;
       }
       if (turns.empty()) return;
-      record(turns, source_.measure(turns, stage));
+      record(turns, source_.measure(turns, {stage, pairs_left}));
     }
   }
 
@@ -204,7 +207,7 @@ std::string paired_evidence(const std::vector<ComparedCase>& cases) {
   const auto was_timed = [](const ComparedCase& entry) { return entry.rounds > 0; };
   if (std::none_of(cases.begin(), cases.end(), was_timed)) return "No evidence: nothing was timed.";
   return fmt::format(
-      "Strong evidence: the builds alternated on fresh processes, and each change was confirmed on "
+      "Strong evidence: the builds alternated on fresh processes, and any change is confirmed on "
       "new measurements, with a false alarm rate of at most {} for the whole job.",
       in_percent(false_alarm_rate));
 }

@@ -32,6 +32,12 @@ struct TimedPair {
 enum class Stage { screening, confirming };
 constexpr auto enum_names(Stage) { return names("screening", "confirming"); }
 
+/// Where a job stands as a round begins.
+struct Outlook {
+  Stage stage = Stage::screening;
+  std::size_t pairs_left = 0;  ///< Until the next look, which may ask for more.
+};
+
 /// Where the times come from.
 class PairSource {
  public:
@@ -43,7 +49,7 @@ class PairSource {
   /// One pair for each turn, in order, from processes that no other round has used. A turn that
   /// gives nothing, after a failure or an interrupt, ends the measuring of its case.
   virtual std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
-                                                        Stage stage) = 0;
+                                                        const Outlook& outlook) = 0;
 
   /// Seconds since the job began.
   [[nodiscard]] virtual double elapsed_s() const = 0;

@@ -30,6 +30,7 @@ struct ComparedCase {
   std::optional<double> detectable_change;  ///< The smallest slowdown that could have been seen.
   int rounds = 0;
   std::string message;
+  std::string reproduce;  ///< A shell command that runs a failed case alone.
 };
 
 struct EnvironmentDifference {

@@ -29,7 +29,8 @@ class SimulatedRunner final : public PairSource {
   SimulatedRunner(Weather weather, std::uint64_t seed) : weather_(weather), noise_(seed) {}
 
   std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
-                                                Stage stage) override {
+                                                const Outlook& outlook) override {
+    const Stage stage = outlook.stage;
     std::vector<std::optional<TimedPair>> pairs;
     for (const Turn& turn : turns) {
       const bool special = turn.index == 0;

@@ -65,7 +65,7 @@ class AbTest(CliTest):
                     comparison = self.ab(expect=code, **script)
                     self.assertEqual(verdicts(comparison), {FILL: "failed", SUM: "same"})
                     self.assertIn(f"{side}/bin/gpukit-worker-mock --case {FILL}",
-                                  comparison["cases"][0]["message"])
+                                  comparison["cases"][0]["reproduce"])
 
     def test_a_dropped_workload_is_missing_and_an_added_one_is_new(self):
         only_sum = {"workloads": {"reduce.sum": "read"}}
