@@ -10,7 +10,7 @@
 
 namespace gpukit {
 
-/// Of type `Widened`. Floats are added in `double`; integers wrap at 64 bits. No elements give 0.
+/// Of type `Widened`. Floats keep their total in `double`; integers wrap. No elements give 0.
 template <ExecutionSpace Exec, class... Args>
 auto sum(const Exec& exec, const Args&... args) {
   return detail::reduce_as<detail::Sum>(exec, args...);
