@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-import pandas  # type: ignore
+import pandas
 
 
 def load_report(path: str | Path) -> pandas.DataFrame:

@@ -98,11 +98,10 @@ class PairedJob {
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
     // A real slowdown can look small in a noisy screen, so the last look suspects more freely.
     const bool doubtful = last_look && change > threshold / 2;
-    if (seen.verdict == Verdict::same) {
-      track.state = Track::State::settled;
-    } else if (seen.verdict != Verdict::inconclusive || clear || doubtful) {
+    const bool same = seen.verdict == Verdict::same;
+    if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful)) {
       track.state = Track::State::suspect;
-    } else if (last_look) {
+    } else if (same || last_look) {
       track.state = Track::State::settled;
     }
   }

@@ -62,7 +62,8 @@ class CompareTest(CliTest):
 
     def test_the_interval_agrees_with_scipy(self):
         old, new = [1, 1.02, 0.97, 1.01, 1.3, 0.99, 1.04], [1.1, 1.2, 1.13, 0.8, 1.16, 1.12, 1.15]
-        case = self.compare(report(result(1, wobble=old)), report(result(1, wobble=new)))["cases"][0]
+        comparison = self.compare(report(result(1, wobble=old)), report(result(1, wobble=new)))
+        case = comparison["cases"][0]
         logs = [[math.log(time) for time in times] for times in (new, old)]
         change = stats.trim_mean(logs[0], 0.2) - stats.trim_mean(logs[1], 0.2)
         error = change / stats.ttest_ind(*logs, trim=0.2).statistic

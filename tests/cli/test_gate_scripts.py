@@ -35,6 +35,6 @@ class GateScriptsTest(CliTest):
         self.assertIn("fill.value/serial", self.command(sys.executable, LOADER, "run.json").stdout)
 
     def test_the_loader_names_a_file_that_is_no_report(self):
-        for content in ('{"schema_version": 1, "resu', "[]", '{"schema_version": 2, "results": []}'):
+        for content in ('{"schema_version": 1, "r', "[]", '{"schema_version": 2, "results": []}'):
             done = self.command(sys.executable, LOADER, self.write("bad.json", content), expect=1)
             self.assertRegex(done.stderr, r"^load_report.py: .*bad.json: not ")
