@@ -46,15 +46,16 @@ std::string_view JsonValue::source() const {
   return {document_->text_.data() + node.begin, node.end - node.begin};
 }
 
-bool JsonValue::is_null() const {
-  const std::string_view word = source();
-  return word.front() == 'n' || word.front() == 'N' || same_name(word, "-nan");
+bool JsonValue::is_null() const { return same_name(source(), "null"); }
+
+bool JsonValue::is_missing() const {
+  return is_null() || same_name(source(), "nan") || same_name(source(), "-nan");
 }
 
 std::string JsonValue::text() const {
   if (is_object()) fail("expected a single value, but found an object");
   if (is_array()) fail("expected a single value, but found a list");
-  if (is_null()) fail("expected a value, but found " + std::string(source()));
+  if (is_null()) fail("expected a value, but found null");
   if (!is_string()) return std::string(source());
   return blame([&] { return decode_json_string(source()); });
 }
@@ -100,7 +101,7 @@ void JsonValue::copy_to(JsonWriter& writer) const {
     writer.end_array();
   } else if (is_string()) {
     writer.string(text());
-  } else if (is_null()) {
+  } else if (is_missing()) {
     writer.null();
   } else if (same_name(source(), "true") || same_name(source(), "false")) {
     writer.raw(folded(source()));
@@ -160,7 +161,7 @@ std::optional<JsonValue> JsonObject::find(std::string_view name) const {
     if (match != nullptr) refuse_duplicate(member);
     match = &member;
   }
-  if (match == nullptr || match->value.is_null()) return std::nullopt;
+  if (match == nullptr || match->value.is_missing()) return std::nullopt;
   return match->value;
 }
 
@@ -174,13 +175,17 @@ bool JsonObject::has(std::string_view name) const {
                      [&](const Member& member) { return same_name(member.name, name); });
 }
 
-void JsonObject::refuse_unknown_keys(const std::vector<std::string>& accepted) const {
+void JsonObject::check_keys(const std::vector<std::string>& accepted) const {
   std::vector<bool> seen(accepted.size());
   for (const Member& member : members_) {
     const std::size_t index =
         member.key.parse([&](std::string_view key) { return index_of_name("key", key, accepted); });
     if (seen[index]) refuse_duplicate(member);
     seen[index] = true;
+    if (member.value.is_missing()) {
+      member.value.fail(in_quotes(member.value.source()) +
+                        " is no value; give one, or leave the key out");
+    }
   }
 }
 

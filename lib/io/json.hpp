@@ -21,8 +21,9 @@ class JsonValue {
   [[nodiscard]] bool is_object() const { return source().front() == '{'; }
   [[nodiscard]] bool is_array() const { return source().front() == '['; }
   [[nodiscard]] bool is_string() const { return source().front() == '"'; }
-  /// NaN counts too: pandas saves a null that way.
   [[nodiscard]] bool is_null() const;
+  /// Null or NaN, which is how pandas saves a null.
+  [[nodiscard]] bool is_missing() const;
 
   /// A string's content, or a number or boolean as it is spelt.
   [[nodiscard]] std::string text() const;
@@ -83,12 +84,14 @@ class JsonObject {
 
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
 
-  /// Nothing for a member that is absent or null. A name that stands twice is an error.
+  /// Nothing for a member that is absent or missing. A name that stands twice is an error.
   [[nodiscard]] std::optional<JsonValue> find(std::string_view name) const;
   [[nodiscard]] JsonValue at(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const;
 
-  void refuse_unknown_keys(const std::vector<std::string>& accepted) const;
+  /// For files that people write, where nothing may fall back silently: refuses unknown and
+  /// duplicate keys, and values that are missing.
+  void check_keys(const std::vector<std::string>& accepted) const;
   /// For objects whose names are the user's own, such as tags.
   void refuse_duplicate_keys() const;
 

@@ -150,7 +150,7 @@ class Indexer {
       fail(fmt::format("{} has a leading zero{}", in_quotes(token), hint()));
     }
     if (!is_number_token(token) && !is_keyword(token)) {
-      if (depth == 0) fail("this is not JSON: it starts with " + found());
+      if (depth == 0) fail(fmt::format("this is not JSON: it starts with {}{}", found(), hint()));
       if (at_ + token.size() == text_.size()) at_ = text_.size();
       expected(token.empty() ? "a value" : "a number, or text in double quotes");
     }
@@ -172,6 +172,7 @@ class Indexer {
     if (peek() == '\'' || rest().starts_with("\xE2\x80")) {
       return "; JSON takes only straight double quotes";
     }
+    if (rest().starts_with("```")) return "; remove the Markdown fence around it";
     const bool splits_number =
         at_ >= 2 && is_decimal(peek()) && text_[at_ - 1] == ',' && is_decimal(text_[at_ - 2]);
     return splits_number ? separator_hint : "";

@@ -44,7 +44,7 @@ void check_config_keys(const JsonValue& json, const JsonObject& config) {
   std::vector<std::string> keys{"cases", "defaults", "suite"};
   for (std::string& key : setting_keys()) keys.push_back(std::move(key));
   keys.insert(keys.end(), {"description", "schema_version", "$schema"});
-  config.refuse_unknown_keys(keys);
+  config.check_keys(keys);
 }
 
 class ConfigLoader {

@@ -165,7 +165,7 @@ Entry entry_from_json(const JsonValue& json) {
                                              "axes",     "variant", "layout",  "memory",
                                              "threads",  "params",  "exclude", "description"};
   const JsonObject object(json);
-  object.refuse_unknown_keys(keys);
+  object.check_keys(keys);
   Entry entry;
   for (const std::string& key : keys) {
     const auto value = object.find(key);

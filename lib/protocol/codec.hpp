@@ -134,7 +134,7 @@ void read_json(const JsonValue& json, std::map<std::string, T>& values) {
   const JsonObject object(json);
   object.refuse_duplicate_keys();
   for (const JsonObject::Member& member : object.members()) {
-    if (!member.value.is_null()) read_json(member.value, values[member.name]);
+    if (!member.value.is_missing()) read_json(member.value, values[member.name]);
   }
 }
 

@@ -21,7 +21,7 @@ double parse_ceiling_fraction(std::string_view text) {
 
 void add_floors(const JsonValue& json, std::vector<Floor>& floors) {
   const JsonObject object(json);
-  object.refuse_unknown_keys({"cases", "bytes_per_second", "ceiling_fraction", "description"});
+  object.check_keys({"cases", "bytes_per_second", "ceiling_fraction", "description"});
   Floor floor;
   if (const auto rate = object.find("bytes_per_second")) {
     floor.bytes_per_second = rate->parse(parse_bytes_per_second);
@@ -49,7 +49,7 @@ std::vector<Floor> parse_expectations(std::string text, const std::string& name)
   if (const auto version = object.find("schema_version")) {
     check_schema_version(*version, expectations_schema_version);
   }
-  object.refuse_unknown_keys({"floors", "description", "schema_version", "$schema"});
+  object.check_keys({"floors", "description", "schema_version", "$schema"});
   std::vector<Floor> floors;
   for (const JsonValue& item : object.at("floors").items()) add_floors(item, floors);
   if (floors.empty()) object.at("floors").fail("the list is empty, so nothing would be checked");

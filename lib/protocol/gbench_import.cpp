@@ -16,7 +16,7 @@ namespace {
 std::optional<JsonValue> first_member(const JsonObject& object, std::string_view name) {
   for (const JsonObject::Member& member : object.members()) {
     if (!same_name(member.name, name)) continue;
-    return member.value.is_null() ? std::nullopt : std::optional(member.value);
+    return member.value.is_missing() ? std::nullopt : std::optional(member.value);
   }
   return std::nullopt;
 }

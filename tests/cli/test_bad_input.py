@@ -72,7 +72,7 @@ class AsPeopleSaveThem(InputTest):
 
     def test_expectations(self):
         node = self.write("node.json", made_up.report([made_up.result()]))
-        self.assertIn("8.00 GB/s", self.assert_reads_alike(FLOORS, "fleet", node, "--expect",
+        self.assertIn("floor of 8 GB/s", self.assert_reads_alike(FLOORS, "fleet", node, "--expect",
                                                            "file.json", expect=1))
 
     def test_a_pipe_is_as_good_as_a_file(self):
@@ -81,7 +81,7 @@ class AsPeopleSaveThem(InputTest):
 
     def test_what_cannot_be_read_is_named_with_its_place_and_cause(self):
         causes = {
-            '{"cases": [{"workload": "*",\n "shape": "1M"}]}': r"2:11: cases\[0].shape: .*ambiguous",
+            '{"cases": [{"workload": "*",\n "shape": "1M"}]}': r"2:11: cases.0..shape: .*ambig",
             '{"threshold": "2,5%"}': "1:15: threshold: .*decimal mark",
             '{"rounds": 1,048,576}': "1:14: .*thousands",
             '{"rounds": 1,\n "rounds": 1}': "2:2: duplicate key 'rounds'",
@@ -155,7 +155,8 @@ class NothingIsLost(InputTest):
             self.addCleanup(os.close, sink)
             for args in (["report", report], ["schema", "report"],
                          [*self.run_mock, "--workload", "reduce.sum", "-o", "-"]):
-                done = subprocess.run([DRIVER, *args], stdout=sink, stderr=subprocess.PIPE, text=True)
+                done = subprocess.run([DRIVER, *args], stdout=sink, stderr=subprocess.PIPE,
+                                      text=True)
                 self.assertEqual(done.returncode, 4)
                 self.assertIn(cause, done.stderr)
 

@@ -53,6 +53,7 @@ TEST_CASE("a syntax error names its line, its column and the cause") {
   CHECK_REFUSED(strict(R"(["C:\data"])"), "invalid escape");
   CHECK_REFUSED(strict("[\"caf\xE9\"]"), "not UTF-8");
   CHECK_REFUSED(strict(" \n"), "empty");
+  CHECK_REFUSED(strict("```json\n{}\n```"), "Markdown fence");
   CHECK_REFUSED(strict("<html>"), "not JSON");
   CHECK_REFUSED(strict("\x1F\x8B\x08"), "compressed");
 }
@@ -76,14 +77,14 @@ TEST_CASE("a value's error names its path") {
   const JsonObject entry(JsonObject(document.root()).at("cases").items()[1]);
   CHECK_REFUSED(entry.at("rounds").real(), "f:2:13: cases[1]. Rounds : 'x' is not");
   CHECK_REFUSED(entry.at("shape"), "f:1:16: cases[1]: the key 'shape' is missing");
-  CHECK_REFUSED(entry.refuse_unknown_keys({"round"}), "f:2:1: cases[1]: unknown key");
+  CHECK_REFUSED(entry.check_keys({"round"}), "f:2:1: cases[1]: unknown key");
 }
 
 TEST_CASE("keys that differ only in spelling are duplicates") {
   const JsonDocument document(R"({"min-samples": 1, "Min_Samples": 2})", "f");
   const JsonObject object(document.root());
   CHECK_REFUSED(object.find("min_samples"), "f:1:20: duplicate key 'Min_Samples'");
-  CHECK_REFUSED(object.refuse_unknown_keys({"min_samples"}), "duplicate key");
+  CHECK_REFUSED(object.check_keys({"min_samples"}), "duplicate key");
 }
 
 TEST_CASE("the writer gives strict JSON for any value") {

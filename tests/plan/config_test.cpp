@@ -96,6 +96,7 @@ TEST_CASE("a config's fault is named with its file, place, value and remedy") {
   CHECK_REFUSED(entry_plan(R"("shape": 4, "Shape": 5)"), "duplicate key");
   CHECK_REFUSED(entry_plan(R"("params": {"dim": 0, "DIM": 0})"), "duplicate key");
   CHECK_REFUSED(entry_plan(R"("params": {"din": 0})"), "did you mean 'dim'");
+  CHECK_REFUSED(entry_plan(R"("dtype": null)"), "'null' is no value");
   CHECK_REFUSED(entry_plan(R"("dtype": [])"), "the list is empty");
   CHECK_REFUSED(entry_plan(R"("workload": "reduce")"), "did you mean 'reduce.*'");
   CHECK_REFUSED(entry_plan(R"("backend": "opnemp")"), "did you mean 'openmp'");

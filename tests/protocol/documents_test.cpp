@@ -182,6 +182,7 @@ TEST_CASE("a floor that could never be missed, or is mistyped, is refused") {
     return parse_expectations(R"({"floors": [{"cases": "*")" + members + "}]}", "f");
   };
   CHECK_REFUSED(floor_with(""), "a floor needs");
+  CHECK_REFUSED(floor_with(R"(, "bytes_per_second": NaN, "ceiling_fraction": 1)"), "is no value");
   CHECK_REFUSED(floor_with(R"(, "ceiling_fraction": 0)"), "never be missed");
   CHECK_REFUSED(floor_with(R"(, "ceiling_fraction": 80)"), "write 80%");
   CHECK_REFUSED(floor_with(R"(, "bytes_per_sec": 1)"), "did you mean 'bytes_per_second'");
