@@ -33,7 +33,7 @@ enum class ColumnKind {
 struct Column {
   std::string title;
   ColumnKind kind = ColumnKind::text;
-  bool minor = false;  ///< Gives way in a narrow terminal, rightmost first.
+  bool minor = false;  ///< Gives way in a narrow terminal, leftmost first.
 };
 
 using Row = std::vector<Cell>;

@@ -90,7 +90,8 @@ Remark case_failure(const ComparedCase& compared) {
     detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
   }
   if (!detail.empty() && !compared.message.empty()) detail += '\n';
-  return {std::string(name_of(compared.verdict)), compared.id, detail + compared.message};
+  return {std::string(name_of(compared.verdict)), compared.id, detail + compared.message,
+          compared.reproduce};
 }
 
 Account describe(const Comparison& comparison, Detail detail) {

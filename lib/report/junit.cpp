@@ -87,12 +87,14 @@ class JunitSuite {
   double seconds_ = 0;
 };
 
-Ending ending_of(const ComparedCase& compared) {
+/// A failed case does not say how it failed, but only a wrong one gives the exit code `wrong`.
+Ending ending_of(const ComparedCase& compared, ExitCode overall) {
   if (!compared.fails_gate) {
     const bool judged = compared.verdict == Verdict::same || compared.verdict == Verdict::faster;
     return judged ? Ending::passed : Ending::skipped;
   }
-  return compared.verdict == Verdict::missing ? Ending::error : Ending::failure;
+  const bool broke = compared.verdict == Verdict::failed && overall != ExitCode::wrong;
+  return broke || compared.verdict == Verdict::missing ? Ending::error : Ending::failure;
 }
 
 }  // namespace
@@ -117,8 +119,9 @@ std::string junit_xml(const Report& report) {
 std::string junit_xml(const Comparison& comparison) {
   JunitSuite suite(describe(comparison, Detail::brief));
   for (const ComparedCase& compared : comparison.cases) {
-    suite.add(compared.id.substr(0, compared.id.find('/')), ending_of(compared),
-              case_failure(compared), compared.new_median_s.value_or(0));
+    suite.add(compared.id.substr(0, compared.id.find('/')),
+              ending_of(compared, comparison.exit_code), case_failure(compared),
+              compared.new_median_s.value_or(0));
   }
   return suite.finish();
 }

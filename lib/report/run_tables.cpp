@@ -127,8 +127,8 @@ Row case_row(const Result& result, const Result* above, const Cell& status) {
           ceiling_cell(result.ceiling_fraction),
           speedup_cell(result, above),
           error_cell(result.validation),
-          timing ? figure_cell(timing->device_median_s, duration_text) : Cell{},
-          {result.cache_level, Tone::quiet}};
+          {result.cache_level, Tone::quiet},
+          timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}};
   if (!has_axes(spec)) {
     std::fill_n(row.begin(), axis_columns, Cell{});
     row[1] = {spec.id};
@@ -214,8 +214,8 @@ Table case_table(const Report& report, Detail detail) {
                {"ceiling", ColumnKind::number},
                {"vs plain", ColumnKind::number},
                {"error/limit", ColumnKind::number},
-               {"on device", ColumnKind::number, true},
-               {"fits", ColumnKind::text, true}}};
+               {"fits", ColumnKind::text, true},
+               {"on device", ColumnKind::number, true}}};
   const Result* above = nullptr;
   for (const Result* result : in_reading_order(report.results)) {
     if (detail == Detail::brief && !result->timing) continue;

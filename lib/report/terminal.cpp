@@ -30,7 +30,7 @@ std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
     }
     total += widths[i] + column_gap;
   }
-  for (std::size_t i = widths.size(); i-- > 0 && total > room + column_gap;) {
+  for (std::size_t i = 0; i < widths.size() && total > room + column_gap; ++i) {
     if (!table.columns[i].minor) continue;
     total -= widths[i] + column_gap;
     widths[i] = 0;

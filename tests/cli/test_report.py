@@ -55,6 +55,12 @@ class ReportTest(CliTest):
         self.assertEqual(self.junit_endings(made_up.comparison({"a": 1.0, "b": 1.3})),
                          ["passed", "failure"])
 
+    def test_a_compared_case_that_crashed_is_an_error_with_its_command(self):
+        crashed = {"id": "a", "verdict": "failed", "fails_gate": True, "reproduce": "worker a"}
+        comparison = {**made_up.comparison({}), "exit_code": 4, "cases": [crashed]}
+        self.assertEqual(self.junit_endings(comparison), ["error"])
+        self.assertIn("    $ worker a\n", self.rendered(comparison, "table"))
+
     def test_gbench_has_a_row_for_each_round_and_reads_back(self):
         export = json.loads(self.rendered(MIXED, "gbench"))
         self.assertEqual([(row["name"], round(row["real_time"]), row["time_unit"])

@@ -13,7 +13,7 @@ function forestRange(rows) {
 
 /** Round changes, from the roundest down, each kept if its label has room. */
 function changeTicks(x, [low, high]) {
-  const percents = [0, 100, -50, 50, -25, 25, -10, 10, -5, 5, -2, 2, 900, -90, 400, -80, 200, 9900];
+  const percents = [0, 100, -50, 50, -20, 20, -10, 10, -5, 5, -2, 2, 900, -90, 400, -80, 200, 9900];
   const kept = [];
   for (const percent of percents) {
     const ratio = 1 + percent / 100;
