@@ -3,6 +3,7 @@
 
 #include "gpukit/array/detail/move_bytes.hpp"
 #include "gpukit/array/detail/native.hpp"
+#include "gpukit/array/host/at_once.hpp"
 #include "gpukit/array/host/find.hpp"
 #include "gpukit/array/host/reduce.hpp"
 #include "gpukit/array/host/scan.hpp"
@@ -32,6 +33,9 @@ inline bool noted_native(bool ran) {
 template <class Exec, class Kernel, class Out, class... In>
 void run_transform(const Exec& exec, const char* label, std::span<Operand> operands,
                    ElementRules rules, const Kernel& kernel, Slots<Out, In...> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    if (host::transform_at_once(operands.data(), kernel, slots)) return;
+  }
   const Temporaries<Exec> snapshots(exec);
   const ElementPlan plan =
       plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, rules);
@@ -53,6 +57,9 @@ void run_transform(const Exec& exec, const char* label, std::span<Operand> opera
 template <class Exec, class Fold, class Out, class... In>
 void run_reduction(const Exec& exec, const char* label, std::span<Operand> operands, int dim,
                    bool needs_elements, const Fold& fold, Slots<Out, In...> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    if (host::reduce_at_once(operands.data(), dim, fold, slots)) return;
+  }
   const Temporaries<Exec> snapshots(exec);
   const LinePlan plan =
       plan_reduction({label, operands, !is_host_backend<Exec>, snapshots}, dim, needs_elements);
@@ -74,6 +81,9 @@ void run_reduction(const Exec& exec, const char* label, std::span<Operand> opera
 template <class Exec, class Fold, class Out, class In>
 void run_scan(const Exec& exec, const char* label, std::span<Operand> operands, int dim,
               bool exclusive, const Fold& fold, Slots<Out, In> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    if (host::scan_at_once(operands.data(), dim, fold, exclusive, slots)) return;
+  }
   const Temporaries<Exec> snapshots(exec);
   const LinePlan plan = plan_scan({label, operands, !is_host_backend<Exec>, snapshots}, dim);
   if (skips(plan)) return;

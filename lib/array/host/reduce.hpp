@@ -7,6 +7,40 @@
 
 namespace gpukit::host {
 
+/// Independent accumulators let the compiler vectorise without reordering anything itself.
+template <class Fold, class... X>
+typename Fold::State fold_interleaved(LocalCopy<Fold> fold, Index n, Index first, const X*... in) {
+  using State = typename Fold::State;
+  constexpr Index most_ways = std::max<Index>(256 / sizeof(State), 2);
+  const Index ways = std::min(n, most_ways);
+  alignas(64) char bytes[most_ways * sizeof(State)];
+  auto* states = reinterpret_cast<State*>(bytes);
+  for (Index w = 0; w < ways; ++w) states[w] = fold.lift(first + w, in[w]...);
+  Index i = ways;
+  for (; i + most_ways <= n; i += most_ways) {
+#ifndef __CUDACC__
+#pragma GCC unroll 1
+#endif
+    for (Index w = 0; w < most_ways; ++w) {
+      states[w] = fold.combine(states[w], fold.lift(first + i + w, in[i + w]...));
+    }
+  }
+  State state = states[0];
+  for (Index w = 1; w < ways; ++w) state = fold.combine(state, states[w]);
+  for (; i < n; ++i) state = fold.combine(state, fold.lift(first + i, in[i]...));
+  return state;
+}
+
+/// Of `n >= 1` adjacent elements, in any order, and without the fold's start.
+template <class Fold, class... X>
+typename Fold::State fold_row(const Fold& fold, Index n, Index first, const X*... in) {
+  if constexpr (HasVectorFold<Fold, const X...>) {
+    return vector_fold(fold, {n, first}, in...);
+  } else {
+    return fold_interleaved<Fold>(fold, n, first, in...);
+  }
+}
+
 /// What reductions and scans share: combining elements into states.
 template <class Fold, bool Commutes, class... In>
 class FoldKernel : public LineKernel {
@@ -95,11 +129,7 @@ class FoldKernel : public LineKernel {
   State fold_run(const Pointers& p, const Index* strides, Index n, Index first, Index step) const {
     if constexpr (Commutes) {
       if (n >= shortest_vector_row && step == 1 && (In::is_unit(strides) && ...)) {
-        if constexpr (has_simd) {
-          return vector_fold(fold_, {n, first}, In::in(p)...);
-        } else {
-          return fold_adjacent(fold_, n, first, In::in(p)...);
-        }
+        return fold_row(fold_, n, first, In::in(p)...);
       }
     }
     const auto lifted = [&](Index i) -> State {
@@ -114,29 +144,6 @@ class FoldKernel : public LineKernel {
       state = fold_.combine(state, fold_.combine(left, right));
     }
     for (; i < n; ++i) state = fold_.combine(state, lifted(i));
-    return state;
-  }
-
-  /// Independent accumulators let the compiler vectorise without reordering anything itself.
-  static State fold_adjacent(LocalCopy<Fold> fold, Index n, Index first,
-                             typename In::Element*... in) {
-    constexpr Index most_ways = std::max<Index>(256 / sizeof(State), 2);
-    const Index ways = std::min(n, most_ways);
-    alignas(64) char bytes[most_ways * sizeof(State)];
-    auto* states = reinterpret_cast<State*>(bytes);
-    for (Index w = 0; w < ways; ++w) states[w] = fold.lift(first + w, in[w]...);
-    Index i = ways;
-    for (; i + most_ways <= n; i += most_ways) {
-#ifndef __CUDACC__
-#pragma GCC unroll 1
-#endif
-      for (Index w = 0; w < most_ways; ++w) {
-        states[w] = fold.combine(states[w], fold.lift(first + i + w, in[i + w]...));
-      }
-    }
-    State state = states[0];
-    for (Index w = 1; w < ways; ++w) state = fold.combine(state, states[w]);
-    for (; i < n; ++i) state = fold.combine(state, fold.lift(first + i, in[i]...));
     return state;
   }
 };

@@ -1,0 +1,107 @@
+// Runs small dense operations straight away, since planning one would take longer than its work.
+//
+// Each function returns false, with nothing done, in any case that needs a plan or an error.
+#pragma once
+
+#include <cstdint>
+
+#include "gpukit/array/detail/overlap.hpp"
+#include "gpukit/array/host/reduce.hpp"
+#include "gpukit/array/host/scan.hpp"
+#include "gpukit/array/host/transform.hpp"
+#include "gpukit/array/kernel_path.hpp"
+
+namespace gpukit::host {
+
+using detail::Operand;
+
+/// Whether the operands are dense, of one shape, and too little work for a second thread.
+[[gnu::always_inline]] inline bool are_small_and_flat(const Operand* operands, int count,
+                                                      int cost) {
+  const Mapping& first = *operands[0].mapping;
+  if (first.size == 0 || first.size >= 2 * work_per_thread) return false;
+  Index bytes = 0;
+  for (int k = 0; k < count; ++k) {
+    const Operand& operand = operands[k];
+    if (!operand.mapping->dense || operand.memory.of_gpu) return false;
+    if (k > 0 && !detail::same_extents(first, *operand.mapping)) return false;
+    bytes += first.size * operand.element_bytes;
+  }
+  return bytes * cost < 2 * work_per_thread && detail::shortcuts_allowed() &&
+         !Kokkos::Tools::profileLibraryLoaded();
+}
+
+/// Of dense operands of one shape: whether each input is the output itself, or apart from it.
+[[gnu::always_inline]] inline bool need_no_snapshot(const Operand* operands, int count) {
+  const Index size = operands[0].mapping->size;
+  const auto out = reinterpret_cast<std::uintptr_t>(operands[0].data);
+  for (int k = 1; k < count; ++k) {
+    const auto in = reinterpret_cast<std::uintptr_t>(operands[k].data);
+    const bool same = in == out && operands[k].element_bytes == operands[0].element_bytes;
+    const bool apart = in >= out + size * operands[0].element_bytes ||
+                       out >= in + size * operands[k].element_bytes;
+    if (!same && !apart) return false;
+  }
+  return true;
+}
+
+inline bool is_one_line(const Mapping& mapping, int dim) {
+  return dim == all_dims || (dim == 0 && mapping.rank == 1);
+}
+
+template <int N>
+detail::Pointers<N> first_elements(const Operand* operands) {
+  detail::Pointers<N> p;
+  for (int k = 0; k < N; ++k) p.at[k] = operands[k].data;
+  return p;
+}
+
+inline void note_flat_path(bool is_simd) {
+  detail::last_path = is_simd ? KernelPath::simd_flat : KernelPath::host_flat;
+}
+
+template <class Kernel, class Out, class... In>
+bool transform_at_once(const Operand* operands, const Kernel& kernel, detail::Slots<Out, In...>) {
+  constexpr int count = 1 + sizeof...(In);
+  const TransformKernel<Kernel, Out, In...> loops(kernel);
+  if (!are_small_and_flat(operands, count, loops.cost)) return false;
+  if (!need_no_snapshot(operands, count)) return false;
+  loops.row(first_elements<count>(operands).at, operands[0].mapping->size, 0, simd::Store::cached);
+  note_flat_path(loops.is_simd);
+  return true;
+}
+
+template <class Fold, class Out, class... In>
+bool reduce_at_once(const Operand* operands, int dim, const Fold& fold, detail::Slots<Out, In...>) {
+  constexpr int inputs = sizeof...(In);
+  constexpr bool is_simd = HasVectorFold<Fold, typename In::Element...>;
+  const Mapping& in = *operands[1].mapping;
+  if (operands[0].mapping->size != 1 || operands[0].memory.of_gpu || !is_one_line(in, dim) ||
+      !are_small_and_flat(operands + 1, inputs, is_simd ? vector_cost : loop_cost)) {
+    return false;
+  }
+  const auto p = first_elements<1 + inputs>(operands);
+  const auto state = fold.combine(fold.start, fold_row(fold, in.size, 0, In::in(p)...));
+  *Out::in(p) = static_cast<typename Out::Element>(fold.finish(state, in.size));
+  note_flat_path(is_simd);
+  return true;
+}
+
+template <class Fold, class Out, class In>
+bool scan_at_once(const Operand* operands, int dim, const Fold& fold, bool exclusive,
+                  detail::Slots<Out, In>) {
+  if constexpr (HasVectorScan<Fold, typename Out::Element, typename In::Element>) {
+    const Mapping& in = *operands[1].mapping;
+    if (!is_one_line(in, dim) || !are_small_and_flat(operands, 2, loop_cost)) return false;
+    if (!need_no_snapshot(operands, 2)) return false;
+    const auto p = first_elements<2>(operands);
+    const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
+    vector_scan(fold, {in.size, 0}, prefix, fold.start, Out::in(p), In::in(p));
+    note_flat_path(true);
+    return true;
+  } else {
+    return false;
+  }
+}
+
+}  // namespace gpukit::host
