@@ -12,12 +12,8 @@ namespace {
 
 using std::to_string;
 
-Index product_or_throw(Index a, Index b, const Shape& shape) {
-  Index product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) {
-    throw Error("the size of shape " + to_string(shape) + " overflows 64 bits");
-  }
-  return product;
+[[noreturn]] void refuse_size(const Shape& shape) {
+  throw Error("the size of shape " + to_string(shape) + " overflows 64 bits");
 }
 
 std::string describe_layout(const Mapping& mapping) {
@@ -56,7 +52,7 @@ Mapping dense_mapping(const Shape& shape) {
   for (int dim = shape.rank() - 1; dim >= 0; --dim) {
     mapping.extents[dim] = shape[dim];
     mapping.strides[dim] = stride;
-    stride = product_or_throw(stride, std::max<Index>(shape[dim], 1), shape);
+    if (__builtin_mul_overflow(stride, std::max<Index>(shape[dim], 1), &stride)) refuse_size(shape);
     mapping.size *= shape[dim];
   }
   return mapping;
@@ -166,7 +162,9 @@ Index checked_offset(const Mapping& mapping, std::initializer_list<Index> indice
 }
 
 Index byte_size(const Mapping& mapping, Index element_bytes) {
-  return product_or_throw(mapping.size, element_bytes, shape_of(mapping));
+  Index bytes = 0;
+  if (__builtin_mul_overflow(mapping.size, element_bytes, &bytes)) refuse_size(shape_of(mapping));
+  return bytes;
 }
 
 void require_rank(const Mapping& mapping, int rank, const char* what) {

@@ -46,15 +46,28 @@ template <class T, Distribution D>
 struct FillRandomBlocks {
   using Element = RandomElement<T, D>;
 
+  /// A GPU writes these with one store.
+  struct alignas(16) Values {
+    T at[Element::per_block];
+  };
+
   simd::RandomSequence sequence;
   T* out;
   Index size;
 
   GPUKIT_FUNCTION void operator()(Index number) const {
     const RandomBlock block = RandomBlock::at(sequence, number);
+    const Index first = number * Element::per_block;
+    Values values;
     for (int slot = 0; slot < Element::per_block; ++slot) {
-      const Index i = number * Element::per_block + slot;
-      if (i < size) out[i] = Element::from(block, slot);
+      values.at[slot] = Element::from(block, slot);
+    }
+    if (first + Element::per_block <= size && reinterpret_cast<std::uintptr_t>(out) % 16 == 0) {
+      *reinterpret_cast<Values*>(out + first) = values;
+      return;
+    }
+    for (int slot = 0; slot < Element::per_block; ++slot) {
+      if (first + slot < size) out[first + slot] = values.at[slot];
     }
   }
 };

@@ -301,6 +301,19 @@ TEST_CASE("copies of any element size, strides, overlap and direction agree with
   });
 }
 
+TEST_CASE("a copy to or from a GPU packs the strides of each side") {
+  const auto a = reshape(from_host(Exec(), counting(12, 0), MemoryKind::pinned), {3, 4});
+  const Span<int> column = slice(a, {{}, 1});
+  const Span<int> on_gpu(column.data(), column.mapping(), {MemoryKind::pinned, true});
+  Vector<int> memory(5, -1);
+  const auto on_host = wrap_host(memory.data(), {3}, {2});
+  detail::copy_across(Exec(), detail::output(on_host), detail::input(on_gpu));
+  CHECK(memory == Vector<int>{1, -1, 5, -1, 9});
+  memory = {20, -1, 21, -1, 22};
+  detail::copy_across(Exec(), detail::output(on_gpu), detail::input(on_host));
+  CHECK(to_host(a) == Vector<int>{0, 20, 2, 3, 4, 21, 6, 7, 8, 22, 10, 11});
+}
+
 TEST_CASE("transpose handles partial tiles, any strides, and overlap") {
   on_every_path([] {
     Rng rng(6);

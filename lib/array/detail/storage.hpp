@@ -79,8 +79,10 @@ class Workspace {
     if (all.buffers_.empty()) Kokkos::push_finalize_hook([] { all.buffers_.clear(); });
     Buffer& buffer = all.buffers_[{std::this_thread::get_id(), exec.impl_instance_id(), kind}];
     if (buffer.bytes < bytes) {
+      exec.fence();
       buffer = {};
-      buffer = {allocate_bytes(exec, bytes, kind), bytes};
+      // The buffer may outlive this instance's stream, and so belongs to the default instance.
+      buffer = {allocate_bytes(Exec(), bytes, kind), bytes};
     }
     return buffer.storage.get();
   }
