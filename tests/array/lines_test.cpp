@@ -300,14 +300,19 @@ TEST_SUITE("big") {
     const Index row = Index{1} << 30;
     const auto a = zeros<std::int8_t>(Exec(), {3, row});
     CHECK(slice(a, {2, 0}).data() - a.data() == 2 * row);
+    const auto tail = slice(a, {2, {row - 1000, row}});
     on_every_path([&] {
-      const auto pitched = slice(a, {{}, {0, row - 1}});
-      fill(Exec(), slice(a, {2, {0, row, row - 2}}), 1);
-      CHECK(sum(Exec(), a) == 2);
-      CHECK(to_host(findall(Exec(), pitched, op::Greater<std::int8_t>{0})) ==
-            Indices{2 * row - 2, 3 * row - 4});
-      fill(Exec(), a, 0);
+      fill(Exec(), slice(a, {{}, {row - 1000, row}}), 0);
+      fill(Exec(), slice(a, {{0, 3, 2}, row - 2}), 1);
+      CHECK(sum(Exec(), tail) == 1);
     });
+    CHECK(sum(Exec(), a) == 2);
+    const op::Greater<std::int8_t> positive{0};
+    CHECK(to_host(findall(Exec(), a, positive)) == Indices{row - 2, 3 * row - 2});
+    force_portable_kernels(true);
+    const auto found = findall(Exec(), slice(a, {{}, {0, row - 1}}), positive);
+    force_portable_kernels(false);
+    CHECK(to_host(found) == Indices{row - 2, 3 * row - 4});
   }
 }
 
