@@ -77,12 +77,14 @@ Operand Declaration::add_operand(Access access, DType dtype, const Extents& shap
   return operands.back();
 }
 
-Product& Declaration::add_product(Product::Kind kind, DType dtype, const Extents& shape) {
+Product& Declaration::add_product(Product::Kind kind, DType dtype, const Extents& shape,
+                                  MemoryKind memory) {
   require_addressable(shape, dtype);
   product = std::make_unique<Product>();
   product->kind = kind;
   product->dtype = dtype;
   product->shape = shape;
+  product->memory = memory;
   return *product;
 }
 

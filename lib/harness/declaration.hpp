@@ -50,6 +50,7 @@ class Product {
   Kind kind = Kind::array;
   DType dtype = DType::f32;
   Extents shape;
+  MemoryKind memory = MemoryKind::device;
   bool is_wanted = false;
   std::shared_ptr<void> keeper;
   std::byte* data = nullptr;
@@ -79,7 +80,7 @@ class Declaration {
   /// Laid out as the case says. An operand without extents is one value that the kernel hands over,
   /// and is not traffic.
   Operand add_operand(Access access, DType dtype, const Extents& shape, Residence residence);
-  Product& add_product(Product::Kind kind, DType dtype, const Extents& shape);
+  Product& add_product(Product::Kind kind, DType dtype, const Extents& shape, MemoryKind memory);
 
   /// Throws `Error` unless there is a kernel, an expectation, and exactly one output.
   void require_complete() const;
@@ -88,8 +89,9 @@ class Declaration {
   std::unique_ptr<Product> product;
   reference::Expectation expectation;
   std::function<void()> kernel;  ///< Only enqueues work.
-  std::string kernel_path;
-  std::string simd_target;
+
+  /// Fills in the path and the SIMD target, once the kernel has run.
+  std::function<void(Execution&)> describe_kernel;
 
  private:
   const Request& request_;

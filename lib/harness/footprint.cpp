@@ -86,7 +86,7 @@ MemoryNeed memory_need(const Declaration& declaration, const std::optional<Sampl
     }
   }
   if (const Product* product = declaration.product.get()) {
-    hold_and_inspect(declaration.spec().memory, logical_bytes(product->shape, product->dtype));
+    hold_and_inspect(product->memory, logical_bytes(product->shape, product->dtype));
   }
   if (sampling && sampling->cache == CacheMode::cold)
     hold(MemoryKind::device, sweep_bytes(backend));

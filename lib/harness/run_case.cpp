@@ -32,6 +32,13 @@ void require_meaningful(const WorkloadInfo& info, const Case& spec) {
   }
 }
 
+/// A result must not carry a thread count that it did not run with.
+void require_threads(const Case& spec, const BackendInfo& backend) {
+  if (!backend.takes_threads || spec.threads == 0 || spec.threads == backend.concurrency) return;
+  throw Error(fmt::format("the case asks for {} threads, and {} runs {}", spec.threads,
+                          backend.name, backend.concurrency));
+}
+
 std::string describe_failure(const Validation& found, const std::string& when) {
   const Mismatch& first = *found.first_mismatch;
   std::string text =
@@ -87,12 +94,12 @@ void record_execution(const Declaration& declaration, const Device& device, Outc
   const bool moves_nothing =
       movement.traffic == Traffic::none && reference::element_count(declaration.spec().shape) > 0;
   if (!moves_nothing) outcome.bytes = movement.read + movement.written;
-  outcome.execution = {device.memory_space(declaration.spec().memory),
-                       declaration.kernel_path,
-                       declaration.simd_target,
-                       device.info().concurrency,
-                       movement.working_set,
-                       movement.traffic};
+  Execution& execution = outcome.execution.emplace();
+  execution.memory_space = device.memory_space(declaration.spec().memory);
+  execution.threads = device.info().concurrency;
+  execution.working_set_bytes = movement.working_set;
+  execution.traffic = movement.traffic;
+  if (declaration.describe_kernel) declaration.describe_kernel(execution);
 }
 
 void conduct(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
@@ -125,6 +132,7 @@ Outcome run_case(const Workload& workload, const Request& request, Device& devic
   };
   try {
     require_meaningful(workload.info, request.spec);
+    require_threads(request.spec, device.info());
     Trial trial(workload, request, device);
     conduct(trial, request, device, outcome);
     record_execution(trial.declaration(), device, outcome);

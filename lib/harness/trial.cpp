@@ -230,7 +230,7 @@ Operand Trial::output() const {
                            product->count == reference::element_count(product->shape);
     const auto placement =
         reference::dense_placement(is_shaped ? product->shape : Extents{product->count});
-    return {Access::out, request_.spec.memory, {product->dtype, placement, product->data}};
+    return {Access::out, product->memory, {product->dtype, placement, product->data}};
   }
   return *std::find_if(declaration_->operands.begin(), declaration_->operands.end(),
                        [](const Operand& operand) { return operand.access != Access::in; });

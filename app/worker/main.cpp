@@ -1,0 +1,99 @@
+// The worker: serves the driver, or runs one case by itself.
+#include <algorithm>
+#include <cstdio>
+
+#include "channel.hpp"
+#include "gpukit/harness/run_case.hpp"
+#include "gpukit/protocol/exit_code.hpp"
+#include "options.hpp"
+
+namespace gpukit {
+namespace {
+
+std::vector<WorkloadInfo> infos_of(const std::vector<Workload>& workloads) {
+  std::vector<WorkloadInfo> infos;
+  infos.reserve(workloads.size());
+  for (const Workload& workload : workloads) infos.push_back(workload.info);
+  return infos;
+}
+
+Outcome answer(const Request& request, const std::vector<Workload>& workloads,
+               const Runtime& runtime) {
+  const auto found = std::find_if(workloads.begin(), workloads.end(), [&](const Workload& each) {
+    return each.info.name == request.spec.workload;
+  });
+  if (found == workloads.end()) throw InputError("no workload is named " + request.spec.workload);
+  return run_case(*found, request, runtime.device(request.spec.backend));
+}
+
+ExitCode serve(const WorkerOptions& options, const std::vector<Workload>& workloads) {
+  const Runtime runtime(options.runtime);
+  Channel channel(*options.serve_descriptor);
+  channel.send(encode(Catalogue{runtime.info(), infos_of(workloads)}));
+  while (const auto line = channel.receive()) {
+    channel.send(encode(answer(decode_request(*line), workloads, runtime)));
+  }
+  return ExitCode::ok;
+}
+
+void print_round(const Round& round, std::optional<std::int64_t> bytes) {
+  std::vector<double> samples = round.samples_s;
+  std::sort(samples.begin(), samples.end());
+  const double median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+  std::printf("  median %.4g us", median * 1e6);
+  if (bytes) std::printf(", %.4g GB/s", static_cast<double>(*bytes) / median * 1e-9);
+  std::printf(" (%zu samples of %lld calls)\n", samples.size(),
+              static_cast<long long>(round.batch));
+}
+
+void print_outcome(const Outcome& outcome) {
+  std::printf("%s: %s\n", outcome.id.c_str(), std::string(name_of(outcome.status)).c_str());
+  if (!outcome.message.empty()) std::printf("  %s\n", outcome.message.c_str());
+  if (const auto& found = outcome.validation; found && outcome.status == Status::passed) {
+    std::printf("  checked %lld values", static_cast<long long>(found->checked));
+    if (found->tolerance > 0) {
+      std::printf(", largest error %.3g of %g", *found->max_error, *found->tolerance);
+    }
+    std::printf(" (%s)\n", found->unit.c_str());
+  }
+  if (outcome.round) print_round(*outcome.round, outcome.bytes);
+  for (const Warning& warning : outcome.warnings) {
+    std::printf("  warning: %s\n", warning.message.c_str());
+  }
+}
+
+ExitCode run_alone(WorkerOptions options, const std::vector<Workload>& workloads) {
+  Request& request = options.request;
+  request.spec = parse_case_id(*options.case_id, infos_of(workloads));
+  if (!options.runtime.threads && request.spec.threads > 0) {
+    options.runtime.threads = request.spec.threads;
+  }
+  const Runtime runtime(options.runtime);
+  const Outcome outcome = answer(request, workloads, runtime);
+  print_outcome(outcome);
+  if (outcome.status == Status::passed) return ExitCode::ok;
+  return outcome.status == Status::wrong ? ExitCode::wrong : ExitCode::incomplete;
+}
+
+ExitCode run_worker(const std::vector<std::string_view>& arguments) {
+  try {
+    const WorkerOptions options = parse_worker_options(arguments);
+    if (options.help) {
+      std::fputs(worker_usage, stdout);
+      return ExitCode::ok;
+    }
+    const std::vector<Workload> workloads = registered_workloads();
+    return options.case_id ? run_alone(options, workloads) : serve(options, workloads);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    const bool is_usage = dynamic_cast<const InputError*>(&error) != nullptr;
+    return is_usage ? ExitCode::bad_input : ExitCode::incomplete;
+  }
+}
+
+}  // namespace
+}  // namespace gpukit
+
+int main(int argc, char** argv) {
+  return static_cast<int>(gpukit::run_worker({argv + 1, argv + argc}));
+}

@@ -1,0 +1,48 @@
+// The parts of a workload's declaration that do not depend on its types.
+#include "gpukit/backend/workload.hpp"
+
+#include <cmath>
+
+#include "gpukit/array/kernel_path.hpp"
+#include "gpukit/simd/target.hpp"
+
+namespace gpukit {
+
+WorkloadInfo describe(std::string name, std::string description, std::vector<ParamInfo> params) {
+  WorkloadInfo info;
+  info.name = std::move(name);
+  info.description = std::move(description);
+  info.variants = {Variant::plain};
+  info.layouts = {Layout::contiguous};
+  info.params = std::move(params);
+  return info;
+}
+
+ParamInfo real_param(std::string name, double default_value, std::string description) {
+  ParamInfo param{std::move(name), ParamKind::real, default_value, std::move(description)};
+  if (default_value == std::floor(default_value) && std::abs(default_value) < 0x1p63) {
+    param.default_value = static_cast<std::int64_t>(default_value);
+  }
+  return param;
+}
+
+void set_plain_kernel(Declaration& declaration, std::function<void()> kernel, std::string path) {
+  if (declaration.spec().variant != Variant::plain) return;
+  declaration.kernel = std::move(kernel);
+  declaration.describe_kernel = [path = std::move(path)](Execution& execution) {
+    execution.kernel_path = path;
+  };
+}
+
+void set_tuned_kernel(Declaration& declaration, std::function<void()> kernel, std::string path) {
+  if (declaration.spec().variant != Variant::tuned) return;
+  declaration.kernel = std::move(kernel);
+  // Otherwise a kernel that does not use the array library would report the previous case's path.
+  detail::last_path = KernelPath::none;
+  declaration.describe_kernel = [path = std::move(path)](Execution& execution) {
+    execution.kernel_path = path.empty() ? std::string(name_of(last_kernel_path())) : path;
+    if (execution.kernel_path.starts_with("simd")) execution.simd_target = simd::current_target();
+  };
+}
+
+}  // namespace gpukit

@@ -1,0 +1,37 @@
+// What every element-wise workload does with its three statements of one operation.
+#pragma once
+
+#include "gpukit/array/functors.hpp"
+#include "gpukit/array/transform.hpp"
+#include "gpukit/workloads/built_in.hpp"
+#include "gpukit/workloads/plain.hpp"
+
+namespace gpukit::workloads {
+
+/// `body` is the plain kernel's, and `functor` the array library's.
+template <class Exec, class T, class Body, class Functor, class... Inputs>
+void transform_both_ways(Bench<Exec, T>& bench, const Body& body, const Functor& functor,
+                         const Inputs&... inputs) {
+  const auto out = bench.out();
+  plain::for_each(bench, body, out, inputs...);
+  const auto tuned = [&](auto... spans) {
+    bench.tuned([exec = Exec(), to = out.span(), functor, spans...] {
+      gpukit::transform(exec, to, functor, spans...);
+    });
+  };
+  tuned(inputs.span()...);
+}
+
+/// On the inputs that `values` asks for. `degree` is how many values the formula multiplies.
+template <class Exec, class T>
+void expect_formula(Bench<Exec, T>& bench, int degree, const reference::Formula& formula) {
+  bench.expect(reference::elementwise(formula, inputs_of(bench.declaration(), degree)));
+}
+
+inline WorkloadInfo transformation(const char* name, const char* description,
+                                   std::vector<ParamInfo> params = {}) {
+  params.push_back(values_param({Values::special, Values::wide, Values::tiny}));
+  return built_in(name, description, std::move(params));
+}
+
+}  // namespace gpukit::workloads
