@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <string>
-#include <utility>
 
 #include "gpukit/backend/buffer.hpp"
 #include "gpukit/backend/spaces.hpp"
@@ -12,9 +11,14 @@
 
 namespace gpukit {
 
-/// Each sets the kernel, if the case is of its variant. See `Bench`.
-void set_plain_kernel(Declaration& declaration, std::function<void()> kernel, std::string path);
-void set_tuned_kernel(Declaration& declaration, std::function<void()> kernel, std::string path);
+using Kernel = std::function<void()>;
+
+// These serve `Bench`. Whatever is not a template is compiled once, not for every workload and
+// type.
+void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path);
+void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char* path);
+void set_expectation(Declaration& declaration, const reference::Expectation& expectation);
+void set_expectation(Declaration& declaration, const reference::Formula& formula);
 
 /// `Exec` is the case's execution space, and `T` its element type.
 template <class Exec, class T>
@@ -72,27 +76,23 @@ class Bench {
 
   template <class U = T>
   Buffer<Exec, U> operand(Access access, const Extents& shape, Residence residence) {
-    return Buffer<Exec, U>(
-        declaration_.add_operand(access, reference::dtype_of<U>(), shape, residence));
+    declaration_.add_operand(access, Bench<Exec, U>::dtype, shape, residence);
+    return Buffer<Exec, U>(declaration_, declaration_.operands.size() - 1);
   }
 
-  void expect(reference::Expectation expectation) {
-    declaration_.expectation = std::move(expectation);
-  }
+  void expect(const reference::Expectation& passes) { set_expectation(declaration_, passes); }
 
   /// On ordinary inputs, small enough to be multiplied in pairs.
-  void expect(const reference::Formula& formula) {
-    expect(reference::elementwise(formula, reference::ordinary_values(dtype, 2)));
-  }
+  void expect(const reference::Formula& formula) { set_expectation(declaration_, formula); }
 
   // A kernel only enqueues work: the harness fences. `path` tells the report which code ran; for a
   // tuned kernel it is by default what the array library says.
 
-  void plain(std::function<void()> kernel, std::string path = "kokkos") {
-    set_plain_kernel(declaration_, std::move(kernel), std::move(path));
+  void plain(const Kernel& kernel, const char* path = "kokkos") {
+    set_plain_kernel(declaration_, kernel, path);
   }
-  void tuned(std::function<void()> kernel, std::string path = {}) {
-    set_tuned_kernel(declaration_, std::move(kernel), std::move(path));
+  void tuned(const Kernel& kernel, const char* path = "") {
+    set_tuned_kernel(declaration_, kernel, path);
   }
 
  private:

@@ -6,25 +6,40 @@
 
 namespace gpukit {
 
-/// The harness owns the memory.
+/// A handle, valid as long as the kernel is. The harness owns the memory.
+class UntypedBuffer {
+ public:
+  UntypedBuffer(const Declaration& declaration, std::size_t number)
+      : declaration_(&declaration), number_(number) {}
+
+  const reference::Placement& placement() const;
+  Index size() const;
+
+ protected:
+  std::byte* address() const;
+  Index reach() const;
+  Mapping mapping() const;
+  Memory memory() const;
+  void require_matrix() const;
+
+ private:
+  const Declaration* declaration_;
+  std::size_t number_;
+};
+
 template <class Exec, class T>
-class Buffer {
+class Buffer : public UntypedBuffer {
  public:
   using Space = typename Exec::memory_space;
   using View = Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged>;
   using MatrixView = Kokkos::View<T**, Kokkos::LayoutStride, Space, Kokkos::MemoryUnmanaged>;
 
-  explicit Buffer(Operand operand) : operand_(std::move(operand)) {}
+  using UntypedBuffer::UntypedBuffer;
 
-  T* data() const { return reinterpret_cast<T*>(operand_.data()); }
-  const reference::Placement& placement() const { return operand_.storage.placement; }
-  Index size() const { return reference::element_count(placement().shape); }
+  T* data() const { return reinterpret_cast<T*>(address()); }
 
   /// From the first element to the last. In the contiguous layout, that is exactly the elements.
-  View view() const {
-    return View(data(),
-                size() == 0 ? 0 : offset_of(placement(), size() - 1) - placement().origin + 1);
-  }
+  View view() const { return View(data(), reach()); }
 
   /// The same memory, seen as rows and columns with these strides.
   MatrixView matrix(const Index* extents, const Index* strides) const {
@@ -33,19 +48,12 @@ class Buffer {
 
   /// For an operand of rank 2, in any layout.
   MatrixView matrix() const {
-    if (placement().shape.size() != 2) throw Error("only an operand of rank 2 is a matrix");
+    require_matrix();
     return matrix(placement().shape.data(), placement().strides.data());
   }
 
   /// For any rank and layout.
-  Span<T> span() const {
-    const Shape shape(placement().shape);
-    if (operand_.residence == on_host) return wrap_host(data(), shape, placement().strides);
-    return wrap(Exec(), data(), shape, placement().strides, *operand_.residence);
-  }
-
- private:
-  Operand operand_;
+  Span<T> span() const { return {data(), mapping(), memory()}; }
 };
 
 }  // namespace gpukit

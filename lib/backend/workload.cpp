@@ -26,23 +26,31 @@ ParamInfo real_param(std::string name, double default_value, std::string descrip
   return param;
 }
 
-void set_plain_kernel(Declaration& declaration, std::function<void()> kernel, std::string path) {
+void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
   if (declaration.spec().variant != Variant::plain) return;
-  declaration.kernel = std::move(kernel);
-  declaration.describe_kernel = [path = std::move(path)](Execution& execution) {
+  declaration.kernel = kernel;
+  declaration.describe_kernel = [path = std::string(path)](Execution& execution) {
     execution.kernel_path = path;
   };
 }
 
-void set_tuned_kernel(Declaration& declaration, std::function<void()> kernel, std::string path) {
+void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
   if (declaration.spec().variant != Variant::tuned) return;
-  declaration.kernel = std::move(kernel);
+  declaration.kernel = kernel;
   // Otherwise a kernel that does not use the array library would report the previous case's path.
   detail::last_path = KernelPath::none;
-  declaration.describe_kernel = [path = std::move(path)](Execution& execution) {
+  declaration.describe_kernel = [path = std::string(path)](Execution& execution) {
     execution.kernel_path = path.empty() ? std::string(name_of(last_kernel_path())) : path;
     if (execution.kernel_path.starts_with("simd")) execution.simd_target = simd::current_target();
   };
+}
+
+void set_expectation(Declaration& declaration, const reference::Expectation& expectation) {
+  declaration.expectation = expectation;
+}
+
+void set_expectation(Declaration& declaration, const reference::Formula& formula) {
+  declaration.expectation = elementwise(formula, reference::ordinary_values(formula.dtype, 2));
 }
 
 }  // namespace gpukit

@@ -27,7 +27,7 @@ struct Types {};
 template <class Declarer, class... T>
 class Register {
  public:
-  explicit Register(WorkloadInfo info, Declarer declarer = {}) {
+  Register(WorkloadInfo info, Declarer declarer = {}) {
     info.dtypes = {reference::dtype_of<T>()...};
     register_workload({std::move(info), [declarer](Declaration& declaration) {
                          for_each_space(Dispatch{declarer, declaration});
@@ -44,8 +44,10 @@ class Register {
       if (declaration.spec().backend == backend_name<Exec>()) (declare_if_chosen<Exec, T>(), ...);
     }
 
+    /// Cold, because optimising every declaration for speed would double the time to build. The
+    /// kernels are called from elsewhere, and are optimised in full.
     template <class Exec, class Element>
-    void declare_if_chosen() const {
+    __attribute__((cold, noinline)) void declare_if_chosen() const {
       Bench<Exec, Element> bench(declaration);
       if (declaration.spec().dtype == bench.dtype) declarer.declare(bench);
     }
@@ -55,7 +57,7 @@ class Register {
 template <class Declarer, class... T>
 class Register<Declarer, Types<T...>> : public Register<Declarer, T...> {
  public:
-  explicit Register(WorkloadInfo info, Declarer declarer = {})
+  Register(WorkloadInfo info, Declarer declarer = {})
       : Register<Declarer, T...>(std::move(info), declarer) {}
 };
 

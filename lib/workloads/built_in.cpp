@@ -1,6 +1,19 @@
 // The parameters that the built-in workloads share.
 #include "gpukit/workloads/built_in.hpp"
 
+#include <set>
+
+#include "gpukit/workloads/plain.hpp"
+
+namespace gpukit::plain {
+
+const std::string& label_of(const Case& spec) {
+  static std::set<std::string> labels;
+  return *labels.insert("gpukit::plain::" + spec.workload).first;
+}
+
+}  // namespace gpukit::plain
+
 namespace gpukit::workloads {
 namespace {
 
@@ -55,6 +68,10 @@ reference::Pattern inputs_of(const Declaration& declaration, int degree) {
   const Case& spec = declaration.spec();
   return pattern_of(chosen_values(declaration), spec.dtype, reference::element_count(spec.shape),
                     degree);
+}
+
+void expect_formula(Declaration& declaration, int degree, const reference::Formula& formula) {
+  declaration.expectation = elementwise(formula, inputs_of(declaration, degree));
 }
 
 reference::Fold fold_of(const Declaration& declaration) {

@@ -12,6 +12,7 @@ namespace gpukit::workloads {
 using Complex = Kokkos::complex<double>;
 using Reals = Types<float, double>;
 using Numbers = Types<float, double, std::int32_t, std::int64_t>;
+using NumbersAndBytes = Types<float, double, std::int32_t, std::int64_t, std::uint8_t>;
 using AllTypes = Types<float, double, std::int32_t, std::int64_t, std::int8_t, std::uint8_t,
                        std::int16_t, std::uint64_t, Complex>;
 
@@ -36,6 +37,9 @@ ParamInfo dim_param();
 
 /// The inputs that `values` asks for, if the workload has that parameter. See `ordinary_values`.
 reference::Pattern inputs_of(const Declaration& declaration, int degree);
+
+/// Expects the formula on those inputs.
+void expect_formula(Declaration& declaration, int degree, const reference::Formula& formula);
 
 /// From the case's dtype, shape, variant, `dim` and `values`.
 reference::Fold fold_of(const Declaration& declaration);

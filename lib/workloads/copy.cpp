@@ -41,8 +41,7 @@ struct Copy {
                       residence(memory, direction == Direction::to_device, is_transfer));
     const auto to = bench.operand(Access::out, bench.shape(),
                                   residence(memory, direction == Direction::to_host, is_transfer));
-    bench.expect(reference::elementwise(reference::exactly<T, 1>([](auto x) { return x; }),
-                                        inputs_of(bench.declaration(), 0)));
+    expect_formula(bench.declaration(), 0, reference::exactly<T, 1>([](auto x) { return x; }));
     bench.tuned(
         [exec = Exec(), to = to.span(), from = from.span()] { gpukit::copy(exec, to, from); });
     if (bench.spec().variant == Variant::plain) declare_plain(bench, to, from);
@@ -52,7 +51,7 @@ struct Copy {
   void declare_plain(Bench<Exec, T>& bench, const Buffer<Exec, T>& to,
                      const Buffer<Exec, T>& from) const {
     using Space = typename Exec::memory_space;
-    if (!plain::merged_grid({to.placement(), from.placement()}).is_flat) {
+    if (!plain::merged_grid({&to.placement(), &from.placement()}).is_flat) {
       if (!is_host_backend<Exec> && direction != Direction::within_device) {
         throw Unsupported("Kokkos copies only contiguous views between a GPU and the host");
       }

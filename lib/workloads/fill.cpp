@@ -42,8 +42,8 @@ struct FillIota {
 
 const Register<FillValue, AllTypes> fill_value(
     built_in("fill.value", "out = value", {real_param("value", 42, "What to write")}));
-const Register<FillIota, AllTypes> fill_iota(built_in("fill.iota",
-                                                      "out = the element's row-major position"));
+const Register<FillIota, NumbersAndBytes> fill_iota(
+    built_in("fill.iota", "out = the element's row-major position"));
 
 }  // namespace
 }  // namespace gpukit::workloads

@@ -44,8 +44,7 @@ WorkloadInfo find_all_info() {
   return info;
 }
 
-const Register<FindAll, Types<float, double, std::int32_t, std::int64_t, std::int8_t, std::uint8_t>>
-    find_all(find_all_info());
+const Register<FindAll, NumbersAndBytes> find_all(find_all_info());
 
 }  // namespace
 }  // namespace gpukit::workloads

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <initializer_list>
 
 #include "gpukit/core/limits.hpp"
 #include "gpukit/reference/placement.hpp"
@@ -10,6 +10,7 @@
 namespace gpukit::plain {
 
 inline constexpr int max_operands = 4;
+using Placements = std::initializer_list<const reference::Placement*>;
 
 /// Trivially copyable, for kernels. The last dimension is the columns, and all before it the rows.
 struct Grid {
@@ -23,9 +24,9 @@ struct Grid {
 
 /// The elements of the first operand, in row-major order, in as few dimensions as possible. The
 /// others' extents of 1 stretch.
-Grid merged_grid(const std::vector<reference::Placement>& operands);
+Grid merged_grid(Placements operands);
 
 /// One row for each line along `dim`.
-Grid line_grid(const std::vector<reference::Placement>& operands, int dim);
+Grid line_grid(Placements operands, int dim);
 
 }  // namespace gpukit::plain

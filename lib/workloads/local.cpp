@@ -43,18 +43,18 @@ struct TransposeTile {
 struct Transpose {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
-    using Kernel = TransposeTile<Exec, T>;
+    using Tiled = TransposeTile<Exec, T>;
     const Index rows = bench.shape()[0];
     const Index columns = bench.shape()[1];
     const auto in = bench.in();
     const auto out = bench.out({columns, rows});
     bench.expect(reference::transposed(bench.dtype));
 
-    const Kernel kernel{out.matrix(), in.matrix(), rows, columns};
-    const Index tiles = kernel.tiles_across * ((rows + Kernel::side - 1) / Kernel::side);
-    typename Kernel::Policy policy(static_cast<int>(std::min<Index>(tiles, INT32_MAX)),
-                                   Kokkos::AUTO, is_host_backend<Exec> ? 1 : Kernel::side);
-    policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::Tile::shmem_size()));
+    const Tiled kernel{out.matrix(), in.matrix(), rows, columns};
+    const Index tiles = kernel.tiles_across * ((rows + Tiled::side - 1) / Tiled::side);
+    typename Tiled::Policy policy(static_cast<int>(std::min<Index>(tiles, INT32_MAX)), Kokkos::AUTO,
+                                  is_host_backend<Exec> ? 1 : Tiled::side);
+    policy.set_scratch_size(0, Kokkos::PerTeam(Tiled::Tile::shmem_size()));
     plain::launch(bench, policy, kernel, "teams");
     bench.tuned(
         [exec = Exec(), out = out.span(), in = in.span()] { gpukit::transpose(exec, out, in); });

@@ -9,7 +9,8 @@
 
 namespace gpukit::plain {
 
-inline std::string label_of(const Case& spec) { return "gpukit::plain::" + spec.workload; }
+/// For Kokkos Tools. It lasts as long as the process.
+const std::string& label_of(const Case& spec);
 
 template <class Walk, class Body>
 struct ForEach {
@@ -38,23 +39,23 @@ struct ForEachInMatrix<Body, std::index_sequence<K...>, Matrices...> : Slot<K, M
 };
 
 /// Makes the plain kernel one `parallel_for`.
-template <class Exec, class T, class Policy, class Kernel>
-void launch(Bench<Exec, T>& bench, const Policy& policy, const Kernel& kernel, const char* path) {
-  const std::string label = label_of(bench.spec());
-  bench.plain([=] { Kokkos::parallel_for(label, policy, kernel); }, path);
+template <class Exec, class T, class Policy, class Functor>
+void launch(Bench<Exec, T>& bench, const Policy& policy, const Functor& kernel, const char* path) {
+  const std::string& label = label_of(bench.spec());
+  bench.plain([&label, policy, kernel] { Kokkos::parallel_for(label, policy, kernel); }, path);
 }
 
 /// `body(index, elements...)` at each position of the first operand.
 template <class Exec, class T, class Body, class... U>
 void for_each(Bench<Exec, T>& bench, const Body& body, const Buffer<Exec, U>&... operands) {
-  const Grid grid = merged_grid({operands.placement()...});
+  const Grid grid = merged_grid({&operands.placement()...});
   if (grid.rank == 2) {
     using RowMajor = Kokkos::Rank<2, Kokkos::Iterate::Right, Kokkos::Iterate::Right>;
     using Policy = Kokkos::MDRangePolicy<Exec, RowMajor, Kokkos::IndexType<Index>>;
-    using Kernel = ForEachInMatrix<Body, std::index_sequence_for<U...>,
-                                   typename Buffer<Exec, U>::MatrixView...>;
+    using Functor = ForEachInMatrix<Body, std::index_sequence_for<U...>,
+                                    typename Buffer<Exec, U>::MatrixView...>;
     const Policy policy({Index{0}, Index{0}}, {grid.rows, grid.columns});
-    return launch(bench, policy, Kernel(body, grid, operands...), "mdrange");
+    return launch(bench, policy, Functor(body, grid, operands...), "mdrange");
   }
   const auto use = [&](auto walk, const char* path) {
     launch(bench, Range<Exec>(0, walk.items), ForEach<decltype(walk), Body>{walk, body}, path);
@@ -76,11 +77,11 @@ struct FoldItems {
 
 template <class Fold, class Exec, class T, class Result, class... U>
 void reduce(Bench<Exec, T>& bench, Result* result, const Buffer<Exec, U>&... inputs) {
-  const std::string label = label_of(bench.spec());
+  const std::string& label = label_of(bench.spec());
   const Index length = bench.size();
   const auto use = [&](auto walk, const char* path) {
     const FoldItems<decltype(walk), Fold> kernel{walk};
-    const auto run = [label, kernel, result, length] {
+    const auto run = [&label, kernel, result, length] {
       typename Fold::Reducer::value_type value;
       Kokkos::parallel_reduce(label, Range<Exec>(0, kernel.walk.items), kernel,
                               typename Fold::Reducer(value));
@@ -119,7 +120,7 @@ void reduce_along(Bench<Exec, T>& bench, int dim, const Buffer<Exec, Result>& ou
   typename Fold::Reducer::value_type identity;
   typename Fold::Reducer(identity).init(identity);
   const FoldLines<RowWalkOf<Exec, U...>, RowWalkOf<Exec, Result>, Fold> kernel{
-      line_walk(dim, inputs...), {merged_grid({out.placement()}), 1, out.view()}, identity};
+      line_walk(dim, inputs...), {merged_grid({&out.placement()}), 1, out.view()}, identity};
   launch(bench, Range<Exec>(0, kernel.lines.items), kernel, "range-lines");
 }
 
@@ -163,11 +164,11 @@ void scan(Bench<Exec, T>& bench, std::optional<int> dim, const Step& step,
     const ScanLines<RowWalkOf<Exec, U...>, Step> kernel{line_walk(*dim, operands...), step};
     return launch(bench, Range<Exec>(0, kernel.lines.items), kernel, "range-lines");
   }
-  const std::string label = label_of(bench.spec());
+  const std::string& label = label_of(bench.spec());
   const auto use = [&](auto walk, const char* path) {
     const ScanItems<decltype(walk), Step> kernel{walk, step};
     bench.plain(
-        [label, kernel] {
+        [&label, kernel] {
           Kokkos::parallel_scan(label, Range<Exec>(0, kernel.walk.items), kernel);
         },
         path);

@@ -28,7 +28,7 @@ struct Scale {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
     const T alpha = bench.param("alpha");
-    expect_formula(bench, 2, exactly<T, 1>([alpha](auto x) { return alpha * x; }));
+    expect_formula(bench.declaration(), 2, exactly<T, 1>([alpha](auto x) { return alpha * x; }));
     transform_both_ways(bench, ScaleBody<T>{alpha}, op::Scale<T>{alpha}, bench.in());
   }
 };
@@ -41,7 +41,7 @@ struct Square {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
-    expect_formula(bench, 2, exactly<T, 1>([](auto x) { return x * x; }));
+    expect_formula(bench.declaration(), 2, exactly<T, 1>([](auto x) { return x * x; }));
     transform_both_ways(bench, *this, op::Square{}, bench.in());
   }
 };
@@ -56,7 +56,7 @@ struct Add {
   void declare(Bench<Exec, T>& bench) const {
     const auto x = bench.in();
     const auto y = bench.in();
-    expect_formula(bench, 1, exactly<T, 2>([](auto a, auto b) { return a + b; }));
+    expect_formula(bench.declaration(), 1, exactly<T, 2>([](auto a, auto b) { return a + b; }));
     transform_both_ways(bench, *this, op::Add{}, x, y);
   }
 };
@@ -73,7 +73,7 @@ struct Triad {
     const T alpha = bench.param("alpha");
     const auto x = bench.in();
     const auto y = bench.in();
-    expect_formula(bench, 2,
+    expect_formula(bench.declaration(), 2,
                    reference::within_ulp<T, 2>(
                        2, [alpha](auto a, auto b) { return a + alpha * b; },
                        [alpha](auto a, auto b) { return std::abs(a) + std::abs(alpha * b); }));
@@ -92,7 +92,7 @@ struct Fma {
     const auto x = bench.in();
     const auto y = bench.in();
     const auto z = bench.in();
-    expect_formula(bench, 2, multiply_add<T>());
+    expect_formula(bench.declaration(), 2, multiply_add<T>());
     transform_both_ways(bench, *this, op::Fma{}, x, y, z);
   }
 };
@@ -107,7 +107,7 @@ struct Broadcast {
     const auto column = bench.in(column_shape);
     const auto row = bench.in(row_shape);
     const auto out = bench.out();
-    expect_formula(bench, 2, multiply_add<T>());
+    expect_formula(bench.declaration(), 2, multiply_add<T>());
     plain::for_each(bench, Fma{}, out, x, column, row);
     bench.tuned([exec = Exec(), out = out.span(), x = x.span(), column = column.span(),
                  row = row.span()] { gpukit::broadcast(exec, out, op::Fma{}, x, column, row); });
@@ -123,7 +123,7 @@ struct Increment {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
     const auto x = bench.in_out();
-    expect_formula(bench, 1, exactly<T, 1>([](auto before) { return before + 1; }));
+    expect_formula(bench.declaration(), 1, exactly<T, 1>([](auto before) { return before + 1; }));
     plain::for_each(bench, *this, x);
     bench.tuned([exec = Exec(), x = x.span()] { gpukit::transform(exec, x, op::Offset<T>{1}, x); });
   }
@@ -147,7 +147,8 @@ struct WithContext {
     if (Bench<Exec, T>::dtype == DType::i32 && bench.size() > Index{1} << 30) {
       throw Unsupported("adding positions this large would overflow i32");
     }
-    expect_formula(bench, 1, exactly<T, 1>([](Index i, auto x) { return x + static_cast<T>(i); }));
+    expect_formula(bench.declaration(), 1,
+                   exactly<T, 1>([](Index i, auto x) { return x + static_cast<T>(i); }));
     transform_both_ways(bench, *this, AddPosition<T>{}, bench.in());
   }
 };
@@ -164,8 +165,8 @@ const Register<Triad, Numbers> transform_triad(transformation("transform.triad",
 const Register<Fma, Numbers> transform_fma(transformation("transform.fma", "out = x + y z"));
 const Register<Broadcast, Numbers> transform_broadcast(
     transformation("transform.broadcast", "out = x + column row, with both stretched"));
-const Register<Increment, Types<float, double, std::int32_t, std::int64_t, std::uint8_t>>
-    transform_increment(transformation("transform.increment", "x = x + 1, in place"));
+const Register<Increment, NumbersAndBytes> transform_increment(
+    transformation("transform.increment", "x = x + 1, in place"));
 const Register<WithContext, Numbers> transform_context(
     transformation("transform.context", "out = x + the position that the kernel's context gives"));
 

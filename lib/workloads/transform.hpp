@@ -22,12 +22,6 @@ void transform_both_ways(Bench<Exec, T>& bench, const Body& body, const Functor&
   tuned(inputs.span()...);
 }
 
-/// On the inputs that `values` asks for. `degree` is how many values the formula multiplies.
-template <class Exec, class T>
-void expect_formula(Bench<Exec, T>& bench, int degree, const reference::Formula& formula) {
-  bench.expect(reference::elementwise(formula, inputs_of(bench.declaration(), degree)));
-}
-
 inline WorkloadInfo transformation(const char* name, const char* description,
                                    std::vector<ParamInfo> params = {}) {
   params.push_back(values_param({Values::special, Values::wide, Values::tiny}));

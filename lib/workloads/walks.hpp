@@ -85,7 +85,7 @@ using RowWalkOf = RowWalk<std::index_sequence_for<T...>, typename Buffer<Exec, T
 /// Calls `use(walk, path)` with the walk that suits the operands.
 template <class Use, class Exec, class... T>
 void with_walk(const Use& use, const Buffer<Exec, T>&... operands) {
-  const Grid grid = merged_grid({operands.placement()...});
+  const Grid grid = merged_grid({&operands.placement()...});
   if (grid.is_flat) return use(FlatWalkOf<Exec, T...>(grid, operands.view()...), "range");
   // A GPU wants neighbouring threads on neighbouring elements, and a CPU a loop to vectorise.
   const Index piece = is_host_backend<Exec> ? 1024 : 1;
@@ -95,7 +95,7 @@ void with_walk(const Use& use, const Buffer<Exec, T>&... operands) {
 /// One item for each whole line along `dim`.
 template <class Exec, class... T>
 RowWalkOf<Exec, T...> line_walk(int dim, const Buffer<Exec, T>&... operands) {
-  const Grid grid = line_grid({operands.placement()...}, dim);
+  const Grid grid = line_grid({&operands.placement()...}, dim);
   return {grid, grid.columns, operands.view()...};
 }
 

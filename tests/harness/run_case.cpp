@@ -1,0 +1,148 @@
+// Whole cases, on a pretend GPU whose memory the harness may reach only by copying.
+#include "gpukit/harness/run_case.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpukit/reference/elementwise.hpp"
+#include "gpukit/reference/values.hpp"
+
+using namespace gpukit;
+
+namespace {
+
+struct PretendGpu : Device {
+  BackendInfo backend;
+  std::int64_t free = 1 << 24;
+  int allocations = 0;
+  int sweeps = 0;
+
+  PretendGpu() {
+    backend.is_gpu = true;
+    backend.caches = {{2, 4096, 1}};
+  }
+  const BackendInfo& info() const override { return backend; }
+  std::string memory_space(Residence) const override { return "Pretend"; }
+  std::shared_ptr<std::byte> allocate(Residence, std::int64_t bytes) override {
+    ++allocations;
+    return {new std::byte[bytes](), std::default_delete<std::byte[]>()};
+  }
+  void copy(void* to, const void* from, std::int64_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void fence() override {}
+  void sweep(const std::byte*, std::int64_t) override { ++sweeps; }
+  std::vector<Warning> conditions() override { return {{"gpu_throttled", "too hot"}}; }
+  std::optional<std::int64_t> free_bytes() override { return free; }
+  std::optional<double> marked_seconds() override { return 1e-3; }
+};
+
+/// Increments 100 bytes in place, and calls `after` on them.
+struct Rig {
+  PretendGpu gpu;
+  Request request;
+  std::function<void(std::uint8_t*)> after = [](std::uint8_t*) {};
+  bool declares_expectation = true;
+
+  Rig() {
+    request.spec.dtype = DType::u8;
+    request.spec.shape = {100};
+  }
+
+  Outcome run() {
+    Workload workload;
+    workload.info.dtypes = {DType::u8};
+    workload.info.variants = {Variant::plain};
+    workload.info.layouts = {Layout::contiguous};
+    workload.declare = [this](Declaration& declaration) {
+      const Case& spec = declaration.spec();
+      auto* x = reinterpret_cast<std::uint8_t*>(
+          declaration.add_operand(Access::in_out, spec.dtype, spec.shape, spec.memory).data());
+      declaration.kernel = [this, x] {
+        std::for_each(x, x + 100, [](std::uint8_t& value) { ++value; });
+        after(x);
+      };
+      if (!declares_expectation) return;
+      declaration.expectation =
+          elementwise(reference::exactly<std::uint8_t, 1>([](auto before) { return before + 1; }),
+                      reference::ordinary_values(DType::u8, 1));
+    };
+    return run_case(workload, request, gpu);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a right case is checked, timed, labelled and checked again") {
+  Rig rig;
+  rig.request.sampling = Sampling{.budget_s = 1e-3};
+  const Outcome outcome = rig.run();
+  REQUIRE(outcome.status == Status::passed);
+  CHECK(outcome.validation->checked == 200);
+  CHECK(outcome.bytes == 200);
+  CHECK(outcome.execution->working_set_bytes == 100);
+  CHECK(outcome.execution->traffic == Traffic::mixed);
+  CHECK(outcome.round->device_samples_s.size() == outcome.round->samples_s.size());
+  CHECK(outcome.round->labels.front() == "gpu_throttled");
+}
+
+TEST_CASE("a kernel that is right only at first is wrong, and keeps no timing") {
+  Rig rig;
+  rig.request.sampling = Sampling{.budget_s = 1e-3};
+  rig.after = [calls = 0](std::uint8_t* x) mutable { x[7] += ++calls > 1 ? 1 : 0; };
+  const Outcome outcome = rig.run();
+  REQUIRE(outcome.status == Status::wrong);
+  CHECK(outcome.validation->first_mismatch->index == 7);
+  CHECK(outcome.message.find("after timing") != std::string::npos);
+  CHECK_FALSE(outcome.round);
+}
+
+TEST_CASE("each cold call follows a sweep, and finds its in-out operand restored") {
+  Rig rig;
+  rig.request.check = false;
+  rig.request.sampling = Sampling{.min_samples = 5, .max_samples = 5, .cache = CacheMode::cold};
+  std::vector<int> firsts;
+  rig.after = [&](const std::uint8_t* x) { firsts.push_back(x[0]); };
+  CHECK(rig.run().round->batch == 1);
+  CHECK(rig.gpu.sweeps == 6);
+  CHECK(firsts == std::vector<int>(6, firsts.front()));
+}
+
+TEST_CASE("a case that does not fit is refused before anything is allocated") {
+  for (const MemoryKind memory : all_values<MemoryKind>()) {
+    for (const int power : {25, 50, 62}) {
+      if (memory == MemoryKind::pinned && power == 25) continue;
+      Rig rig;
+      rig.request.spec.memory = memory;
+      rig.request.spec.shape = {std::int64_t{1} << power};
+      const Outcome outcome = rig.run();
+      CHECK(outcome.status == Status::error);
+      CHECK(outcome.message.find("memory") != std::string::npos);
+      CHECK(rig.gpu.allocations == 0);
+    }
+  }
+}
+
+TEST_CASE("a workload without an expectation is an error") {
+  Rig rig;
+  rig.declares_expectation = false;
+  CHECK(rig.run().status == Status::error);
+}
+
+TEST_CASE("an exception in a kernel is an error, and only what is not offered is a skip") {
+  Rig rig;
+  rig.after = [](std::uint8_t*) { throw std::runtime_error("no launch"); };
+  CHECK(rig.run().status == Status::error);
+  CHECK(rig.run().message == "no launch");
+  rig.request.spec.layout = Layout::strided;
+  CHECK(rig.run().status == Status::unsupported);
+}
+
+TEST_CASE("a case never runs under another thread count than its own") {
+  Rig rig;
+  rig.gpu.backend.takes_threads = true;
+  rig.request.spec.threads = 3;
+  CHECK(rig.run().status == Status::error);
+}
