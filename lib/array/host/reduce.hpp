@@ -15,7 +15,8 @@ typename Fold::State fold_interleaved(LocalCopy<Fold> fold, Index n, Index first
   const Index ways = std::min(n, most_ways);
   alignas(64) char bytes[most_ways * sizeof(State)];
   auto* states = reinterpret_cast<State*>(bytes);
-  for (Index w = 0; w < ways; ++w) states[w] = fold.lift(first + w, in[w]...);
+  states[0] = fold.lift(first, in[0]...);
+  for (Index w = 1; w < ways; ++w) states[w] = fold.lift(first + w, in[w]...);
   Index i = ways;
   for (; i + most_ways <= n; i += most_ways) {
 #ifndef __CUDACC__
