@@ -191,7 +191,7 @@ Entry entry_from_id(const Given& id) {
   set_axis(entry, "shape", {id.part(parts.shape)});
   set_axis(entry, "variant", {id.part(parts.variant)});
   for (const auto& [key, value] : parts.options) {
-    if (key == "layout" || key == "memory" || key == "threads") {
+    if (is_axis_key(key)) {
       set_axis(entry, key, {id.part(value)});
     } else {
       param_named(entry, id.part(key)).values.push_back(id.part(value));

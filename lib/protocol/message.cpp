@@ -45,9 +45,17 @@ void settle(Cache& cache, const JsonValue& json) {
 }
 
 void settle(WorkloadInfo& workload, const JsonValue& json) {
-  if (workload.name.empty() || workload.name.find_first_of("/,*? ") != std::string::npos) {
-    json.fail("the workload name " + in_quotes(workload.name) +
-              " cannot stand in a case id: it is empty, or holds a space or one of / , * ?");
+  const auto check_word = [&](const std::string& word) {
+    if (!word.empty() && word.find_first_of("/,=*? ") == std::string::npos) return;
+    json.fail(in_quotes(word) + " cannot stand in a case id: it is empty, or holds a space or " +
+              "one of / , = * ?");
+  };
+  check_word(workload.name);
+  for (const ParamInfo& param : workload.params) {
+    check_word(param.name);
+    for (const std::string& choice : param.choices) check_word(choice);
+    if (is_axis_key(param.name))
+      json.fail(in_quotes(param.name) + " is an axis; rename the parameter");
   }
   if (workload.dtypes.empty() || workload.variants.empty() || workload.layouts.empty() ||
       workload.min_rank > workload.max_rank || workload.min_rank > max_rank) {

@@ -157,6 +157,10 @@ std::pair<std::string, std::string> split_assignment(std::string_view text) {
           std::string(trimmed(text.substr(equals + 1)))};
 }
 
+bool is_axis_key(std::string_view key) {
+  return same_name(key, "layout") || same_name(key, "memory") || same_name(key, "threads");
+}
+
 CaseIdParts split_case_id(std::string_view id) {
   constexpr std::size_t fixed_parts = 5;
   const std::vector<std::string> pieces = split(id, '/');

@@ -36,6 +36,9 @@ const ParamInfo* find_param(const WorkloadInfo& workload, std::string_view name)
 /// The two sides of `KEY=VALUE`, trimmed.
 std::pair<std::string, std::string> split_assignment(std::string_view text);
 
+/// Whether `/key=value` in a case id sets an axis, and not a parameter.
+bool is_axis_key(std::string_view key);
+
 /// A case id taken apart, but not yet understood.
 struct CaseIdParts {
   std::string workload;

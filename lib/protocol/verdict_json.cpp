@@ -18,6 +18,7 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("detectable_change", compared.detectable_change);
   field("rounds", compared.rounds);
   field("message", compared.message);
+  field("reproduce", compared.reproduce);
 }
 
 void describe(const auto& field, Is<EnvironmentDifference> auto& difference) {

@@ -83,6 +83,10 @@ TEST_CASE("a line that is cut, foreign, of another version or senseless is refus
   Catalogue catalogue = sample_catalogues()[0];
   catalogue.workloads[0].dtypes.clear();
   CHECK_THROWS_AS(decode_catalogue(encode(catalogue)), Error);
+  for (const char* name : {"threads", "a/b"}) {
+    catalogue.workloads = {sample_workload("mine", {{name, ParamKind::real, 1.0, ""}})};
+    CHECK_THROWS_AS(decode_catalogue(encode(catalogue)), Error);
+  }
 }
 
 }  // namespace gpukit
