@@ -74,15 +74,15 @@ function seriesMarks(points, x, y) {
 function bandwidthPlot(points, caches, colourOf) {
   const [smallest, largest] = extent(points.map((point) => point.size));
   const sizes = [smallest / 1.5, largest * 1.5];
-  const speeds = speedTicks(extent(points.flatMap(({ speed, ceiling }) => [speed, ceiling ?? speed])));
+  const heights = points.flatMap(({ speed, ceiling }) => [speed, ceiling ?? speed]);
+  const speeds = speedTicks(extent(heights));
   const x = logScale(sizes, [PANEL.left, PANEL.right]);
   const y = logScale(extent(speeds), [PANEL.bottom, PANEL.top]);
   const backends = new Set(points.map((point) => point.backend));
   const inView = ({ backend, size }) => backends.has(backend) && size > sizes[0] && size < sizes[1];
   const series = [...groupBy(points, (point) => point.series)].map(([name, along]) =>
     svg("g", { style: colourOf(name) }, seriesMarks(along.sort((a, b) => a.size - b.size), x, y)));
-  return svg("svg",
-    { viewBox: `0 0 ${PANEL.width} ${PANEL.height}`, "aria-label": `${points[0].workload} bandwidth` },
+  return svg("svg", { viewBox: `0 0 ${PANEL.width} ${PANEL.height}`, "aria-label": "Bandwidth" },
     panelAxes(x, y, sizes, speeds), cacheMarks(caches.filter(inView), x, colourOf), series);
 }
 

@@ -51,9 +51,9 @@ function forestPlot(rows) {
   const scale = logScale(range, [left, right]);
   const x = (ratio) => Math.min(right, Math.max(left, scale(ratio)));
   const axis = changeTicks(x, range).flatMap(({ ratio, text }) => [
-    svg("line", {
-      class: ratio === 1 ? "unchanged" : "grid", x1: x(ratio), x2: x(ratio), y1: top - 4, y2: bottom,
-    }),
+    svg("line",
+      { class: ratio === 1 ? "unchanged" : "grid", x1: x(ratio),
+        x2: x(ratio), y1: top, y2: bottom }),
     label(x(ratio), top - 10, "middle", text),
   ]);
   return svg("svg", { viewBox: `0 0 ${width} ${bottom + 10}`, "aria-label": "Forest plot" }, axis,

@@ -19,7 +19,8 @@ function tableSection({ title, legend, columns, rows }) {
     html("th", { class: alignment[i], scope: "col" }, html("button", {}, column.title)));
   const body = html("tbody");
   const table = html("table", {}, html("thead", {}, html("tr", {}, headers)), body);
-  const cell = ([text, tone = "plain"], i) => html("td", { class: `${tone} ${alignment[i]}` }, text);
+  const cell = ([text, tone = "plain"], i) =>
+    html("td", { class: `${tone} ${alignment[i]}` }, text);
 
   const section = pagedSection({
     title,
