@@ -43,7 +43,7 @@ std::string labelled_lines(const std::string& label, const std::string& text, st
   const std::size_t limit = std::max<std::size_t>(std::min(width, 110), indent + 30);
   std::string lines;
   std::string line = label;
-  for (const std::string& word : split(text, ' ')) {
+  for (const std::string& word : split(trimmed(text), ' ')) {
     const bool label_too_long = lines.empty() && line == label && label.size() + 2 > indent;
     if (label_too_long || (line.size() > indent && line.size() + 1 + word.size() > limit)) {
       lines += line + '\n';

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "console.hpp"
 #include "gpukit/io/text.hpp"
@@ -46,26 +47,41 @@ std::vector<WorkloadInfo> listed_workloads(const WorkerSet& workers, const Argum
   return listed;
 }
 
-std::string parameter_text(const ParamInfo& param) {
-  std::string text =
-      fmt::format("--set {}={}: {}", param.name, to_text(param.default_value), param.description);
-  return param.choices.empty() ? text : fmt::format("{} ({})", text, joined(param.choices));
+std::string list_entry(const std::string& name, const std::string& about, int width) {
+  return labelled_lines("  " + printable(name), printable(about), description_column, width);
 }
 
-std::string listing(const std::vector<WorkloadInfo>& workloads, bool with_suites, int width) {
-  std::string text = "Workloads:\n";
-  const auto add = [&](const std::string& name, const std::string& about) {
-    text += labelled_lines("  " + printable(name), printable(about), description_column, width);
-  };
+std::string workload_listing(const std::vector<WorkloadInfo>& workloads, int width) {
+  std::string text = "Workloads, with their dtypes and the defaults of their parameters:\n";
   for (const WorkloadInfo& workload : workloads) {
-    std::vector<std::string> dtypes;
-    for (const DType dtype : workload.dtypes) dtypes.emplace_back(name_of(dtype));
-    add(workload.name, fmt::format("{} [{}]", workload.description, joined(dtypes, " ")));
-    for (const ParamInfo& param : workload.params) add("", parameter_text(param));
+    std::string axes;
+    for (const DType dtype : workload.dtypes) axes += fmt::format("{} ", name_of(dtype));
+    for (const ParamInfo& param : workload.params) {
+      axes += fmt::format("{}={} ", param.name, to_text(param.default_value));
+    }
+    text += list_entry(workload.name, workload.description, width) + list_entry("", axes, width);
   }
-  if (!with_suites) return text;
-  text += "\nSuites:\n";
-  for (const SuiteInfo& suite : built_in_suites()) add(suite.name, suite.description);
+  return text;
+}
+
+/// Each meaning once, though many workloads share it.
+std::string parameter_listing(const std::vector<WorkloadInfo>& workloads, int width) {
+  std::set<std::string> entries;
+  for (const WorkloadInfo& workload : workloads) {
+    for (const ParamInfo& param : workload.params) {
+      const std::string choices = param.choices.empty() ? "" : " (" + joined(param.choices) + ")";
+      entries.insert(list_entry(param.name, param.description + choices, width));
+    }
+  }
+  if (entries.empty()) return {};
+  return "\nParameters, for --set KEY=VALUE:\n" + joined({entries.begin(), entries.end()}, "");
+}
+
+std::string suite_listing(int width) {
+  std::string text = "\nSuites:\n";
+  for (const SuiteInfo& suite : built_in_suites()) {
+    text += list_entry(suite.name, suite.description, width);
+  }
   return text;
 }
 
@@ -80,7 +96,8 @@ ExitCode run_list(const Arguments& arguments) {
     destination.write(to_json(workloads));
   } else if (!workloads.empty()) {
     destination.show([&](const TerminalStyle& style) {
-      return listing(workloads, !arguments.has("--workload"), style.width);
+      return workload_listing(workloads, style.width) + parameter_listing(workloads, style.width) +
+             (arguments.has("--workload") ? "" : suite_listing(style.width));
     });
   }
   return failures.empty() && !workloads.empty() ? ExitCode::ok : ExitCode::incomplete;

@@ -56,12 +56,12 @@ class Commands(CliTest):
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 4 << 20)
 
     def test_the_printed_command_reproduces_a_failure(self):
-        results = self.gpukit_json("selftest", "--workload", "fault.no*op", env=PASSIVE)["results"]
+        results = self.gpukit_json("selftest", "--workload", "fault.no_op", env=PASSIVE)["results"]
         self.assertEqual(results[0]["status"], "wrong")
         self.command("sh", "-c", results[0]["reproduce"], expect=3)
 
     def test_list_shows_workloads_with_their_parameters(self):
-        self.assertRegex(self.gpukit("list").stdout, r"transform\.scale .*\n(.*\n)? +--set alpha=")
+        self.assertRegex(self.gpukit("list").stdout, r"transform\.scale .*\n +f32 .* alpha=")
         for flags, shown in (([], False), (["--workload", "fault.*"], True)):
             workloads = json.loads(self.gpukit("list", "--json", *flags).stdout)["workloads"]
             self.assertEqual(any(workload["role"] == "fault" for workload in workloads), shown)
