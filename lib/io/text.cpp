@@ -58,6 +58,8 @@ const std::string* nearest_name(const std::string& name, const std::vector<std::
   const std::string* nearest = nullptr;
   std::size_t least = std::min<std::size_t>(name.size() / 3, 2) + 1;
   for (const std::string& candidate : accepted) {
+    // In a name as short as `f16`, the first letter is the meaning, and not a slip.
+    if (name.size() <= 3 && !candidate.starts_with(name.front())) continue;
     const std::size_t distance = edit_distance(name, folded(candidate));
     if (distance < least) {
       least = distance;

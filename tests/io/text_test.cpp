@@ -25,6 +25,7 @@ TEST_CASE("names lose their stray spaces, pasted ones too") {
 TEST_CASE("an unknown name gets its near miss, and only a near one") {
   CHECK(unknown_name("dtype", "f23", {"f32", "f64"}) ==
         "unknown dtype 'f23'; did you mean 'f32'? Accepted: f32, f64");
+  CHECK(unknown_name("dtype", "f16", {"i16"}) == "unknown dtype 'f16'. Accepted: i16");
   CHECK(unknown_name("key", "zebra", {"shape", "dtype"}) ==
         "unknown key 'zebra'. Accepted: shape, dtype");
   CHECK_REFUSED(index_of_name("workload", "triad", {"fill.iota", "transform.triad"}),
