@@ -17,7 +17,7 @@ class Commands(CliTest):
         return {backend["name"]: backend for worker in workers for backend in worker["backends"]}
 
     def test_a_report_fits_its_schema_and_its_config_gives_the_same_cases(self):
-        report = self.gpukit_json("run", "--shape", "5000", *BRIEFLY, env=PASSIVE)
+        report = self.gpukit_json("run", "--shape", "50x100", *BRIEFLY, env=PASSIVE)
         jsonschema.validate(report, json.loads(self.gpukit("schema", "report").stdout))
         jsonschema.validate(report["config"], json.loads(self.gpukit("schema", "config").stdout))
         self.assertEqual({result["status"] for result in report["results"]}, {"passed"})
