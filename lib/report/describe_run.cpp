@@ -59,11 +59,12 @@ void add_run_facts(Account& account, const Context& context, Detail detail) {
   add_fact(account, "version", context.gpukit_version);
 }
 
-/// One remark of each label, however many cases it was made about.
+/// One remark of each kind, however many cases it was made about.
 class RemarkTally {
  public:
   void add(const std::string& label, const Result& result, const std::string& detail) {
-    auto& [remark, cases] = kinds_[label];
+    // A warning's message may hold each case's own figures, but a skip's is its reason.
+    auto& [remark, cases] = kinds_[result.status == Status::unsupported ? label + detail : label];
     if (cases++ == 0) remark = {label, result.spec.id, detail};
   }
 

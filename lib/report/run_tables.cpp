@@ -68,6 +68,7 @@ Cell interval_cell(const std::optional<Timing>& timing) {
   if (!timing || !timing->ci_low_s || !timing->ci_high_s || timing->median_s <= 0) return {};
   const double median = timing->median_s;
   const double reach = std::max(median - *timing->ci_low_s, *timing->ci_high_s - median) / median;
+  if (reach >= 0.995) return {">99%", Tone::warn, reach};
   return figure_cell(reach, percent_text, Tone::quiet);
 }
 
@@ -88,8 +89,11 @@ Cell error_cell(const std::optional<Validation>& validation) {
   const double error = *validation->max_error;
   const double tolerance = *validation->tolerance;
   if (tolerance <= 0) return error == 0 ? Cell{"exact", Tone::quiet, 0.0} : Cell{};
-  return {fmt::format("{}/{} {}", error_text(error), error_text(tolerance), validation->unit),
-          Tone::quiet, error / tolerance};
+  return {error_text(error) + '/' + error_text(tolerance), Tone::quiet, error / tolerance};
+}
+
+Cell unit_cell(const std::optional<Validation>& validation) {
+  return {validation && validation->tolerance > 0 ? validation->unit : "", Tone::quiet};
 }
 
 /// Coloured only where the two intervals do not overlap.
@@ -127,6 +131,7 @@ Row case_row(const Result& result, const Result* above, const Cell& status) {
           ceiling_cell(result.ceiling_fraction),
           speedup_cell(result, above),
           error_cell(result.validation),
+          unit_cell(result.validation),
           {result.cache_level, Tone::quiet},
           timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}};
   if (!has_axes(spec)) {
@@ -143,6 +148,7 @@ struct WorkloadTally {
   std::size_t unsupported = 0;
   double values = 0;
   Cell worst_error;
+  Cell unit;
 
   void add(const Result& result) {
     ++(result.status == Status::passed        ? passed
@@ -151,7 +157,9 @@ struct WorkloadTally {
                                               : unfinished);
     if (result.validation) values += static_cast<double>(result.validation->checked);
     const Cell error = error_cell(result.validation);
-    if (result.status == Status::passed && error.value > worst_error.value) worst_error = error;
+    if (result.status != Status::passed || error.value <= worst_error.value) return;
+    worst_error = error;
+    unit = unit_cell(result.validation);
   }
 };
 
@@ -212,8 +220,9 @@ Table case_table(const Report& report, Detail detail) {
                {"+/-", ColumnKind::number},
                {"GB/s", ColumnKind::number},
                {"ceiling", ColumnKind::number},
-               {"vs plain", ColumnKind::number},
-               {"error/limit", ColumnKind::number},
+               {"speedup", ColumnKind::number},
+               {"err/tol", ColumnKind::number},
+               {"unit", ColumnKind::text, true},
                {"fits", ColumnKind::text, true},
                {"on device", ColumnKind::number, true}}};
   const Result* above = nullptr;
@@ -225,8 +234,8 @@ Table case_table(const Report& report, Detail detail) {
     if (!result->timing) continue;
     table.legend =
         "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
-        "the best bandwidth measured for such traffic; ! is well over it. vs plain: tuned's "
-        "speed over plain's.";
+        "the best bandwidth measured for such traffic; ! is well over it. speedup: tuned's "
+        "speed over plain's. err/tol: the largest error seen, and the largest allowed.";
   }
   return table;
 }
@@ -243,7 +252,8 @@ Table workload_table(const Report& report) {
                {"unfinished", ColumnKind::number},
                {"unsupported", ColumnKind::number},
                {"values checked", ColumnKind::number},
-               {"worst error/limit", ColumnKind::number}}};
+               {"worst err/tol", ColumnKind::number},
+               {"unit"}}};
   for (const auto& [workload, tally] : tallies) {
     table.rows.push_back({{workload},
                           count_cell(tally.passed, Tone::good),
@@ -251,7 +261,8 @@ Table workload_table(const Report& report) {
                           count_cell(tally.unfinished, Tone::bad),
                           count_cell(tally.unsupported, Tone::quiet),
                           figure_cell(tally.values, values_text),
-                          tally.worst_error});
+                          tally.worst_error,
+                          tally.unit});
   }
   return table;
 }
@@ -273,7 +284,7 @@ Table fault_table(const Report& report) {
     table.rows.push_back({{fault},
                           {fmt::format("{}/{}", tally.caught, tally.caught + tally.escaped), tone},
                           {checks},
-                          {clipped(tally.example, 52), Tone::quiet}});
+                          {clipped(tally.example, 44), Tone::quiet}});
   }
   return table;
 }

@@ -29,16 +29,16 @@ TEST_CASE("tuned stands under its plain twin, with its speed over it") {
   REQUIRE(lines.size() > 7);
   CHECK(lines[3] == "openmp");
   CHECK(lines[4] ==
-        "workload       dtype  shape  variant     time   +/-  GB/s  ceiling  vs plain  error/limit "
-        " fits");
+        "workload       dtype  shape  variant     time   +/-  GB/s  "
+        "ceiling  speedup  err/tol  unit  fits");
   CHECK(lines[5] ==
-        "transform.sin  f32    2^16   plain    80.0 us  2.0%  12.5      17%              1.5/5 ulp "
-        " L2");
+        "transform.sin  f32    2^16   plain    80.0 us  2.0%  12.5  "
+        "    17%             1.5/5  ulp   L2");
   CHECK(lines[6] ==
-        "                             tuned    10.0 us  2.0%   100    !140%     8.00x    1.5/5 ulp "
-        " L2");
+        "                             tuned    10.0 us  2.0%   100  "
+        "  !140%    8.00x    1.5/5  ulp   L2");
   CHECK(lines.back() == "PASSED  2 cases passed.");
-  CHECK_FALSE(shows(terminal_table(report, {false, 90}), "fits"));
+  CHECK_FALSE(shows(terminal_table(report, {false, 90}), "unit"));
 }
 
 TEST_CASE("cases that differ in an option are no twins") {
