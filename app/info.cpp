@@ -44,6 +44,7 @@ std::string backend_facts(const BackendInfo& backend) {
 
 Facts host_facts(const Context& context) {
   std::vector<std::string> settings;
+  settings.reserve(context.settings.size());
   for (const auto& [name, value] : context.settings) {
     settings.push_back(fmt::format("{}={}", name, value));
   }
