@@ -72,8 +72,8 @@ class AsPeopleSaveThem(InputTest):
 
     def test_expectations(self):
         node = self.write("node.json", made_up.report([made_up.result()]))
-        self.assertIn("floor of 8 GB/s", self.assert_reads_alike(FLOORS, "fleet", node, "--expect",
-                                                           "file.json", expect=1))
+        table = self.assert_reads_alike(FLOORS, "fleet", node, "--expect", "file.json", expect=1)
+        self.assertIn("floor of 8 GB/s", table)
 
     def test_a_pipe_is_as_good_as_a_file(self):
         done = self.gpukit(*self.run_mock, "--dry-run", "--config", "-", input=json.dumps(CONFIG))
