@@ -94,6 +94,17 @@ std::string make_dump_dir(const std::optional<std::string>& path) {
   return std::filesystem::absolute(*path);
 }
 
+/// A user's own worker holds only the user's workloads.
+void note_missing_ceilings(const Setup& setup) {
+  if (!setup.plan.settings.ceilings || setup.plan.cases.empty()) return;
+  for (const Catalogue& catalogue : setup.workers.catalogues) {
+    for (const WorkloadInfo& workload : catalogue.workloads) {
+      if (workload.role == Role::ceiling) return;
+    }
+  }
+  note("no worker offers ceiling.*; for ceilings, name gpukit's own workers in a second --worker");
+}
+
 Report empty_report(const std::string& command, const Setup& setup) {
   Report report;
   report.config_json = resolved_config(setup.plan);
@@ -167,6 +178,7 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   options.timed = command == "run";
   options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.placement));
 
+  if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);
   std::optional<PartialReport> partial;
   if (destination.output()) partial.emplace(*destination.output(), report);

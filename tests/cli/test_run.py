@@ -110,12 +110,16 @@ class Rounds(CliTest):
     def test_ceilings_can_be_left_out(self):
         report = self.run_mock(*SUM, "--no-ceilings", ceilings={"only": 2e10})
         self.assertIsNone(report["results"][0]["ceiling_fraction"])
-        self.assertFalse([event for event in self.mock.events("request") if "ceiling" in event["id"]])
+        self.assertEqual(len({event["id"] for event in self.mock.events("request")}), 1)
+
+    def test_a_worker_without_ceilings_is_told_where_to_get_them(self):
+        done = self.gpukit("run", "--worker", MockWorker(self.dir).path, *SUM)
+        self.assertIn("no worker offers ceiling.*", done.stderr)
 
     def test_a_missed_floor_gives_exit_code_1(self):
         for floor, code in (("9 GB/s", 0), ("11 GB/s", 1)):
-            floors = self.write("floors.json", {"floors": [{"cases": "*", "bytes_per_second": floor}]})
-            self.run_mock(*SUM, "--expect", floors, expect=code)
+            floors = {"floors": [{"cases": "*", "bytes_per_second": floor}]}
+            self.run_mock(*SUM, "--expect", self.write("floors.json", floors), expect=code)
 
     def test_selftest_passes_only_if_every_fault_is_caught(self):
         config = self.write("faults.json", {"cases": [{"workload": ["fault.skip", "reduce.sum"]}]})
