@@ -66,6 +66,7 @@ struct Contest {
   std::string case_id;  ///< Empty for all cases together.
   const std::vector<PeerTime>* times;
   Norm norm;
+  std::string preamble = {};
 };
 
 /// Each member's median case: in how far it is behind, and in how far its better rounds are. Their
@@ -121,9 +122,8 @@ double name_the_slow(const std::vector<Contest>& contests, double threshold,
     const auto& [contest, member] = who;
     standings[member].findings.push_back(
         {Problem::slow, contest->case_id,
-         fmt::format("{}{:.2f}x the median time of {} like members.",
-                     contest->case_id.empty() ? "Across its cases: " : "", std::exp(behind),
-                     contest->times->size())});
+         fmt::format("{}{:.2f}x the median time of {} like members.", contest->preamble,
+                     std::exp(behind), contest->times->size())});
   }
   return median(std::move(margins));
 }
@@ -132,6 +132,7 @@ double name_the_slow(const std::vector<Contest>& contests, double threshold,
 
 void PeerGroup::add(std::size_t member, const Result& result) {
   if (members_.empty() || members_.back() != member) members_.push_back(member);
+  backend_ = result.spec.backend;
   CaseRecord& record = cases_[result.spec.id];
   record.members.push_back(member);
   if (result.timing)
@@ -179,7 +180,8 @@ HardwareGroup PeerGroup::judge(double threshold, double false_alarm_rate,
   }
   const std::vector<PeerTime> overall = overall_times(contests);
   if (overall.size() >= least_peers) {
-    name_the_slow({{"", &overall, Norm(overall)}}, threshold, false_alarm_rate / 2, standings);
+    name_the_slow({{"", &overall, Norm(overall), "Across its " + backend_ + " cases: "}}, threshold,
+                  false_alarm_rate / 2, standings);
   }
   group.detectable_change =
       std::expm1(name_the_slow(contests, threshold, false_alarm_rate / 2, standings));

@@ -49,6 +49,7 @@ class PeerGroup {
 
   void find_absent_cases(std::vector<Standing>& standings) const;
 
+  std::string backend_;
   std::vector<std::size_t> members_;
   std::map<std::string, CaseRecord> cases_;
 };
