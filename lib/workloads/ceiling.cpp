@@ -12,8 +12,8 @@
 #include "gpukit/array/host/kokkos_pool.hpp"
 #include "gpukit/array/reduce.hpp"
 #include "gpukit/array/transform.hpp"
+#include "gpukit/backend/workload.hpp"
 #include "gpukit/simd/simd.hpp"
-#include "gpukit/workloads/built_in.hpp"
 
 namespace gpukit::workloads {
 namespace {
@@ -78,7 +78,7 @@ struct ReadCeiling {
     const auto x = bench.in();
     const auto y = is_dot ? bench.in() : x;
     const auto out = bench.out({1});
-    const reference::Fold fold = fold_of(bench.declaration());
+    const reference::Fold fold{bench.dtype, bench.shape()};
     bench.expect(is_dot ? reference::dot(fold) : reference::sum(fold));
     if constexpr (is_host_backend<Exec>) {
       const Chunks chunks(bench, is_dot ? 2 : 1);
