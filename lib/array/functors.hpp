@@ -26,11 +26,9 @@ GPUKIT_FUNCTION bool is_nan([[maybe_unused]] const T& x) {
 /// An integer as the unsigned type in which arithmetic of result type `R` wraps; else unchanged.
 template <class R, class T>
 GPUKIT_FUNCTION auto wrapping(const T& x) {
-  if constexpr (std::is_integral_v<R>) {
-    return static_cast<std::make_unsigned_t<R>>(x);
-  } else {
-    return x;
-  }
+  using As =
+      std::conditional_t<std::is_integral_v<R>, std::make_unsigned<R>, std::type_identity<T>>;
+  return static_cast<typename As::type>(x);
 }
 
 }  // namespace detail

@@ -39,7 +39,14 @@ inline bool shortcuts_allowed() { return !portable_only.load(std::memory_order_r
 /// Of this thread's last operation; `none` if that had no elements.
 inline KernelPath last_kernel_path() { return detail::last_path; }
 
+// Host backends compile the portable kernels only for a program that defines this in every source.
+#ifdef GPUKIT_SWITCHABLE_KERNELS
+constexpr bool kernels_are_switchable = true;
+
 /// Turns the host and native shortcuts off, or on again, for the whole process.
 inline void force_portable_kernels(bool forced) { detail::portable_only = forced; }
+#else
+constexpr bool kernels_are_switchable = false;
+#endif
 
 }  // namespace gpukit

@@ -76,11 +76,14 @@ template <Distribution D, class Exec, class Out>
 void fill_random(const Exec& exec, const char* label, const Out& out, RandomGenerator& generator) {
   using T = ValueOf<Out>;
   const RandomElement<T, D> element{generator.next_sequence()};
-  const bool by_blocks = !is_host_backend<Exec> || !shortcuts_allowed();
-  if (by_blocks && out.is_dense() && !out.empty() && out.memory().of_gpu != is_host_backend<Exec>) {
-    portable::launch(exec, label, portable::divide_up(out.size(), element.per_block),
-                     FillRandomBlocks<T, D>{element.sequence, out.data(), out.size()});
-    return portable::note_path(true);
+  if constexpr (portable::serves<Exec>) {
+    const bool by_blocks =
+        is_host_backend<Exec> ? !shortcuts_allowed() && !out.memory().of_gpu : out.memory().of_gpu;
+    if (by_blocks && out.is_dense() && !out.empty()) {
+      portable::launch(exec, label, portable::divide_up(out.size(), element.per_block),
+                       FillRandomBlocks<T, D>{element.sequence, out.data(), out.size()});
+      return portable::note_path(true);
+    }
   }
   detail::apply(exec, label, false, out, element);
 }

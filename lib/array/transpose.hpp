@@ -1,7 +1,7 @@
 // Transposes a matrix tile by tile, so that both the reads and the writes are of whole lines.
 #pragma once
 
-#include "gpukit/array/detail/move_bytes.hpp"
+#include "gpukit/array/detail/dispatch.hpp"
 #include "gpukit/array/team.hpp"
 
 namespace gpukit {
@@ -47,6 +47,21 @@ inline Mapping transposed(const Mapping& matrix) {
   return result;
 }
 
+/// `operands` are the output, and the input with rows and columns swapped.
+template <class T, class Exec>
+void transpose_by_teams(const Exec& exec, const char* label, const Span<T>& out,
+                        std::span<Operand> operands) {
+  using Tiles = TransposeTiles<T, Exec>;
+  with_element_plan(exec, label, operands, {}, [&](const ElementPlan&) {
+    const MatrixSpan<const T> in(reinterpret_cast<const T*>(operands[1].data),
+                                 transposed(*operands[1].mapping), operands[1].memory);
+    const Index across = portable::divide_up(in.extent(1), Tiles::side);
+    for_each_team(exec, label, across * portable::divide_up(in.extent(0), Tiles::side),
+                  local_bytes<T>(Tiles::side * Tiles::pitch), Tiles{out, in, across});
+    last_path = KernelPath::portable_strided;
+  });
+}
+
 }  // namespace detail
 
 /// out(j, i) = in(i, j). It does not wait, and the two may overlap.
@@ -62,16 +77,7 @@ void transpose(const Exec& exec, const Out& out, const In& in) {
     return detail::copy_within(exec, operands[0], operands[1], label);
   }
 
-  const detail::Temporaries<Exec> snapshots(exec);
-  const auto plan = detail::plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, {});
-  detail::last_path = plan.empty ? KernelPath::none : KernelPath::portable_strided;
-  if (plan.empty) return;
-  using Tiles = detail::TransposeTiles<T, Exec>;
-  const MatrixSpan<const T> source(reinterpret_cast<const T*>(operands[1].data),
-                                   detail::transposed(*operands[1].mapping), operands[1].memory);
-  const Index across = portable::divide_up(in.extent(1), Tiles::side);
-  for_each_team(exec, label, across * portable::divide_up(in.extent(0), Tiles::side),
-                local_bytes<T>(Tiles::side * Tiles::pitch), Tiles{out, source, across});
+  if constexpr (portable::serves<Exec>) detail::transpose_by_teams<T>(exec, label, out, operands);
 }
 
 }  // namespace gpukit

@@ -1,6 +1,8 @@
-# The array library's tests that need the compiler or much memory. Included once for each Kokkos.
+# The array tests' settings, and those that need the compiler or much memory; once for each Kokkos.
+target_compile_definitions(test-array-${backend} PRIVATE GPUKIT_SWITCHABLE_KERNELS)
+
 add_library(array-wrong-${backend} OBJECT EXCLUDE_FROM_ALL
-  ${CMAKE_CURRENT_LIST_DIR}/wrong/functors.cpp)
+  ${CMAKE_CURRENT_LIST_DIR}/wrong/functors.cc)
 target_link_libraries(array-wrong-${backend} PRIVATE gpukit::array Kokkos::kokkos)
 set_target_properties(array-wrong-${backend} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME array-diagnostics-${backend}

@@ -30,28 +30,91 @@ inline bool noted_native(bool ran) {
   return ran;
 }
 
+// These three run the host or native kernels, and return false if there are none for the plan.
+
+template <class Exec, class Kernel, class Out, class... In>
+bool transform_by_shortcut(const Exec& exec, const ElementPlan& plan, const Kernel& kernel,
+                           [[maybe_unused]] Slots<Out, In...> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    host::transform(host::KokkosPool<Exec>(exec), plan, kernel, slots);
+    return true;
+  } else {
+    const auto p = Pointers<1 + sizeof...(In)>::from(plan.origin);
+    return plan.flat && noted_native(NativeKernels<Exec>::transform(
+                            exec, plan.label, plan.walk.size, kernel, Out::in(p), In::in(p)...));
+  }
+}
+
+template <class Exec, class Fold, class Out, class... In>
+bool reduce_by_shortcut(const Exec& exec, const LinePlan& plan, const Fold& fold,
+                        [[maybe_unused]] Slots<Out, In...> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    host::reduce(host::KokkosPool<Exec>(exec), plan, fold, slots);
+    return true;
+  } else {
+    const auto p = Pointers<1 + sizeof...(In)>::from(plan.origin);
+    return plan.flat && plan.line.size > 0 &&
+           noted_native(NativeKernels<Exec>::reduce(exec, plan.label, plan.line.size, fold,
+                                                    Out::in(p), In::in(p)...));
+  }
+}
+
+template <class Exec, class Fold, class Out, class In>
+bool scan_by_shortcut(const Exec& exec, const LinePlan& plan, const Fold& fold, bool exclusive,
+                      [[maybe_unused]] Slots<Out, In> slots) {
+  if constexpr (is_host_backend<Exec>) {
+    host::scan(host::KokkosPool<Exec>(exec), plan, fold, exclusive, slots);
+    return true;
+  } else {
+    const auto p = Pointers<2>::from(plan.origin);
+    return plan.flat &&
+           noted_native(NativeKernels<Exec>::scan(exec, plan.label, plan.line.size, fold, exclusive,
+                                                  Out::in(p), In::in(p)));
+  }
+}
+
+// These three plan, and call `run` unless there is nothing to do. They are not inlined, so that a
+// backend compiles them once and not for every functor.
+
+template <class Exec>
+[[gnu::noinline]] void with_element_plan(const Exec& exec, const char* label,
+                                         std::span<Operand> operands, ElementRules rules,
+                                         FunctionRef<void(const ElementPlan&)> run) {
+  const Temporaries<Exec> snapshots(exec);
+  const auto plan = plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, rules);
+  if (!skips(plan)) run(plan);
+}
+
+template <class Exec>
+[[gnu::noinline]] void with_reduction_plan(const Exec& exec, const char* label,
+                                           std::span<Operand> operands, int dim,
+                                           bool needs_elements,
+                                           FunctionRef<void(const LinePlan&)> run) {
+  const Temporaries<Exec> snapshots(exec);
+  const LinePlan plan =
+      plan_reduction({label, operands, !is_host_backend<Exec>, snapshots}, dim, needs_elements);
+  if (!skips(plan)) run(plan);
+}
+
+template <class Exec>
+[[gnu::noinline]] void with_scan_plan(const Exec& exec, const char* label,
+                                      std::span<Operand> operands, int dim,
+                                      FunctionRef<void(const LinePlan&)> run) {
+  const Temporaries<Exec> snapshots(exec);
+  const LinePlan plan = plan_scan({label, operands, !is_host_backend<Exec>, snapshots}, dim);
+  if (!skips(plan)) run(plan);
+}
+
 template <class Exec, class Kernel, class Out, class... In>
 void run_transform(const Exec& exec, const char* label, std::span<Operand> operands,
                    ElementRules rules, const Kernel& kernel, Slots<Out, In...> slots) {
   if constexpr (is_host_backend<Exec>) {
     if (host::transform_at_once(operands.data(), kernel, slots)) return;
   }
-  const Temporaries<Exec> snapshots(exec);
-  const ElementPlan plan =
-      plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, rules);
-  if (skips(plan)) return;
-  if (shortcuts_allowed()) {
-    if constexpr (is_host_backend<Exec>) {
-      return host::transform(host::KokkosPool<Exec>(exec), plan, kernel, slots);
-    } else if (plan.flat) {
-      const auto p = Pointers<1 + sizeof...(In)>::from(plan.origin);
-      if (noted_native(NativeKernels<Exec>::transform(exec, label, plan.walk.size, kernel,
-                                                      Out::in(p), In::in(p)...))) {
-        return;
-      }
-    }
-  }
-  portable::transform(exec, plan, kernel, slots);
+  with_element_plan(exec, label, operands, rules, [&](const ElementPlan& plan) {
+    if (shortcuts_allowed() && transform_by_shortcut(exec, plan, kernel, slots)) return;
+    if constexpr (portable::serves<Exec>) portable::transform(exec, plan, kernel, slots);
+  });
 }
 
 template <class Exec, class Fold, class Out, class... In>
@@ -60,22 +123,10 @@ void run_reduction(const Exec& exec, const char* label, std::span<Operand> opera
   if constexpr (is_host_backend<Exec>) {
     if (host::reduce_at_once(operands.data(), dim, fold, slots)) return;
   }
-  const Temporaries<Exec> snapshots(exec);
-  const LinePlan plan =
-      plan_reduction({label, operands, !is_host_backend<Exec>, snapshots}, dim, needs_elements);
-  if (skips(plan)) return;
-  if (shortcuts_allowed()) {
-    if constexpr (is_host_backend<Exec>) {
-      return host::reduce(host::KokkosPool<Exec>(exec), plan, fold, slots);
-    } else if (plan.flat && plan.line.size > 0) {
-      const auto p = Pointers<1 + sizeof...(In)>::from(plan.origin);
-      if (noted_native(NativeKernels<Exec>::reduce(exec, label, plan.line.size, fold, Out::in(p),
-                                                   In::in(p)...))) {
-        return;
-      }
-    }
-  }
-  portable::reduce(exec, plan, fold, slots);
+  with_reduction_plan(exec, label, operands, dim, needs_elements, [&](const LinePlan& plan) {
+    if (shortcuts_allowed() && reduce_by_shortcut(exec, plan, fold, slots)) return;
+    if constexpr (portable::serves<Exec>) portable::reduce(exec, plan, fold, slots);
+  });
 }
 
 template <class Exec, class Fold, class Out, class In>
@@ -84,21 +135,10 @@ void run_scan(const Exec& exec, const char* label, std::span<Operand> operands, 
   if constexpr (is_host_backend<Exec>) {
     if (host::scan_at_once(operands.data(), dim, fold, exclusive, slots)) return;
   }
-  const Temporaries<Exec> snapshots(exec);
-  const LinePlan plan = plan_scan({label, operands, !is_host_backend<Exec>, snapshots}, dim);
-  if (skips(plan)) return;
-  if (shortcuts_allowed()) {
-    if constexpr (is_host_backend<Exec>) {
-      return host::scan(host::KokkosPool<Exec>(exec), plan, fold, exclusive, slots);
-    } else if (plan.flat) {
-      const auto p = Pointers<2>::from(plan.origin);
-      if (noted_native(NativeKernels<Exec>::scan(exec, label, plan.line.size, fold, exclusive,
-                                                 Out::in(p), In::in(p)))) {
-        return;
-      }
-    }
-  }
-  portable::scan(exec, plan, fold, exclusive, slots);
+  with_scan_plan(exec, label, operands, dim, [&](const LinePlan& plan) {
+    if (shortcuts_allowed() && scan_by_shortcut(exec, plan, fold, exclusive, slots)) return;
+    if constexpr (portable::serves<Exec>) portable::scan(exec, plan, fold, exclusive, slots);
+  });
 }
 
 template <class T, class Exec, class Predicate>
@@ -116,7 +156,7 @@ void run_find(const Exec& exec, const char* label, const Operand& in, const Pred
       }
     }
   }
-  portable::find<T>(exec, plan, predicate, allocate);
+  if constexpr (portable::serves<Exec>) portable::find<T>(exec, plan, predicate, allocate);
 }
 
 }  // namespace gpukit::detail

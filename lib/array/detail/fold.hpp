@@ -45,9 +45,9 @@ struct KeepState {
 template <class S, class Op, class Lift = Convert<S>, class Finish = KeepState>
 struct Fold {
   using State = S;
-  static_assert(alignof(State) <= 64 && sizeof(State) <= 1024 &&
-                    std::is_trivially_destructible_v<State>,
-                "the running value of a reduction or scan must be plain data of at most 1 KiB");
+  static_assert(std::is_trivially_destructible_v<State> && alignof(State) <= 64,
+                "the running value of a reduction or scan must be plain data");
+  static_assert(sizeof(State) <= 1024, "the running value of a reduction or scan is at most 1 KiB");
 
   /// Whether a scan may reorder elements as a reduction does.
   static constexpr bool known_to_commute = (std::is_arithmetic_v<State> || is_complex<State>)&&(

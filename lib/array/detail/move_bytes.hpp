@@ -43,8 +43,8 @@ class Temporaries {
 
 /// Between operands that the backend's kernels can reach.
 template <class Exec>
-void copy_within(const Exec& exec, const Operand& out, const Operand& in,
-                 const char* label = copy_label) {
+[[gnu::noinline]] void copy_within(const Exec& exec, const Operand& out, const Operand& in,
+                                   const char* label = copy_label) {
   Operand operands[] = {out, in};
   const Temporaries<Exec> snapshots(exec);
   const ElementPlan plan = plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, {});
@@ -60,7 +60,7 @@ void copy_within(const Exec& exec, const Operand& out, const Operand& in,
                                                 plan.walk.size * out.element_bytes);
     }
   }
-  portable::copy(exec, plan);
+  if constexpr (portable::serves<Exec>) portable::copy(exec, plan);
 }
 
 template <class Exec>
@@ -97,7 +97,7 @@ void copy_across(const Exec& exec, const Operand& out, const Operand& in) {
   const Index bytes = out.mapping->size * out.element_bytes;
   copy_on_one_side(from, in);
   using Space = typename Exec::memory_space;
-  if (out.memory.of_gpu) {
+  if (out.memory.of_gpu) {  // NOLINT(bugprone-branch-clone): the spaces differ on a GPU
     portable::copy_bytes<Space, Kokkos::HostSpace>(exec, to.data, from.data, bytes);
   } else {
     portable::copy_bytes<Kokkos::HostSpace, Space>(exec, to.data, from.data, bytes);

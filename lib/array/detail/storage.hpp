@@ -52,7 +52,7 @@ Storage allocate_in(const Exec& exec, Index bytes) {
 }
 
 template <class Exec>
-Storage allocate_bytes(const Exec& exec, Index bytes, MemoryKind kind) {
+[[gnu::noinline]] Storage allocate_bytes(const Exec& exec, Index bytes, MemoryKind kind) {
   if (bytes == 0) return nullptr;
   if (kind == MemoryKind::shared)
     return allocate_in<SpaceOf<Exec, MemoryKind::shared>>(exec, bytes);

@@ -16,12 +16,12 @@ namespace gpukit::host {
 using detail::Operand;
 
 /// Whether the operands are dense, of one shape, and too little work for a second thread.
-[[gnu::always_inline]] inline bool are_small_and_flat(const Operand* operands, int count,
-                                                      int cost) {
+template <int Count>
+[[gnu::noinline]] bool are_small_and_flat(const Operand* operands, int cost) {
   const Mapping& first = *operands[0].mapping;
   if (first.size == 0 || first.size >= 2 * work_per_thread) return false;
   Index bytes = 0;
-  for (int k = 0; k < count; ++k) {
+  for (int k = 0; k < Count; ++k) {
     const Operand& operand = operands[k];
     if (!operand.mapping->dense || operand.memory.of_gpu) return false;
     if (k > 0 && !detail::same_extents(first, *operand.mapping)) return false;
@@ -32,10 +32,11 @@ using detail::Operand;
 }
 
 /// Of dense operands of one shape: whether each input is the output itself, or apart from it.
-[[gnu::always_inline]] inline bool need_no_snapshot(const Operand* operands, int count) {
+template <int Count>
+bool need_no_snapshot(const Operand* operands) {
   const Index size = operands[0].mapping->size;
   const auto out = reinterpret_cast<std::uintptr_t>(operands[0].data);
-  for (int k = 1; k < count; ++k) {
+  for (int k = 1; k < Count; ++k) {
     const auto in = reinterpret_cast<std::uintptr_t>(operands[k].data);
     const bool same = in == out && operands[k].element_bytes == operands[0].element_bytes;
     const bool apart = in >= out + size * operands[0].element_bytes ||
@@ -60,15 +61,18 @@ inline void note_flat_path(bool is_simd) {
   detail::last_path = is_simd ? KernelPath::simd_flat : KernelPath::host_flat;
 }
 
+template <int Count>
+[[gnu::noinline]] bool run_at_once(const Operand* operands, const ElementKernel& kernel) {
+  if (!are_small_and_flat<Count>(operands, kernel.cost)) return false;
+  if (!need_no_snapshot<Count>(operands)) return false;
+  kernel.row(first_elements<Count>(operands).at, operands[0].mapping->size, 0, simd::Store::cached);
+  note_flat_path(kernel.is_simd);
+  return true;
+}
+
 template <class Kernel, class Out, class... In>
 bool transform_at_once(const Operand* operands, const Kernel& kernel, detail::Slots<Out, In...>) {
-  constexpr int count = 1 + sizeof...(In);
-  const TransformKernel<Kernel, Out, In...> loops(kernel);
-  if (!are_small_and_flat(operands, count, loops.cost)) return false;
-  if (!need_no_snapshot(operands, count)) return false;
-  loops.row(first_elements<count>(operands).at, operands[0].mapping->size, 0, simd::Store::cached);
-  note_flat_path(loops.is_simd);
-  return true;
+  return run_at_once<1 + sizeof...(In)>(operands, TransformKernel<Kernel, Out, In...>(kernel));
 }
 
 template <class Fold, class Out, class... In>
@@ -77,7 +81,7 @@ bool reduce_at_once(const Operand* operands, int dim, const Fold& fold, detail::
   constexpr bool is_simd = HasVectorFold<Fold, typename In::Element...>;
   const Mapping& in = *operands[1].mapping;
   if (operands[0].mapping->size != 1 || operands[0].memory.of_gpu || !is_one_line(in, dim) ||
-      !are_small_and_flat(operands + 1, inputs, is_simd ? vector_cost : loop_cost)) {
+      !are_small_and_flat<inputs>(operands + 1, is_simd ? vector_cost : loop_cost)) {
     return false;
   }
   const auto p = first_elements<1 + inputs>(operands);
@@ -92,8 +96,8 @@ bool scan_at_once(const Operand* operands, int dim, const Fold& fold, bool exclu
                   detail::Slots<Out, In>) {
   if constexpr (HasVectorScan<Fold, typename Out::Element, typename In::Element>) {
     const Mapping& in = *operands[1].mapping;
-    if (!is_one_line(in, dim) || !are_small_and_flat(operands, 2, loop_cost)) return false;
-    if (!need_no_snapshot(operands, 2)) return false;
+    if (!is_one_line(in, dim) || !are_small_and_flat<2>(operands, loop_cost)) return false;
+    if (!need_no_snapshot<2>(operands)) return false;
     const auto p = first_elements<2>(operands);
     const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
     vector_scan(fold, {in.size, 0}, prefix, fold.start, Out::in(p), In::in(p));

@@ -9,7 +9,8 @@ namespace gpukit::host {
 
 /// Independent accumulators let the compiler vectorise without reordering anything itself.
 template <class Fold, class... X>
-typename Fold::State fold_interleaved(LocalCopy<Fold> fold, Index n, Index first, const X*... in) {
+[[gnu::noinline]] typename Fold::State fold_interleaved(LocalCopy<Fold> fold, Index n, Index first,
+                                                        const X*... in) {
   using State = typename Fold::State;
   constexpr Index most_ways = std::max<Index>(256 / sizeof(State), 2);
   const Index ways = std::min(n, most_ways);

@@ -7,6 +7,10 @@
 
 namespace gpukit::portable {
 
+/// Whether these kernels can run on the backend, and so are worth compiling for it.
+template <class Exec>
+constexpr bool serves = !is_host_backend<Exec> || kernels_are_switchable;
+
 /// About as many threads as a large GPU keeps in flight.
 inline constexpr Index threads_to_fill_device = Index{1} << 18;
 

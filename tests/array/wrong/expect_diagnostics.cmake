@@ -2,7 +2,7 @@
 execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C
                         ${CMAKE_COMMAND} --build ${BUILD_DIR} --target ${TARGET}
                 OUTPUT_VARIABLE log ERROR_VARIABLE log)
-file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/functors.cpp misuses REGEX "^  gpukit::")
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/functors.cc misuses REGEX "^  gpukit::")
 string(REPLACE ";" "," log "${log}")
 string(REGEX MATCHALL " error: " errors "${log}")
 string(REGEX MATCHALL " error: [^\n]*gpukit: the functor must be const-callable" readable "${log}")
