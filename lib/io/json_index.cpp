@@ -80,10 +80,9 @@ class Indexer {
   void skip_space() {
     while (!at_end()) {
       const char c = text_[at_];
+      if (c == '"' || c == ',' || c == ':' || is_decimal(c)) return;  // Most often, and so first.
       if (c == ' ' || c == '\n') {
         ++at_;
-      } else if (c == '"' || c == ',' || c == ':' || is_decimal(c)) {
-        return;
       } else if (c == '#' || (c == '/' && rest().starts_with("//"))) {
         at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
       } else if (c == '/' && rest().starts_with("/*")) {

@@ -23,14 +23,14 @@ constexpr auto dtype_aliases =
           "int8,int8_t", "uint8,uint8_t", "int16,int16_t", "uint64,uint64_t",
           "complex128,complex<double>");
 
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   std::size_t start = 0;
   for (std::size_t at = 0; (at = text.find(from, start)) != std::string::npos;) {
     result.append(text, start, at - start).append(to);
     start = at + from.size();
   }
-  return start == 0 ? text : result.append(text, start);
+  return result.append(text, start);
 }
 
 std::int64_t parse_term(std::string_view text) {
@@ -77,7 +77,7 @@ DType parse_dtype(std::string_view text) {
 }
 
 std::int64_t parse_extent(std::string_view text) {
-  const std::string bare = replaced(std::string(trimmed(text)), "**", "^");
+  const std::string bare = replaced(trimmed(text), "**", "^");
   const std::size_t sign = bare.find_last_of("+-");
   const std::size_t caret = bare.find('^');
   if (sign == std::string::npos || caret == std::string::npos || sign <= caret + 1) {
@@ -92,7 +92,7 @@ std::int64_t parse_extent(std::string_view text) {
 
 std::vector<std::int64_t> parse_extents(std::string_view text) {
   const std::vector<std::string> pieces =
-      split(replaced(replaced(std::string(text), "\xC3\x97", "x"), "X", "x"), 'x');
+      split(replaced(replaced(text, "\xC3\x97", "x"), "X", "x"), 'x');
   if (pieces.size() > max_rank) {
     throw InputError(
         fmt::format("{} has rank {}; the highest is {}", in_quotes(text), pieces.size(), max_rank));
