@@ -30,6 +30,7 @@ class Bench {
 
   Declaration& declaration() const { return declaration_; }
   const Case& spec() const { return declaration_.spec(); }
+  const std::string& label() const { return declaration_.label(); }
   const Extents& shape() const { return spec().shape; }
   Index size() const { return reference::element_count(shape()); }
 

@@ -27,7 +27,10 @@ std::byte* Operand::data() const {
 
 Declaration::Declaration(const Request& request, const BackendInfo& backend,
                          std::vector<std::byte*> memory)
-    : request_(request), backend_(backend), memory_(std::move(memory)) {}
+    : request_(request),
+      backend_(backend),
+      memory_(std::move(memory)),
+      label_(fmt::format("gpukit::{}::{}", name_of(spec().variant), spec().workload)) {}
 
 const ParamValue& Declaration::param(const std::string& name) const {
   const auto found = spec().params.find(name);

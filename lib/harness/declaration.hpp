@@ -68,6 +68,9 @@ class Declaration {
   std::uint64_t seed() const { return request_.seed; }
   const BackendInfo& backend() const { return backend_; }
 
+  /// For Kokkos Tools: `gpukit::plain::reduce.sum`. It outlives the kernel.
+  const std::string& label() const { return label_; }
+
   /// Each throws `Error` if the case has no such parameter, or one of another kind.
   const ParamValue& param(const std::string& name) const;
   bool flag(const std::string& name) const;
@@ -97,6 +100,7 @@ class Declaration {
   const Request& request_;
   const BackendInfo& backend_;
   std::vector<std::byte*> memory_;
+  std::string label_;
 };
 
 }  // namespace gpukit

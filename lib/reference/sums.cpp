@@ -102,35 +102,42 @@ struct Product : Terms<T> {
   }
 };
 
+template <class State>
+void judge_reals(const Arithmetic& arithmetic, const Storage& output, std::int64_t first,
+                 std::int64_t n, const State* states, Tally& tally) {
+  const double divisor = arithmetic.averages ? arithmetic.fold.line_length() : 1;
+  const double epsilon = epsilon_of(output.dtype) / divisor;
+  const double smallest = smallest_of(output.dtype);
+  const bool by_terms = arithmetic.tolerance.unit == std::string_view(sum_tolerance.unit);
+  double got[block_size];
+  double expected[block_size];
+  double steps[block_size];
+  read_lanes(output, first, n, got);
+  for (std::int64_t i = 0; i < n; ++i) {
+    const double value = states[i].value();
+    double scale = std::abs(value);
+    if constexpr (std::is_same_v<State, RealSum::State>) {
+      if (by_terms) scale = states[i].magnitude;
+    }
+    expected[i] = arithmetic.averages ? value / divisor : value;
+    steps[i] = std::max(epsilon * scale, smallest);
+  }
+  tally.compare(first, n, got, expected, steps);
+}
+
 template <class Operation>
 Validation check_with(const Arithmetic& arithmetic, const Evidence& seen) {
   using State = typename Operation::State;
   const DType dtype = seen.output.dtype;
   const std::int64_t lanes = lane_count(dtype);
   const Lines lines = Lines::of(arithmetic.fold.shape, arithmetic.fold.dim, lanes);
-  const double divisor = arithmetic.averages ? lines.length : 1;
-  const double epsilon = epsilon_of(dtype);
-  const double smallest = smallest_of(dtype);
-  const bool by_magnitude = arithmetic.tolerance.unit == sum_tolerance.unit;
-
   const auto judge = [&](std::int64_t first, std::int64_t n, const State* states, Tally& tally) {
-    typename Operation::Term got[block_size];
-    read_lanes(seen.output, first, n, got);
-    for (std::int64_t i = 0; i < n; ++i) {
-      if constexpr (std::is_integral_v<typename Operation::Term>) {
-        tally.compare(first + i, got[i], states[i].value());
-      } else {
-        double expected = states[i].value();
-        double scale = std::abs(expected);
-        if constexpr (std::is_same_v<Operation, RealSum>) {
-          if (by_magnitude) scale = states[i].magnitude;
-        }
-        if (divisor != 1) {
-          expected /= divisor;
-          scale /= divisor;
-        }
-        tally.compare(first + i, got[i], expected, std::max(epsilon * scale, smallest));
-      }
+    if constexpr (std::is_integral_v<typename Operation::Term>) {
+      std::int64_t got[block_size];
+      read_lanes(seen.output, first, n, got);
+      for (std::int64_t i = 0; i < n; ++i) tally.compare(first + i, got[i], states[i].value());
+    } else {
+      judge_reals(arithmetic, seen.output, first, n, states, tally);
     }
   };
 

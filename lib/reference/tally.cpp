@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <mutex>
 
@@ -65,7 +66,18 @@ void Tally::require(bool holds, std::string_view check, const std::string& got,
   reject(0, [&] { return Mismatch{std::string(check), 0, got, expected, tolerance}; });
 }
 
-void Tally::classify(std::int64_t index, double got, double expected, double step) {
+void Tally::compare(std::int64_t first, std::int64_t n, const double* got, const double* expected,
+                    const double* steps) {
+  // Nearly every block sets no new record, which one vectorised loop can tell.
+  std::int64_t unremarkable = 0;
+  for (std::int64_t i = 0; i < n; ++i) {
+    unremarkable += std::abs(got[i] - expected[i]) - accepted_error_ * steps[i] <= 0 ? 1 : 0;
+  }
+  if (unremarkable == n) return accept(n);
+  for (std::int64_t i = 0; i < n; ++i) compare(first + i, got[i], expected[i], steps[i]);
+}
+
+void Tally::compare(std::int64_t index, double got, double expected, double step) {
   if (got == expected || (std::isnan(got) && std::isnan(expected) && !is_poison(got))) {
     return accept(1);
   }

@@ -1,7 +1,6 @@
 // Counts comparisons, and remembers the first that failed.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -39,14 +38,11 @@ class Tally {
 
   /// `step` is the size of one unit of the tolerance at this value. NaN matches only NaN, and an
   /// infinity only itself.
-  void compare(std::int64_t index, double got, double expected, double step) {
-    const double difference = std::abs(got - expected);
-    if (difference <= accepted_error_ * step && std::isfinite(difference)) {
-      ++found_.checked;
-    } else {
-      classify(index, got, expected, step);
-    }
-  }
+  void compare(std::int64_t index, double got, double expected, double step);
+
+  /// The same for a block of values.
+  void compare(std::int64_t first, std::int64_t n, const double* got, const double* expected,
+               const double* steps);
 
   void compare(std::int64_t index, std::int64_t got, std::int64_t expected) {
     if (got == expected) {
@@ -63,7 +59,6 @@ class Tally {
   const Validation& found() const { return found_; }
 
  private:
-  void classify(std::int64_t index, double got, double expected, double step);
   void reject_integer(std::int64_t index, std::int64_t got, std::int64_t expected);
 
   DType dtype_;

@@ -1,7 +1,6 @@
 // alloc.*: allocating an array, touching it first, and releasing it.
 #include "gpukit/array/fill.hpp"
 #include "gpukit/workloads/built_in.hpp"
-#include "gpukit/workloads/plain.hpp"
 
 namespace gpukit::workloads {
 namespace {
@@ -40,7 +39,7 @@ struct Allocate {
     bench.expect(is_undefined ? reference::exactly<T, 1>([](auto stored) { return stored; })
                               : reference::exactly<T, 0>([expected] { return expected; }));
 
-    const NewView<Exec, T> new_view{contents, plain::label_of(bench.spec()), bench.size(), product};
+    const NewView<Exec, T> new_view{contents, bench.label(), bench.size(), product};
     bench.plain([=] { visit_memory_space<Exec>(memory, new_view); }, "view");
 
     const auto factory = is_undefined                  ? &allocate<T, Exec>

@@ -1,19 +1,6 @@
 // The parameters that the built-in workloads share.
 #include "gpukit/workloads/built_in.hpp"
 
-#include <set>
-
-#include "gpukit/workloads/plain.hpp"
-
-namespace gpukit::plain {
-
-const std::string& label_of(const Case& spec) {
-  static std::set<std::string> labels;
-  return *labels.insert("gpukit::plain::" + spec.workload).first;
-}
-
-}  // namespace gpukit::plain
-
 namespace gpukit::workloads {
 namespace {
 

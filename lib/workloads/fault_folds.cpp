@@ -25,7 +25,7 @@ struct SlipInSum {
     const UnevenSum<T> kernel{bench.in().data(), bench.size() / 2, times};
     T* result = bench.result();
     bench.expect(reference::sum(fold_of(bench.declaration())));
-    bench.plain([=, label = plain::label_of(bench.spec()), range = Range<Exec>(0, bench.size())] {
+    bench.plain([=, label = bench.label(), range = Range<Exec>(0, bench.size())] {
       float total = 0;
       Kokkos::parallel_reduce(label, range, kernel, total);
       *result = total;
@@ -51,11 +51,10 @@ struct SlipInMaximum {
     T* result = bench.result();
     bench.expect(extreme_value(fold_of(bench.declaration()), reference::Extreme::maximum));
     const Range<Exec> range(0, bench.size() - (starts_at_zero ? 0 : 1));
-    bench.plain(
-        [kernel, range, result, clamps = starts_at_zero, label = plain::label_of(bench.spec())] {
-          Kokkos::parallel_reduce(label, range, kernel, Kokkos::Max<T>(*result));
-          if (clamps && *result < 0) *result = 0;
-        });
+    bench.plain([kernel, range, result, clamps = starts_at_zero, label = bench.label()] {
+      Kokkos::parallel_reduce(label, range, kernel, Kokkos::Max<T>(*result));
+      if (clamps && *result < 0) *result = 0;
+    });
   }
 };
 
@@ -102,7 +101,7 @@ struct SlipInFind {
         bench.template product<Index>(Product::Kind::list, {bench.size()}, MemoryKind::device);
     bench.expect(reference::find_positive(fold_of(bench.declaration()), 0.5));
     const plain::FlatWalkOf<Exec, T> walk(plain::merged_grid({&x.placement()}), x.view());
-    bench.plain([walk, product, drops = miscounts, label = plain::label_of(bench.spec())] {
+    bench.plain([walk, product, drops = miscounts, label = bench.label()] {
       const auto found = plain::find_positive<Exec>(label, walk);
       const Index count = found.size();
       if (!drops) {

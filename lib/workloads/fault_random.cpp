@@ -42,7 +42,7 @@ struct FlawedGenerator {
                                reference::Promise::kokkos, seed));
     const FlawedDraws<Exec, T> first{flaw, bench.out().data(), bench.size(), seed};
     const auto calls = std::make_shared<std::uint64_t>();
-    bench.plain([first, calls, label = plain::label_of(bench.spec())] {
+    bench.plain([first, calls, label = bench.label()] {
       auto kernel = first;
       kernel.seed =
           reference::hash(first.seed, first.flaw == Flaw::same_in_each_call ? 0 : ++*calls);

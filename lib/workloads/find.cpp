@@ -19,7 +19,7 @@ struct FindAll {
         Product::Kind::list, {static_cast<Index>(share * bench.size())}, MemoryKind::device);
     bench.expect(reference::find_positive(fold, density));
 
-    const std::string label = plain::label_of(bench.spec());
+    const std::string label = bench.label();
     const auto use = [&](auto walk, const char* path) {
       const auto run = [label, walk, product] {
         const auto found = plain::find_positive<Exec>(label, walk);

@@ -9,9 +9,6 @@
 
 namespace gpukit::plain {
 
-/// For Kokkos Tools. It lasts as long as the process.
-const std::string& label_of(const Case& spec);
-
 template <class Walk, class Body>
 struct ForEach {
   Walk walk;
@@ -41,7 +38,7 @@ struct ForEachInMatrix<Body, std::index_sequence<K...>, Matrices...> : Slot<K, M
 /// Makes the plain kernel one `parallel_for`.
 template <class Exec, class T, class Policy, class Functor>
 void launch(Bench<Exec, T>& bench, const Policy& policy, const Functor& kernel, const char* path) {
-  const std::string& label = label_of(bench.spec());
+  const std::string& label = bench.label();
   bench.plain([&label, policy, kernel] { Kokkos::parallel_for(label, policy, kernel); }, path);
 }
 
@@ -77,7 +74,7 @@ struct FoldItems {
 
 template <class Fold, class Exec, class T, class Result, class... U>
 void reduce(Bench<Exec, T>& bench, Result* result, const Buffer<Exec, U>&... inputs) {
-  const std::string& label = label_of(bench.spec());
+  const std::string& label = bench.label();
   const Index length = bench.size();
   const auto use = [&](auto walk, const char* path) {
     const FoldItems<decltype(walk), Fold> kernel{walk};
@@ -164,7 +161,7 @@ void scan(Bench<Exec, T>& bench, std::optional<int> dim, const Step& step,
     const ScanLines<RowWalkOf<Exec, U...>, Step> kernel{line_walk(*dim, operands...), step};
     return launch(bench, Range<Exec>(0, kernel.lines.items), kernel, "range-lines");
   }
-  const std::string& label = label_of(bench.spec());
+  const std::string& label = bench.label();
   const auto use = [&](auto walk, const char* path) {
     const ScanItems<decltype(walk), Step> kernel{walk, step};
     bench.plain(

@@ -29,18 +29,19 @@ struct Draw {
 
 /// Taking a generator from the pool costs more than a draw, so each is used for many, as
 /// `Kokkos::fill_random` does.
+constexpr Index draws_per_turn = 128;
+
 template <class Exec, class Walk, class Body>
 struct DrawFromPool {
-  static constexpr Index draws_per_turn = 128;
-
   Walk walk;
   Kokkos::Random_XorShift64_Pool<Exec> pool;
-  Index turns = (walk.items + draws_per_turn - 1) / draws_per_turn;
+  Index items_per_turn;
+  Index turns = (walk.items + items_per_turn - 1) / items_per_turn;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index turn) const {
     auto generator = pool.get_state();
-    for (Index k = 0; k < draws_per_turn; ++k) {
-      const Index item = is_host_backend<Exec> ? turn * draws_per_turn + k : k * turns + turn;
+    for (Index k = 0; k < items_per_turn; ++k) {
+      const Index item = is_host_backend<Exec> ? turn * items_per_turn + k : k * turns + turn;
       if (item < walk.items) walk.visit(item, Body{}, generator);
     }
     pool.free_state(generator);
@@ -59,7 +60,8 @@ struct RandomFill {
     if (bench.spec().variant == Variant::plain) {
       const auto use = [&](auto walk, const char* path) {
         using Pool = Kokkos::Random_XorShift64_Pool<Exec>;
-        const DrawFromPool<Exec, decltype(walk), Draw<T, Kind>> kernel{walk, Pool(seed)};
+        const Index items = draws_per_turn * walk.items / (bench.size() + 1) + 1;
+        const DrawFromPool<Exec, decltype(walk), Draw<T, Kind>> kernel{walk, Pool(seed), items};
         plain::launch(bench, Range<Exec>(0, kernel.turns), kernel, path);
       };
       plain::with_walk(use, out);

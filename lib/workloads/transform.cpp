@@ -71,6 +71,10 @@ struct Triad {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
     const T alpha = bench.param("alpha");
+    if (std::abs(bench.declaration().real("alpha")) > 0x1p60 &&
+        bench.declaration().choice("values") != "ordinary") {
+      throw Unsupported("whether this alpha overflows these values depends on fusing");
+    }
     const auto x = bench.in();
     const auto y = bench.in();
     expect_formula(bench.declaration(), 2,
