@@ -81,7 +81,7 @@ MemoryNeed memory_need(const Declaration& declaration, const std::optional<Sampl
 
   for (const Operand& operand : declaration.operands) {
     hold_and_inspect(operand.residence, storage_bytes(operand.storage));
-    if (sampling && operand.access == Access::in_out) {
+    if (sampling && operand.access == Access::in_out && !is_in_reach(backend, operand.residence)) {
       hold(operand.residence, storage_bytes(operand.storage));
     }
   }

@@ -165,9 +165,14 @@ void Trial::prepare_batch() {
     product->is_wanted = false;
     product->keeper.reset();
   }
-  if (const Operand updated = output(); updated.access == Access::in_out) {
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    const Operand& updated = declaration_->operands[k];
+    if (updated.access != Access::in_out) continue;
+    // The host generates values faster than it could keep a copy, and a GPU the other way round.
     const std::int64_t bytes = storage_bytes(updated.storage);
-    if (pristine_) {
+    if (is_in_reach(device_.info(), updated.residence)) {
+      if (calls_ > 0) write_values(updated.storage, source_of(k));
+    } else if (pristine_) {
       device_.copy(updated.storage.base, pristine_.get(), bytes);
     } else {
       pristine_ = device_.allocate(updated.residence, bytes);
