@@ -18,6 +18,8 @@ gpukit_sources(main_sources app/worker)
 if(main_sources)
   gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
     ${workload_sources} ${backend_sources} ${main_sources})
+  # Most of the time to compile a small Kokkos source goes to its headers and views.
+  set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   gpukit_expose_headers(${worker} PRIVATE backend)
   gpukit_expose_headers(${worker} PRIVATE workloads)
   add_dependencies(programs ${worker})
