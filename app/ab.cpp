@@ -23,7 +23,7 @@ Selection ab_selection(const Arguments& arguments) {
   Selection selection = selection_from(arguments, "ci");
   // Many short rounds tell more than a few long ones, since processes differ more than samples.
   selection.default_settings.rounds = PairedPlan().rounds;
-  selection.default_settings.sampling.budget_s = 0.003;
+  selection.default_settings.sampling.budget_s = 0.002;
   return selection;
 }
 

@@ -24,6 +24,25 @@ std::string process_key(const Contest& contest) {
   return key;
 }
 
+std::array<std::size_t, 2> sides_in_order(bool old_first) {
+  return old_first ? std::array<std::size_t, 2>{0, 1} : std::array<std::size_t, 2>{1, 0};
+}
+
+using Workers = std::array<std::optional<Worker>, 2>;
+
+/// Both start before either measures, so that no start-up comes between the two halves of a pair.
+Workers start_workers(const Contest& contest, bool old_first) {
+  Workers workers;
+  for (const std::size_t side : sides_in_order(old_first)) {
+    if (const std::optional<Contender>& contender = contest.at(side)) {
+      Worker& worker = workers.at(side).emplace(contender->worker);
+      worker.start();
+      worker.pause();
+    }
+  }
+  return workers;
+}
+
 }  // namespace
 
 const Case& case_of(const Contest& contest) {
@@ -81,17 +100,15 @@ void Alternation::run_round(std::vector<Bout>& bouts, bool check, std::string_vi
 
 void Alternation::run_on_shared_processes(const std::vector<Bout*>& bouts, bool check,
                                           std::string_view stage) {
-  std::array<std::optional<Worker>, 2> workers;
+  Workers workers = start_workers(*bouts.front()->contest, bouts.front()->old_first);
   for (Bout* bout : bouts) {
     progress_.update(static_cast<double>(bouts_done_++) / static_cast<double>(bouts_planned_),
                      stage, case_of(*bout->contest).id);
-    for (const bool is_first : {true, false}) {
-      const std::size_t side = is_first == bout->old_first ? 0 : 1;
+    for (const std::size_t side : sides_in_order(bout->old_first)) {
       std::optional<Contender>& contender = bout->contest->at(side);
-      if (!contender || contender->result.status != Status::passed) continue;
       std::optional<Worker>& worker = workers.at(side);
-      bout->seconds.at(side) =
-          time_once(worker ? *worker : worker.emplace(contender->worker), *contender, check);
+      if (!contender || !worker || contender->result.status != Status::passed) continue;
+      bout->seconds.at(side) = time_once(*worker, *contender, check);
     }
     bout->done = true;
   }

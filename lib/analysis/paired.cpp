@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <utility>
@@ -19,13 +20,13 @@ namespace {
 constexpr double pair_trim = 0.2;
 
 /// An unsettled case has its rounds doubled between one look and the next.
-constexpr int screening_looks = 4;
+constexpr int screening_looks = 3;
 
 /// Screening leaves the rest of the time to confirmation.
 constexpr double screening_share = 0.5;
 
 constexpr std::size_t min_confirming_pairs = 24;
-constexpr std::size_t max_confirming_factor = 16;
+constexpr std::size_t max_confirming_factor = 10;
 
 std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
 
@@ -35,16 +36,23 @@ struct Track {
 
   State state = State::open;
   std::vector<TimedPair> pairs;  ///< Of the present stage only.
+  std::vector<bool> old_first;   ///< For each of those pairs.
   std::size_t wanted = 0;        ///< How many pairs the present stage is to reach.
-  bool old_first = true;
   std::optional<ComparedCase> judged;
 };
 
-Estimate log_ratio_of(const std::vector<TimedPair>& pairs) {
-  std::vector<double> ratios;
-  ratios.reserve(pairs.size());
-  for (const TimedPair& pair : pairs) ratios.push_back(log_time(pair.new_s) - log_time(pair.old_s));
-  return trimmed_mean(std::move(ratios), pair_trim);
+/// Going second can be worth 10%, since the first build has warmed the machine up. So each order is
+/// estimated alone and the two are averaged: that effect then cancels, and is not taken for noise.
+Estimate log_ratio_of(const Track& track) {
+  std::array<std::vector<double>, 2> by_order;
+  for (std::size_t i = 0; i < track.pairs.size(); ++i) {
+    const TimedPair& pair = track.pairs[i];
+    by_order.at(track.old_first[i] ? 0 : 1).push_back(log_time(pair.new_s) - log_time(pair.old_s));
+  }
+  const Estimate one = trimmed_mean(std::move(by_order[0]), pair_trim);
+  const Estimate other = trimmed_mean(std::move(by_order[1]), pair_trim);
+  return {(one.value + other.value) / 2, std::hypot(one.standard_error, other.standard_error) / 2,
+          one.degrees_of_freedom + other.degrees_of_freedom};
 }
 
 double median_time(const std::vector<TimedPair>& pairs, double TimedPair::*side) {
@@ -92,7 +100,7 @@ class PairedJob {
   /// Settles a case, makes it a suspect, or leaves it open for more rounds.
   void triage(std::size_t index, bool last_look) {
     Track& track = tracks_[index];
-    const ComparedCase& seen = track.judged.emplace(judge(index, screening_looks));
+    const ComparedCase& seen = track.judged.emplace(judge(index));
     const double change = std::log(seen.ratio.value_or(1));
     const double threshold = std::log1p(seen.threshold);
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
@@ -112,10 +120,11 @@ class PairedJob {
     for (const std::size_t index : in_state(Track::State::suspect)) {
       tracks_[index].wanted = confirming_pairs(index);
       tracks_[index].pairs.clear();
+      tracks_[index].old_first.clear();
     }
     gather(Stage::confirming, std::max(rounds_, min_confirming_pairs), time_limit_s_);
     for (const std::size_t index : in_state(Track::State::suspect)) {
-      tracks_[index].judged = judge(index, 1);
+      tracks_[index].judged = judge(index);
       tracks_[index].state = Track::State::settled;
     }
   }
@@ -124,7 +133,7 @@ class PairedJob {
   /// significant. A suspect that looks far worse than that needs only to show half of it.
   [[nodiscard]] std::size_t confirming_pairs(std::size_t index) const {
     const std::vector<TimedPair>& screened = tracks_[index].pairs;
-    const Estimate seen = log_ratio_of(screened);
+    const Estimate seen = log_ratio_of(tracks_[index]);
     const double target =
         std::max({std::log1p(cases_[index].threshold), std::abs(seen.value) / 2, 1e-3});
     const double excess = resolution_of(seen, cases_.size()) / target;
@@ -150,6 +159,9 @@ class PairedJob {
         pairs_left += goal - have;
       }
       if (turns.empty()) return;
+      // No case should always be the one that finds its process just started.
+      for (std::size_t i = 1; i < turns.size(); ++i)
+        std::swap(turns[i], turns[random_() % (i + 1)]);
       record(turns, source_.measure(turns, {stage, pairs_left}));
     }
   }
@@ -157,9 +169,9 @@ class PairedJob {
   /// Each two rounds hold both orders, and a coin says which comes first. So neither a trend nor
   /// an advantage in going second can favour a build.
   Turn next_turn(std::size_t index) {
-    Track& track = tracks_[index];
-    track.old_first = track.pairs.size() % 2 == 0 ? random_() % 2 == 0 : !track.old_first;
-    return {index, track.old_first};
+    std::vector<bool>& orders = tracks_[index].old_first;
+    orders.push_back(orders.size() % 2 == 0 ? random_() % 2 == 0 : !orders.back());
+    return {index, orders.back()};
   }
 
   void record(const std::vector<Turn>& turns, const std::vector<std::optional<TimedPair>>& pairs) {
@@ -173,11 +185,11 @@ class PairedJob {
     }
   }
 
-  [[nodiscard]] ComparedCase judge(std::size_t index, int looks) const {
+  [[nodiscard]] ComparedCase judge(std::size_t index) const {
     const std::vector<TimedPair>& pairs = tracks_[index].pairs;
-    ComparedCase judged = judge_change(
-        cases_[index].id, log_ratio_of(pairs),
-        {.threshold = cases_[index].threshold, .cases = cases_.size(), .looks = looks});
+    ComparedCase judged =
+        judge_change(cases_[index].id, log_ratio_of(tracks_[index]),
+                     {.threshold = cases_[index].threshold, .cases = cases_.size()});
     judged.old_median_s = median_time(pairs, &TimedPair::old_s);
     judged.new_median_s = median_time(pairs, &TimedPair::new_s);
     judged.rounds = static_cast<int>(pairs.size());

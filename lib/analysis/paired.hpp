@@ -56,7 +56,7 @@ class PairSource {
 };
 
 struct PairedPlan {
-  int rounds = 10;  ///< What every case gets; made even, so that each build goes first as often.
+  int rounds = 12;  ///< What every case gets; made even, so that each build goes first as often.
   double time_limit_s = 50;  ///< Past this, a case gets only the rounds that it cannot do without.
   std::uint64_t seed = 1;
 };

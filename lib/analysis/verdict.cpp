@@ -38,7 +38,7 @@ double resolution_of(const Estimate& log_ratio, std::size_t cases) {
 }
 
 ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& bar) {
-  const Interval interval = interval_of(log_ratio, interval_tail / bar.looks);
+  const Interval interval = interval_of(log_ratio, interval_tail);
   const double noise = noise_floor(log_ratio, bar.cases);
   const double hurdle = std::max(noise, std::log1p(std::max(bar.threshold, bar.drift)));
 

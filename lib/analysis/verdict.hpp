@@ -22,7 +22,6 @@ inline constexpr int min_gate_rounds = 3;
 struct Bar {
   double threshold = 0.05;
   std::size_t cases = 1;  ///< How many cases share `false_alarm_rate`.
-  int looks = 1;          ///< How many looks at a growing sample share `interval_tail`.
   double drift = 0;       ///< A change up to this is put down to the machine, however clear it is.
 };
 

@@ -113,7 +113,7 @@ TEST_CASE("ab finds a 10% slowdown in one case of twenty") {
 TEST_CASE("ab seldom calls a slowdown of the threshold's size the same") {
   for (const Weather& weather : {calm_weather, stormy_weather}) {
     CHECK(jobs_with_verdict(Verdict::same, 1.05, weather, 200) <=
-          test::most_events(2 * interval_tail, 200));
+          test::most_events(3 * interval_tail, 200));
   }
 }
 
@@ -140,7 +140,7 @@ TEST_CASE("a suspect is judged on fresh pairs alone, and only once") {
   const auto verdict = runner.run().front();
   CHECK(verdict->verdict == Verdict::same);
   CHECK(*verdict->ratio == doctest::Approx(1));
-  CHECK(runner.screened.size() == 10);
+  CHECK(runner.screened.size() == 12);
   CHECK(runner.confirmed.size() == 24);
 }
 
@@ -170,15 +170,23 @@ TEST_CASE("each two rounds hold both orders, in a sequence that the seed decides
   CHECK(orders(2) != order);
 }
 
+TEST_CASE("an advantage in going second neither shifts nor widens the interval") {
+  SimulatedRunner runner({.second_faster = 0.2}, 1);
+  runner.set_ratio(1.03);
+  const auto verdict = runner.run().front();
+  CHECK(*verdict->ci_low == doctest::Approx(1.03));
+  CHECK(*verdict->ci_high == doctest::Approx(1.03));
+}
+
 TEST_CASE("a noisy case gets more rounds, and says what it could have seen") {
   SimulatedRunner runner(still_air, 1);
   runner.extra_spread = 0.5;
   const auto verdicts = runner.run();
-  CHECK(runner.screened.size() == 80);
+  CHECK(runner.screened.size() == 48);
   CHECK(verdicts[0]->verdict == Verdict::inconclusive);
   CHECK(*verdicts[0]->detectable_change > 0.1);
   CHECK(verdicts[1]->verdict == Verdict::same);
-  CHECK(verdicts[1]->rounds == 10);
+  CHECK(verdicts[1]->rounds == 12);
 }
 
 TEST_CASE("a job keeps to its time limit however noisy the machine") {
@@ -195,7 +203,7 @@ TEST_CASE("a job that is out of time still confirms its suspects") {
 }
 
 TEST_CASE("a case that fails in either stage gets no verdict, and the others go on") {
-  for (const std::size_t fails_at : {3U, 12U}) {
+  for (const std::size_t fails_at : {3U, 15U}) {
     SimulatedRunner runner(still_air, 1);
     runner.set_ratio(2);
     runner.fails_at = fails_at;

@@ -55,7 +55,6 @@ TEST_CASE("significance is corrected for the number of cases") {
 
 TEST_CASE("same needs the whole interval inside the threshold") {
   CHECK(judged(1.0, 0.02).verdict == Verdict::same);
-  CHECK(judged(1.0, 0.02, {.looks = 4}).verdict == Verdict::inconclusive);
   CHECK(judged(1.02, 0.02).verdict == Verdict::inconclusive);
   CHECK(judged(0.98, 0.02).verdict == Verdict::inconclusive);
 }
