@@ -13,12 +13,12 @@ namespace {
 // These two must not themselves use the extensions that they look for.
 #define GPUKIT_BASELINE __attribute__((target("no-sse3,no-avx,no-bmi,no-bmi2")))
 
+/// Not `fprintf`: a fortified C library inlines that, with the extensions.
 GPUKIT_BASELINE void require_feature(bool is_present, const char* feature) {
   if (is_present) return;
-  std::fprintf(stderr,
-               "this worker was built for a newer CPU: it needs %s, which this CPU lacks. Rebuild "
-               "it here, or with -DGPUKIT_ARCH=portable.\n",
-               feature);
+  std::fputs("this worker was built for a newer CPU: it needs ", stderr);
+  std::fputs(feature, stderr);
+  std::fputs(", which this CPU lacks. Rebuild it here, or with -DGPUKIT_ARCH=portable.\n", stderr);
   _exit(static_cast<int>(ExitCode::incomplete));
 }
 

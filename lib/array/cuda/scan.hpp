@@ -34,9 +34,10 @@ __global__ void reset_tiles(Tiles<State> tiles) {
   tiles.states.InitializeStatus(tiles.count);
 }
 
-/// Elements for each thread. An odd number keeps a warp's threads on different memory banks.
+/// Elements for each thread: about the most that 48 KiB of shared memory hold, since every tile
+/// waits for a look-back. An odd number keeps a warp's threads on different memory banks.
 template <class Out, class In>
-inline constexpr int scan_items = 128 / std::max({sizeof(Out), sizeof(In), sizeof(int)}) - 1;
+inline constexpr int scan_items = 176 / std::max({sizeof(Out), sizeof(In), sizeof(int)}) - 1;
 
 /// The fold of everything before this thread's elements, from the fold of those elements.
 template <class Fold, class State>
