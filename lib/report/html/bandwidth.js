@@ -15,7 +15,7 @@ function sizeTicks([low, high]) {
 
 /** Round figures that span the speeds, lowest first. */
 function speedTicks([low, high]) {
-  const steps = high / low > 200 ? [1] : [1, 2, 5];
+  const steps = high / low > 1000 ? [1] : [1, 2, 5];
   const ticks = [];
   for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high) + 1; ++decade) {
     ticks.push(...steps.map((step) => step * 10 ** decade));
@@ -28,7 +28,7 @@ function panelAxes(x, y, sizes, speeds) {
   const gigabytes = (speed) => String(Number((speed / 1e9).toPrecision(1)));
   return [
     label(left - 6, top - 10, "end", "GB/s"),
-    ...thinned(speeds, 9).flatMap((speed) => [
+    ...thinned(speeds, 12).flatMap((speed) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: y(speed), y2: y(speed) }),
       label(left - 6, y(speed) + 4, "end", gigabytes(speed)),
     ]),
