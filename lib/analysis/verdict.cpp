@@ -10,7 +10,7 @@
 namespace gpukit {
 namespace {
 
-/// A change counts as detectable if, at the noise that was seen, it would show nine times in ten.
+/// A change counts as resolved if, at the noise that was seen, it would show nine times in ten.
 constexpr double miss_rate = 0.1;
 
 /// Two or three wild rounds can give an interval past the range of a double, which JSON cannot
@@ -48,7 +48,7 @@ ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& 
   judged.ratio = ratio_from_log(log_ratio.value);
   judged.ci_low = ratio_from_log(interval.low);
   judged.ci_high = ratio_from_log(interval.high);
-  judged.detectable_change = ratio_from_log(hurdle + margin_of(log_ratio, miss_rate)) - 1;
+  judged.detectable_change = ratio_from_log(hurdle + margin_of(log_ratio, interval_tail)) - 1;
 
   const double change = std::abs(log_ratio.value);
   if (change > hurdle) {
