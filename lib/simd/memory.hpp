@@ -12,15 +12,14 @@ enum class Store { cached, streaming };
 /// Orders this thread's streaming stores. Call it once per chunk of work, not per row or tile.
 void finish_streaming();
 
-/// The working set, in bytes, above which streaming pays. The default is the last-level cache.
+/// The working set, in bytes for each last-level cache, above which streaming pays. The default is
+/// three quarters of that cache.
 std::int64_t streaming_threshold();
 void set_streaming_threshold(std::int64_t bytes);
 
-/// The store for an operation that reads and writes this many bytes over all threads. An operation
-/// in place has already read its lines, and should use `cached`.
-inline Store store_for(std::int64_t working_set_bytes) {
-  return working_set_bytes > streaming_threshold() ? Store::streaming : Store::cached;
-}
+/// The store for an operation that reads and writes this many bytes over all its threads, which are
+/// taken to be spread over the caches. One in place has already read its lines, and needs `cached`.
+Store store_for(std::int64_t working_set_bytes, int threads);
 
 /// Writes `count` copies of an element of 1, 2, 4, 8 or 16 bytes.
 void fill_bytes(void* out, std::int64_t count, const void* element, int element_bytes, Store store);

@@ -29,8 +29,8 @@ TEST_CASE("stores stream only above the threshold") {
   const int64_t threshold = streaming_threshold();
   CHECK(threshold >= 1 << 16);
   set_streaming_threshold(100);
-  CHECK(store_for(100) == Store::cached);
-  CHECK(store_for(101) == Store::streaming);
+  CHECK(store_for(100, 1) == Store::cached);
+  CHECK(store_for(101, 1) == Store::streaming);
   set_streaming_threshold(threshold);
 }
 

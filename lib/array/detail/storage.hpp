@@ -47,7 +47,11 @@ Storage allocate_in(const Exec& exec, Index bytes) {
     throw Error("cannot allocate " + std::to_string(bytes) + " bytes in memory space " +
                 Space::name() + ": " + failure.what());
   }
-  if constexpr (std::is_same_v<Space, Kokkos::HostSpace>) simd::advise_huge_pages(data, bytes);
+  // `malloc` recycles smaller blocks, whose pages are already there: advice would only cost time.
+  constexpr Index least_fresh_bytes = Index{32} << 20;
+  if (std::is_same_v<Space, Kokkos::HostSpace> && bytes >= least_fresh_bytes) {
+    simd::advise_huge_pages(data, bytes);
+  }
   return Storage(data, Release<Space, Exec>{exec, bytes});
 }
 

@@ -19,7 +19,7 @@ using detail::Operand;
 template <int Count>
 [[gnu::noinline]] bool are_small_and_flat(const Operand* operands, int cost) {
   const Mapping& first = *operands[0].mapping;
-  if (first.size == 0 || first.size >= 2 * work_per_thread) return false;
+  if (first.size == 0 || first.size >= least_parallel_work) return false;
   Index bytes = 0;
   for (int k = 0; k < Count; ++k) {
     const Operand& operand = operands[k];
@@ -27,7 +27,7 @@ template <int Count>
     if (k > 0 && !detail::same_extents(first, *operand.mapping)) return false;
     bytes += first.size * operand.element_bytes;
   }
-  return bytes * cost < 2 * work_per_thread && detail::shortcuts_allowed() &&
+  return bytes * cost < least_parallel_work && detail::shortcuts_allowed() &&
          !Kokkos::Tools::profileLibraryLoaded();
 }
 

@@ -20,11 +20,12 @@ constexpr int widest_tiled_element = 64;
 /// Streaming a shorter row would mostly write parts of cache lines.
 constexpr Index shortest_streamed_row_bytes = 512;
 
-Store element_store(const ElementPlan& plan) {
+Store element_store(const Pool& pool, const ElementPlan& plan) {
   const bool long_rows =
       plan.walk.extents[0] * plan.element_bytes[0] >= shortest_streamed_row_bytes;
   const bool adjacent = plan.walk.strides[0][0] == plan.element_bytes[0];
-  return long_rows && adjacent && !plan.in_place ? simd::store_for(plan.bytes) : Store::cached;
+  if (!long_rows || !adjacent || plan.in_place) return Store::cached;
+  return simd::store_for(plan.bytes, pool.chunks_for(plan.bytes));
 }
 
 Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store store) {
@@ -47,10 +48,10 @@ Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store s
 
 class RowRunner {
  public:
-  RowRunner(const ElementPlan& plan, const ElementKernel& kernel)
+  RowRunner(const Pool& pool, const ElementPlan& plan, const ElementKernel& kernel)
       : plan_(plan),
         kernel_(kernel),
-        store_(element_store(plan)),
+        store_(element_store(pool, plan)),
         route_(choose_route(plan, kernel, store_)) {}
 
   void run(Range range) const {
@@ -142,7 +143,7 @@ class RowRunner {
 }  // namespace
 
 void run_elements(const Pool& pool, const ElementPlan& plan, const ElementKernel& kernel) {
-  const RowRunner runner(plan, kernel);
+  const RowRunner runner(pool, plan, kernel);
   const int chunks = pool.chunks_for(plan.bytes * runner.cost());
   pool.run(plan.label, chunks,
            [&](int chunk) { runner.run(chunk_range(plan.walk.size, chunks, chunk)); });

@@ -52,10 +52,10 @@ class LineRunner {
     across_ = plan.lanes.extents[0] >= fewest_lanes_across && (interleaved_ || short_lines);
     const bool rows = !across_ && plan.line.strides[0][1] == plan.element_bytes[1];
     const bool simd = rows && kernel.is_simd;
-    if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
-      store_ = simd::store_for(plan.bytes);
-    }
     chunks_ = pool.chunks_for(plan.bytes * (simd && !scans ? vector_cost : loop_cost));
+    if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
+      store_ = simd::store_for(plan.bytes, chunks_);
+    }
     detail::last_path = !rows       ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
                                     : (simd ? KernelPath::simd_rows : KernelPath::host_rows);
@@ -71,7 +71,8 @@ class LineRunner {
     PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
     kernel_.start(states.at(0), plan_.lanes.size);
     pool_.run(plan_.label, chunks_, [&](int part) {
-      for_each_tile(all_lanes(), line_part(chunks_, part), [&](const LaneTile& tile, Index lane) {
+      const Range along = chunk_range(plan_.line.size, chunks_, part);
+      for_each_tile(all_lanes(), along, [&](const LaneTile& tile, Index lane) {
         accumulate(tile, states.at(part, lane), part != 0);
       });
     });
@@ -89,7 +90,7 @@ class LineRunner {
     kernel_.start(states.at(0), plan_.lanes.size);
     for (const int pass : {0, 1}) {
       pool_.run(plan_.label, chunks_, [&](int chunk) {
-        const Range along = line_part(chunks_ + 1, chunk + pass);
+        const Range along = scan_part(chunk + pass);
         for_each_tile(all_lanes(), along, [&](const LaneTile& tile, Index lane) {
           if (pass == 0 && chunk != 0) return accumulate(tile, states.at(chunk, lane), true);
           write_scan(tile, states.at(chunk, lane));
@@ -102,7 +103,17 @@ class LineRunner {
 
  private:
   Range all_lanes() const { return {0, plan_.lanes.size}; }
-  Range line_part(int parts, int part) const { return chunk_range(plan_.line.size, parts, part); }
+
+  /// The first part is short, because it is scanned in the time that the others are only totalled.
+  Range scan_part(int part) const {
+    const Index totals_per_scan = store_ == Store::streaming || !kernel_.is_simd ? 2 : 4;
+    const Index size = plan_.line.size;
+    const int shares = static_cast<int>(totals_per_scan * chunks_ + 1);
+    const Index head = std::max<Index>(chunk_range(size, shares, 0).end, 1);
+    if (part == 0) return {0, head};
+    const Range rest = chunk_range(size - head, chunks_, part - 1);
+    return {head + rest.begin, head + rest.end};
+  }
 
   bool splits_lanes() const {
     if (chunks_ == 1 || plan_.line.size <= chunks_) return true;

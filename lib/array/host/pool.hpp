@@ -11,8 +11,12 @@ namespace gpukit::host {
 using detail::FunctionRef;
 using detail::Range;
 
-/// The least work, in bytes of a kernel as cheap as a copy, that repays waking a thread.
-inline constexpr Index work_per_thread = Index{96} << 10;
+/// Work is counted in bytes of a kernel as cheap as a copy. A launch takes a few microseconds, in
+/// which the calling thread could have done most of this much alone.
+inline constexpr Index least_parallel_work = Index{384} << 10;
+
+/// A launch wakes every thread whether it has work or not, so chunks may be far smaller.
+inline constexpr Index least_chunk_work = Index{16} << 10;
 
 /// How many times dearer than a copy a kernel is taken to be, byte for byte.
 inline constexpr int vector_cost = 1;
@@ -26,8 +30,8 @@ class Pool {
  public:
   /// 1 for small work, which then runs on the calling thread.
   int chunks_for(Index work) const {
-    if (work < 2 * work_per_thread) return 1;
-    return static_cast<int>(std::min<Index>(threads(), work / work_per_thread));
+    if (work < least_parallel_work) return 1;
+    return static_cast<int>(std::min<Index>(threads(), work / least_chunk_work));
   }
 
   /// Calls `body` with each chunk's number, and returns when all have finished.
