@@ -41,18 +41,24 @@ struct Track {
   std::optional<ComparedCase> judged;
 };
 
-/// Going second can be worth 10%, since the first build has warmed the machine up. So each order is
-/// estimated alone and the two are averaged: that effect then cancels, and is not taken for noise.
+/// Going second can be worth 10%, since the first build has warmed the machine up. That effect
+/// cancels over both orders, but would be taken for noise, so it is estimated and taken out.
 Estimate log_ratio_of(const Track& track) {
   std::array<std::vector<double>, 2> by_order;
   for (std::size_t i = 0; i < track.pairs.size(); ++i) {
     const TimedPair& pair = track.pairs[i];
     by_order.at(track.old_first[i] ? 0 : 1).push_back(log_time(pair.new_s) - log_time(pair.old_s));
   }
-  const Estimate one = trimmed_mean(std::move(by_order[0]), pair_trim);
-  const Estimate other = trimmed_mean(std::move(by_order[1]), pair_trim);
-  return {(one.value + other.value) / 2, std::hypot(one.standard_error, other.standard_error) / 2,
-          one.degrees_of_freedom + other.degrees_of_freedom};
+  const double order_effect = (median(by_order[0]) - median(by_order[1])) / 2;
+  std::vector<double> ratios;
+  ratios.reserve(track.pairs.size());
+  for (const double ratio : by_order[0]) ratios.push_back(ratio - order_effect);
+  for (const double ratio : by_order[1]) ratios.push_back(ratio + order_effect);
+
+  // Estimating the effect costs a degree of freedom.
+  const Estimate pooled = trimmed_mean(std::move(ratios), pair_trim);
+  const double freedom = pooled.degrees_of_freedom - 1;
+  return {pooled.value, pooled.standard_error * std::sqrt((freedom + 1) / freedom), freedom};
 }
 
 double median_time(const std::vector<TimedPair>& pairs, double TimedPair::*side) {
