@@ -43,7 +43,8 @@ class Suites(CliTest):
             elif result["status"] != "unsupported":
                 caught.setdefault(name, set()).add(result["validation"]["first_mismatch"]["check"])
                 self.assertIn(IN_PASS.get(name, ""), result["message"])
-        self.assertEqual(caught, {name: {check} for check in CAUGHT_BY for name in CAUGHT_BY[check]})
+        expected = {name: {check} for check, names in CAUGHT_BY.items() for name in names}
+        self.assertEqual(caught, expected)
 
     def test_bytes_are_the_distinct_elements_read_and_written(self):
         expected = {"fill.value": 2400, "transform.triad": 7200, "transform.increment": 4800,

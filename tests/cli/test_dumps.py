@@ -99,8 +99,8 @@ class Dumps(CliTest):
         return compared
 
     def test_every_workload_and_dtype(self):
-        entry = {"workload": "*", "dtype": "all", "shape": "13x21", "exclude": ["random.*", "launch.*"],
-                 "layout": ["contiguous", "window"]}
+        entry = {"workload": "*", "dtype": "all", "shape": "13x21",
+                 "layout": ["contiguous", "window"], "exclude": ["random.*", "launch.*"]}
         self.assertEqual(self.assert_numpy_agrees(entry), set(NUMPY))
 
     def test_along_dimensions_and_with_start_values(self):
