@@ -51,12 +51,19 @@ class Lab:
         """Spreads the jobs evenly over the suite, so that no easy case flatters the gate."""
         return self.cases[job * len(self.cases) // jobs]
 
+    def offers(self, worker: Path, case_id: str) -> bool:
+        command = [str(self.programs / "gpukit-bench"), "run", "--worker", str(worker),
+                   "--case", case_id, "--dry-run"]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
     def proxied(self, name: str, case_id: str, factor: float) -> Path:
         """A folder of workers in which one case has `factor` times its elements."""
         folder = self.scratch / name
         folder.mkdir(exist_ok=True)
         for worker in self.programs.glob("gpukit-worker-*"):
-            command = [sys.executable, "-IS", str(PROXY), str(worker), case_id, str(factor)]
+            command = [str(worker)]
+            if self.offers(worker, case_id):
+                command = [sys.executable, "-IS", str(PROXY), str(worker), case_id, str(factor)]
             (folder / worker.name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
             (folder / worker.name).chmod(0o755)
         return folder
