@@ -1,8 +1,16 @@
 """Reads the flags that a build gives each source."""
 
 import json
+import re
 import shlex
 from pathlib import Path
+
+
+def sources_in(compiled: Path) -> list[Path]:
+    """The file itself, or those that CMake joined into it."""
+    if compiled.parent.name != "Unity":
+        return [compiled]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
 
 
 def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
@@ -16,5 +24,6 @@ def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
                 kept += [word, next(words)]
             elif word.startswith(("-D", "-I")):
                 kept.append(word)
-        flags[Path(entry["file"]).resolve()] = kept
+        for source in sources_in(Path(entry["file"])):
+            flags[source.resolve()] = kept
     return flags
