@@ -24,7 +24,8 @@ YARDSTICKS = {"copy": "`cudaMemcpy`", "scan": "`cub::DeviceScan`", "select": "`c
 # The slower tools see the kernels that share memory within a block, on sizes of several blocks.
 SHARING = ["--workload", "reduce.*,scan.*,find.all,local.transpose", "--variant", "tuned",
            "--dtype", "f32,i64", "--shape", "257x259"]
-SANITIZED = {"memcheck": [], "racecheck": SHARING, "synccheck": SHARING}
+SANITIZED: dict[str, list[str]] = {"memcheck": [], "racecheck": SHARING,
+                                   "synccheck": SHARING}
 
 
 def checks(gpukit: Gpukit) -> Table:
