@@ -1,9 +1,7 @@
 # The driver. The worker, in app/worker, is built in scripts/cmake/per_kokkos.
 gpukit_sources(sources app)
-if(NOT sources)
-  return()
-endif()
 add_executable(gpukit-bench ${sources})
+gpukit_join_sources(gpukit-bench)
 target_compile_options(gpukit-bench PRIVATE ${GPUKIT_UNTIMED_FLAGS})
 target_compile_definitions(gpukit-bench PRIVATE GPUKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpukit-bench PRIVATE

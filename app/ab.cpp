@@ -1,5 +1,5 @@
 // The `ab` subcommand: measures two builds in alternation, and judges them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,7 +1,7 @@
 // Runs the cases of two builds in turn, on fresh processes, with the idle one stopped.
 #include "alternation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <utility>

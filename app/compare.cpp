@@ -1,5 +1,5 @@
 // The `compare` subcommand: judges two stored reports.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

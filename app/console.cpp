@@ -1,7 +1,7 @@
 // What the program says, and where: the terminal, and the file that `-o` names.
 #include "console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

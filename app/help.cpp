@@ -1,7 +1,7 @@
 // The text of `--help`.
 #include "help.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // `info`: the host, the workers and their backends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "console.hpp"
 #include "gpukit/io/text.hpp"

@@ -1,5 +1,5 @@
 // `list`: the workloads that the workers offer, and the built-in suites.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -2,7 +2,7 @@
 // it.
 #include "parse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Shows on stderr how far a run has come: a bar on a terminal, and an occasional line elsewhere.
 #include "progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The way from flags to a report, which `run`, `validate` and `selftest` share.
 #include "suite_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Judges runs that were not made in alternation, allowing for the drift between them.
 #include "gpukit/analysis/drift.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // How the machines and builds behind two sets of timings differ.
 #include "gpukit/analysis/environment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

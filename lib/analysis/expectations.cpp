@@ -1,7 +1,7 @@
 // A site's floors for bandwidth, and the results that miss them.
 #include "gpukit/analysis/expectations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpukit/io/text.hpp"
 

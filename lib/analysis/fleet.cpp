@@ -1,7 +1,7 @@
 // Names the wrong, slow and missing among many nodes' or devices' reports.
 #include "gpukit/analysis/fleet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

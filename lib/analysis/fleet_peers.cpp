@@ -1,7 +1,7 @@
 // Holds the members of one kind of hardware against each other.
 #include "gpukit/analysis/fleet_peers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Decides whether a comparison passes, so that nothing is green for want of evidence.
 #include "gpukit/analysis/gate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 // The procedure of `ab`: screen, spend more on the noisy cases, and confirm the suspects.
 #include "gpukit/analysis/paired.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The judgement of `compare`: one stored report against another.
 #include "gpukit/analysis/stored.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // The rule that turns an estimated change in one case's time into a verdict.
 #include "gpukit/analysis/verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Notices conditions on the host that make timings less trustworthy.
 #include "gpukit/harness/conditions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 

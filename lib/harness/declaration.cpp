@@ -1,7 +1,7 @@
 // Collects what a workload states about one case.
 #include "gpukit/harness/declaration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Counts a case's bytes.
 #include "gpukit/harness/footprint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Lays an operand out as a view into a dense parent.
 #include "gpukit/harness/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Writes version 1.0 of NumPy's .npy format.
 #include "gpukit/harness/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstring>

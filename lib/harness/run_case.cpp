@@ -1,7 +1,7 @@
 // Answers one request.
 #include "gpukit/harness/run_case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Reads JSON as people save it. Every value knows its place, and every error names it.
 #include "gpukit/io/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,7 @@
 // Finds where each value of a JSON text starts and ends, in one pass.
 #include "gpukit/io/json_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

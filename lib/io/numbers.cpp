@@ -1,7 +1,7 @@
 // Numbers as people type them.
 #include "gpukit/io/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Names and lists as people type them, and the words of error messages.
 #include "gpukit/io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

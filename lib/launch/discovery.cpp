@@ -1,7 +1,7 @@
 // Finds worker programs.
 #include "gpukit/launch/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

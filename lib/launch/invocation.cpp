@@ -1,7 +1,7 @@
 // The flags and environment that a worker is started with.
 #include "gpukit/launch/invocation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 // A running child that exchanges lines with us, with a deadline on every wait.
 #include "gpukit/launch/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>

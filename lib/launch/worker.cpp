@@ -1,7 +1,7 @@
 // The driver's handle on a worker: asks for cases, and survives whatever the process does.
 #include "gpukit/launch/worker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Holds a config against the workers' catalogues: matches names, counts, and only then expands.
 #include "gpukit/plan/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>

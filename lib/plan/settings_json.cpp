@@ -1,7 +1,7 @@
 // Settings from a config and from flags, and back into a config.
 #include "gpukit/plan/settings_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

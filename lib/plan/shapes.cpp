@@ -1,7 +1,7 @@
 // Shapes as users write them: extents, sizes in bytes or caches, and ranges of those.
 #include "gpukit/plan/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

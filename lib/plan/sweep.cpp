@@ -1,7 +1,7 @@
 // An entry's cases for one workload, backend and dtype: small enough to count before expanding.
 #include "gpukit/plan/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Case ids: written from a case, and read back into one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"

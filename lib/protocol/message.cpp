@@ -1,5 +1,5 @@
 // The conversation between the driver and a worker, as lines of JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

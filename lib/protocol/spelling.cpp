@@ -1,7 +1,7 @@
 // The parts of a case as people spell them.
 #include "gpukit/protocol/spelling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

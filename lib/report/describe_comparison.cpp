@@ -1,5 +1,5 @@
 // Tells of a comparison: what was compared, how each case changed, and what fails the gate.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Tells of a run: the machine, the results, the warnings, the failures and the verdict.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

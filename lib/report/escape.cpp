@@ -1,7 +1,7 @@
 // Keeps users' text as text, whatever it holds and wherever it is put.
 #include "gpukit/report/escape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

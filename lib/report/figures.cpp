@@ -1,7 +1,7 @@
 // Measured figures, spelt for people.
 #include "gpukit/report/figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 // Lays an account out as one HTML file. The verdict, failures and context are plain markup; the
 // scripts in html/ draw the plots and tables from JSON, and only ever insert it as text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

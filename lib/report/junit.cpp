@@ -1,5 +1,5 @@
 // Runs, comparisons and fleets as JUnit XML, for the test views of CI servers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <utility>

@@ -1,5 +1,5 @@
 // Lays an account out as GitHub's Markdown, for a step summary or a comment.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"

@@ -1,7 +1,7 @@
 // Renders a run, a comparison or a fleet in the format that the user names.
 #include "gpukit/report/render.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpukit/core/error.hpp"
 #include "gpukit/report/formats.hpp"

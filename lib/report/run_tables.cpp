@@ -1,7 +1,7 @@
 // The tables of a run's results.
 #include "gpukit/report/run_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

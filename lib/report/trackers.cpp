@@ -1,6 +1,6 @@
 // A run's timings for the tools that track them: Google Benchmark's scripts, Bencher and
 // github-action-benchmark.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

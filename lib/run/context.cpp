@@ -1,7 +1,7 @@
 // Describes the machine and the workers, for a report and for `info`.
 #include "gpukit/run/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ctime>

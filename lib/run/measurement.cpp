@@ -1,7 +1,7 @@
 // One case on its way through the rounds.
 #include "gpukit/run/measurement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Runs a plan: checks every case, and times them all in turn, round after round.
 #include "gpukit/run/rounds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // The workers of one run: what they offer, and how to start them.
 #include "gpukit/run/worker_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

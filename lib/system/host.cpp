@@ -1,7 +1,7 @@
 // Facts about the machine, within this process's affinity mask and cgroup.
 #include "gpukit/system/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -5,10 +5,6 @@
 # defines `gpukit::FUNCTION()`, which returns a `const std::map<std::string_view,
 # std::string_view>&` from the name of each file that GLOB matches to its bytes.
 function(gpukit_embed target function glob)
-  get_target_property(type ${target} TYPE)
-  if(type STREQUAL "INTERFACE_LIBRARY")
-    return()
-  endif()
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${glob})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(entries "")

@@ -6,6 +6,15 @@ function(gpukit_sources out folder)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Compiles a target's sources in batches, since parsing headers is most of the work. Names in
+# unnamed namespaces must therefore be unique within a folder. Highway's sources include
+# themselves, and cannot be joined.
+function(gpukit_join_sources target)
+  if(NOT target MATCHES "simd")
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  endif()
+endfunction()
+
 # Lets a target and its users, and nobody else, include "gpukit/FOLDER/...".
 function(gpukit_expose_headers target scope folder)
   set(root ${PROJECT_BINARY_DIR}/include/${folder})
@@ -24,6 +33,7 @@ function(gpukit_library folder)
   if(sources)
     set(scope PUBLIC)
     add_library(${target} STATIC ${sources})
+    gpukit_join_sources(${target})
     # The installed library has no use for one that is all headers.
     list(TRANSFORM arg_LINK REPLACE "^nlohmann.*" "$<BUILD_INTERFACE:\\0>")
     target_link_libraries(${target} PRIVATE ${arg_LINK})
@@ -45,9 +55,6 @@ endfunction()
 # Makes the program test-NAME from tests/FOLDER, and the test NAME that runs it.
 function(gpukit_test name folder)
   gpukit_sources(sources tests/${folder})
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test-${name} ${sources})
   set_target_properties(test-${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

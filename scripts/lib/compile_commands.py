@@ -13,10 +13,12 @@ def sources_in(compiled: Path) -> list[Path]:
     return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
 
 
-def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
-    """The definitions and include folders of each source, for the last target that compiles it."""
+def preprocessor_flags(build: Path, leaving_out: str) -> dict[Path, list[str]]:
+    """The definitions and include folders of each source, outside one subfolder of the build."""
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        if f"{leaving_out}/" in entry["command"]:
+            continue
         words = iter(shlex.split(entry["command"]))
         kept = []
         for word in words:

@@ -58,7 +58,7 @@ def main() -> int:
     wanted = {source.resolve() for source in args.only}
     overlay = args.build / "cuda-overlay"
     sources = {}
-    for source, flags in preprocessor_flags(args.build).items():
+    for source, flags in preprocessor_flags(args.build, "first-kokkos").items():
         headers = kokkos_headers(flags)
         if headers and (source in wanted or not wanted):
             write_overlay(headers, overlay)

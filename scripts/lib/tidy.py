@@ -41,11 +41,10 @@ def main() -> int:
     parser.add_argument("files", type=Path, nargs="+")
     args = parser.parse_args()
 
-    known = preprocessor_flags(args.build)
+    # The Serial Kokkos needs no omp.h, which clang may lack.
+    known = preprocessor_flags(args.build, "second-kokkos")
     # A source that the build does not compile is a program of its own, and may include anything.
     anything = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
-    anything += next(flags for source, flags in known.items() if source.parent.name == "workloads"
-                     ) if any(source.parent.name == "workloads" for source in known) else []
     groups = defaultdict(list)
     for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
         place = source.parent if source in known else source

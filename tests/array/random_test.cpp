@@ -14,7 +14,7 @@ Vector<T> uniform_values(Index size, RandomGenerator generator) {
 template <class T>
 void check_same_everywhere() {
   const RandomGenerator seeded(0x123456789abcdef, (Index{1} << 40) + 3);
-  const Vector<T> sequence = uniform_values<T>(90000, seeded);
+  const Vector<T> sequence = uniform_values<T>(180000, seeded);
   on_every_path([&] {
     Rng rng(11);
     for (int trial = 0; trial < 20; ++trial) {

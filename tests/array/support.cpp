@@ -45,7 +45,7 @@ Index between(Rng& rng, Index low, Index high) {
 Indices random_extents(Rng& rng) {
   const Indices awkward = {1, 1, 2, 2, 3, 5, 7, 8, 15, 16, 17, 33, 63, 64, 65, 257, 1025};
   const Index rank = between(rng, 0, 1) == 0 ? between(rng, 1, 2) : between(rng, 1, max_rank);
-  Index room = between(rng, 0, 3) == 0 ? between(rng, 30000, 90000) : between(rng, 1, 3000);
+  Index room = between(rng, 0, 3) == 0 ? between(rng, 60000, 180000) : between(rng, 1, 3000);
   Indices extents;
   while (std::ssize(extents) + 1 < rank) {
     extents.push_back(std::min(room, awkward[between(rng, 0, std::ssize(awkward) - 1)]));
