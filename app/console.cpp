@@ -40,6 +40,16 @@ void note(std::string_view message) {
   std::fputs(fmt::format("gpukit-bench: {}\n", printable_lines(message)).c_str(), stderr);
 }
 
+ExitCode exit_after(ExitCode verdict, const std::function<void()>& write_out) {
+  try {
+    write_out();
+  } catch (const Error& error) {
+    note(error.what());
+    return worst(verdict, ExitCode::incomplete);
+  }
+  return verdict;
+}
+
 Option output_option(std::string help) {
   return {.name = "--output", .value = "FILE", .help = std::move(help), .alias = "-o"};
 }

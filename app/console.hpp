@@ -24,6 +24,9 @@ void print(std::string_view text);
 /// To stderr, after the program's name and with control characters spelt out.
 void note(std::string_view message);
 
+/// Calls `write_out` and gives the verdict. A failure to write never hides a graver verdict.
+ExitCode exit_after(ExitCode verdict, const std::function<void()>& write_out);
+
 /// `-o`, under the name `--output`.
 Option output_option(std::string help);
 

@@ -91,9 +91,10 @@ ExitCode judge_fleet(const Arguments& arguments) {
   const Destination destination(arguments.value("--output"));
   destination.protect(arguments.value("--expect").value_or(""));
   const Fleet fleet = survey_files(report_files(arguments, destination), std::move(rules));
-  destination.deliver([&] { return to_json(fleet); },
-                      [&](const TerminalStyle& style) { return terminal_table(fleet, style); });
-  return fleet.exit_code;
+  return exit_after(fleet.exit_code, [&] {
+    destination.deliver([&] { return to_json(fleet); },
+                        [&](const TerminalStyle& style) { return terminal_table(fleet, style); });
+  });
 }
 
 }  // namespace

@@ -34,10 +34,11 @@ ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thre
   for (const std::string& glob : unused_globs(thresholds, ids)) {
     note("the threshold for " + in_quotes(glob) + " matches no case id");
   }
-  destination.deliver(
-      [&] { return to_json(comparison); },
-      [&](const TerminalStyle& style) { return terminal_table(comparison, style); });
-  return comparison.exit_code;
+  return exit_after(comparison.exit_code, [&] {
+    destination.deliver(
+        [&] { return to_json(comparison); },
+        [&](const TerminalStyle& style) { return terminal_table(comparison, style); });
+  });
 }
 
 }  // namespace gpukit

@@ -94,7 +94,7 @@ std::string make_dump_dir(const std::optional<std::string>& path) {
   return std::filesystem::absolute(*path);
 }
 
-/// A user's own worker holds only the user's workloads.
+/// A worker that was not made by `gpukit_add_worker` may have none.
 void note_missing_ceilings(const Setup& setup) {
   if (!setup.plan.settings.ceilings || setup.plan.cases.empty()) return;
   for (const Catalogue& catalogue : setup.workers.catalogues) {
@@ -188,14 +188,15 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();
   if (command == "selftest") require_planted_fault(report);
   report.missed_expectations = check_expectations(report.results, setup.floors);
-  if (partial) {
-    destination.write(to_json(report));
-    partial->remove();
-  }
-  if (!setup.plan.cases.empty()) {
-    destination.show([&](const TerminalStyle& style) { return terminal_table(report, style); });
-  }
-  return exit_code_of(report);
+  return exit_after(exit_code_of(report), [&] {
+    if (partial) {
+      destination.write(to_json(report));
+      partial->remove();
+    }
+    if (!setup.plan.cases.empty()) {
+      destination.show([&](const TerminalStyle& style) { return terminal_table(report, style); });
+    }
+  });
 }
 
 }  // namespace gpukit

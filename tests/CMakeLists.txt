@@ -24,3 +24,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     LABELS cli ENVIRONMENT GPUKIT_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
+
+# CI runs these again under the sanitizers: between them, every workload and every report format.
+set_property(TEST cli-dumps cli-report APPEND PROPERTY LABELS sanitize)

@@ -139,7 +139,11 @@ Outcome run_case(const Workload& workload, const Request& request, Device& devic
   } catch (const Unsupported& reason) {
     abandon(Status::unsupported, reason.what());
   } catch (const std::exception& error) {
-    abandon(Status::error, error.what());
+    if (outcome.status == Status::wrong) {
+      outcome.message += fmt::format("; then: {}", error.what());
+    } else {
+      abandon(Status::error, error.what());
+    }
   }
   outcome.id = request.spec.id;
   return outcome;

@@ -32,10 +32,13 @@ std::string cache_level_of(std::int64_t working_set_bytes, const std::vector<Cac
 std::vector<std::int64_t> ceiling_working_sets(const std::vector<std::int64_t>& working_sets,
                                                const std::vector<Cache>& caches) {
   const std::int64_t least = caches.empty() ? 16384 : capacity_of(caches.front()) / 2;
+  // A ceiling can need more memory than its case, and beyond this it learns nothing.
+  const std::int64_t most =
+      std::max(std::int64_t{4} << 30, caches.empty() ? 0 : 4 * capacity_of(caches.back()));
   std::vector<std::int64_t> sizes = working_sets;
   std::map<std::pair<std::string, std::uint64_t>, std::int64_t> smallest;
   for (std::int64_t& bytes : sizes) {
-    bytes = std::max(bytes, least);
+    bytes = std::clamp(bytes, least, most);
     std::int64_t& shared = smallest.emplace(size_class(bytes, caches), bytes).first->second;
     shared = std::min(shared, bytes);
   }

@@ -127,9 +127,10 @@ class Runner {
         if (backend.name == result.spec.backend) group.backend = backend;
       }
       const bool cold = options_.timed && settings_.sampling.cache == CacheMode::cold;
-      result.cache_level =
-          cold ? "memory"
-               : cache_level_of(result.execution->working_set_bytes, group.backend.caches);
+      const bool crosses_bus = result.execution->traffic == Traffic::transfer;
+      result.cache_level = cold || crosses_bus ? "memory"
+                                               : cache_level_of(result.execution->working_set_bytes,
+                                                                group.backend.caches);
     }
     group.ceilings.rate(result);
     options_.on_result(result);

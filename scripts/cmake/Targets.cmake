@@ -7,7 +7,7 @@ function(gpukit_sources out folder)
 endfunction()
 
 # Compiles a target's sources in batches, since parsing headers is most of the work. Names in
-# unnamed namespaces must therefore be unique within a folder. Highway's sources include
+# unnamed namespaces must therefore be unique within a target. Highway's sources include
 # themselves, and cannot be joined.
 function(gpukit_join_sources target)
   if(NOT target MATCHES "simd")

@@ -1,6 +1,6 @@
 """The checks pass correct kernels, and each planted fault trips the check that is meant for it."""
 
-from support import BUILD, CliTest
+from support import BUILD, DRIVER, CliTest
 
 # Suites run more threads than a small machine has cores.
 YIELDING = {"OMP_WAIT_POLICY": "passive"}
@@ -45,6 +45,13 @@ class Suites(CliTest):
                 self.assertIn(IN_PASS.get(name, ""), result["message"])
         expected = {name: {check} for check, names in CAUGHT_BY.items() for name in names}
         self.assertEqual(caught, expected)
+
+    def test_a_wrong_result_outranks_a_failure_to_write(self):
+        wrong = ["validate", "--workload", "fault.no_op", "--shape", "100000"]
+        self.assertIn("/dev/full", self.gpukit(*wrong, "-o", "/dev/full", expect=3).stderr)
+        done = self.command("bash", "-c", 'ulimit -f 8; trap "" XFSZ; exec "$@"', "-", DRIVER,
+                            *wrong, "--dump", "arrays", expect=3)
+        self.assertIn("then:", done.stdout)
 
     def test_bytes_are_the_distinct_elements_read_and_written(self):
         expected = {"fill.value": 2400, "transform.triad": 7200, "transform.increment": 4800,

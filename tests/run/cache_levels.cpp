@@ -27,6 +27,10 @@ TEST_CASE("all that is far beyond the caches shares one ceiling") {
         Sizes{16384 * kib, 40000 * kib, 40000 * kib});
 }
 
+TEST_CASE("a case that nearly fills memory gets a ceiling that fits") {
+  CHECK(ceiling_working_sets({std::int64_t{48} << 30}, caches) == Sizes{std::int64_t{4} << 30});
+}
+
 TEST_CASE("tiny working sets are held to the first cache's bandwidth") {
   CHECK(ceiling_working_sets({4, 4096}, caches) == Sizes{32 * kib, 32 * kib});
 }
