@@ -69,6 +69,12 @@ using SpaceOf = std::conditional_t<
     std::conditional_t<Kind == MemoryKind::shared, typename detail::SpacesOf<Exec>::Shared,
                        typename detail::SpacesOf<Exec>::Pinned>>;
 
+/// Whether `deep_copy` may ignore this execution space, and use the default host one's threads.
+template <class Exec>
+inline constexpr bool copies_on_default_host =
+    KOKKOS_VERSION < 40600 && is_host_backend<Exec> &&
+    !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+
 /// Where Kokkos keeps `sin`, `sqrt` and the other math functions for kernels.
 #if KOKKOS_VERSION >= 30700
 namespace kokkos_math = Kokkos;

@@ -51,7 +51,8 @@ struct Copy {
   void declare_plain(Bench<Exec, T>& bench, const Buffer<Exec, T>& to,
                      const Buffer<Exec, T>& from) const {
     using Space = typename Exec::memory_space;
-    if (!plain::merged_grid({&to.placement(), &from.placement()}).is_flat) {
+    if (copies_on_default_host<Exec> ||
+        !plain::merged_grid({&to.placement(), &from.placement()}).is_flat) {
       if (!is_host_backend<Exec> && direction != Direction::within_device) {
         throw Unsupported("Kokkos copies only contiguous views between a GPU and the host");
       }

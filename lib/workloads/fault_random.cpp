@@ -24,8 +24,8 @@ struct FlawedDraws {
     for (Index i = half * n / 2; i < (half + 1) * n / 2; ++i) {
       double value = generator.drand();
       if (flaw == Flaw::biased) value *= 0.95;
-      // A triangle about 0.5 has the right mean.
-      if (flaw == Flaw::misshapen && i % 4 == 0) value = (value + generator.drand()) / 2;
+      // Two points, one standard deviation from the middle, have the right mean and variance.
+      if (flaw == Flaw::misshapen && i % 4 == 0) value = value < 0.5 ? 0.2113249 : 0.7886751;
       out[i] = static_cast<T>(value);
     }
   }
@@ -57,7 +57,7 @@ const Register<FlawedGenerator, Reals> flawed_generators[] = {
     {fault("repeating_calls", "Gives every call the same random numbers"),
      {Flaw::same_in_each_call}},
     {fault("biased_random", "Draws uniform numbers 5% too small"), {Flaw::biased}},
-    {fault("misshapen_random", "Draws too many uniform numbers near the middle"),
+    {fault("misshapen_random", "Draws numbers with the right moments and wrong shape"),
      {Flaw::misshapen}},
 };
 

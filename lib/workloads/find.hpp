@@ -41,7 +41,7 @@ Kokkos::View<Index*, Exec> find_positive(const std::string& label, const Walk& w
   Index count = 0;
   Kokkos::parallel_reduce(label, range, FoldItems<Walk, CountPositive>{walk},
                           Kokkos::Sum<Index>(count));
-  const Indices found(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  Indices found(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
   Kokkos::parallel_scan(label, range, ListPositive<Walk, Indices>{walk, {found}});
   return found;
 }

@@ -52,6 +52,7 @@ Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_iden
                  HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel))
 
 /// Instantiates a function template for each type of a set in types.hpp.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration cannot take them.
 #define GPUKIT_INSTANTIATE(name, T) template decltype(name<T>) name<T>
 #define GPUKIT_INSTANTIATE_REAL(name) \
   GPUKIT_INSTANTIATE(name, float);    \
