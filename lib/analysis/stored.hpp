@@ -12,7 +12,7 @@ struct StoredRules {
   GatePolicy policy;
   /// How far two runs of the same code may differ, where no history says otherwise. It suits a
   /// shared virtual machine.
-  double assumed_drift = 0.4;
+  double assumed_drift = 0.25;
 };
 
 /// Everything but the labels.

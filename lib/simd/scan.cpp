@@ -106,6 +106,9 @@ struct Scanner {
     hn::Vec<decltype(tag)> narrow;
     if constexpr (std::is_same_v<Lane, Out>) {
       narrow = values;
+    } else if constexpr (width == 1) {
+      // Highway's scalar DemoteTo turns an infinity into the largest finite value.
+      narrow = hn::Set(tag, static_cast<Out>(hn::GetLane(values)));
     } else {
       narrow = hn::DemoteTo(tag, values);
     }

@@ -68,6 +68,16 @@ TEST_CASE_TEMPLATE("dot, prod and cumprod match a plain loop", T, ARITHMETIC_TYP
   });
 }
 
+TEST_CASE("a float cumprod that overflows is infinite") {
+  const std::vector<float> x(100, 0x1p8F);
+  std::vector<float> out(x.size());
+  on_every_target([&] {
+    cumprod(out.data(), x.data(), 100, 1, Prefix::inclusive, Store::cached);
+    CHECK(out[14] == 0x1p120F);
+    CHECK(std::count(out.begin(), out.end(), INFINITY) == 85);
+  });
+}
+
 TEST_CASE("narrow accumulators never overflow") {
   const std::vector<int16_t> x(1 << 22, -32768);
   on_every_target([&] { CHECK(sum(x.data(), 1 << 22) == -(int64_t{1} << 37)); });
