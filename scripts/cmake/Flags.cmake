@@ -2,6 +2,13 @@
 add_compile_options(-Wall -Wextra)
 if(GPUKIT_WERROR)
   add_compile_options(-Werror)
+  # g++ finds these while it optimises, so they come and go with the CPU that it builds for.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    foreach(warning maybe-uninitialized uninitialized array-bounds restrict stringop-overflow
+            stringop-overread aggressive-loop-optimizations)
+      add_compile_options(-Wno-error=${warning})
+    endforeach()
+  endif()
 endif()
 if(GPUKIT_SANITIZE)
   add_compile_options(-fsanitize=${GPUKIT_SANITIZE} -fno-sanitize-recover=all)
