@@ -80,7 +80,8 @@ Command compare_command() {
       {"OLD", "", "The baseline: a report, or Google Benchmark's JSON"},
       {"NEW", "", "The report to judge"},
       {"--history", "FILE", "Other runs of the old code, as evidence of drift", Arity::many},
-      {"--drift", "PERCENT", "How far runs may drift apart where no history tells. Default: 25%"},
+      {"--drift", "PERCENT",
+       "How far best times may drift apart where no history tells. Default: 25%"},
       {"--config", "FILE", "Take `threshold` and `thresholds` from this config"},
   };
   return {"compare",

@@ -111,8 +111,9 @@ Selection selection_from(const Arguments& arguments, const std::string& default_
   selection.threads = arguments.values("--threads");
   selection.params = arguments.values("--set");
   selection.tags = arguments.values("--tag");
-  for (const char* flag : {"--rounds", "--seed", "--timeout", "--budget", "--precision",
-                           "--min-samples", "--max-samples", "--threshold", "--time-limit"}) {
+  for (const char* flag :
+       {"--rounds", "--seed", "--timeout", "--budget", "--precision", "--min-samples",
+        "--max-samples", "--threshold", "--time-limit", "--min-duration"}) {
     if (const auto value = arguments.value(flag)) selection.settings[flag] = *value;
   }
   if (arguments.has("--cold")) selection.settings["--cache"] = "cold";

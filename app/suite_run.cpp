@@ -117,13 +117,17 @@ Report empty_report(const std::string& command, const Setup& setup) {
   return report;
 }
 
+std::string round_text(int round, const Settings& settings) {
+  if (settings.min_duration_s) return fmt::format("round {}", round);
+  return fmt::format("round {} of {}", round, settings.rounds);
+}
+
 void run_cases(const Setup& setup, RunOptions options, bool quiet,
                std::optional<PartialReport>& partial, Report& report) {
   Progress progress(quiet);
   options.on_start = [&](double fraction, int round, std::string_view id) {
-    const int rounds = setup.plan.settings.rounds;
-    progress.update(fraction,
-                    options.timed ? fmt::format("round {} of {}", round, rounds) : "checking", id);
+    progress.update(fraction, options.timed ? round_text(round, setup.plan.settings) : "checking",
+                    id);
   };
   int failures = 0;
   options.on_result = [&](const Result& result) {

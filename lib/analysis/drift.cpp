@@ -86,12 +86,33 @@ Variance governing_variance(const Variance& within, const Variance& between) {
   return between.value > within.value ? between : within;
 }
 
-/// The assumption gives way as earlier runs come in, but never below what they have done.
-double drift_allowance(const UnpairedCase& unpaired, double assumed_drift) {
+/// How far each kind of time may move with no change in the code.
+struct Allowance {
+  double median = 0;
+  double best = 0;
+};
+
+/// The assumption gives way as earlier runs come in, but never below what their medians have done.
+/// Medians are asked for only half of it, since a busy old run hides part of a real slowdown.
+Allowance drift_allowance(const UnpairedCase& unpaired, double assumed_drift) {
   const std::vector<double> runs = baseline_logs(unpaired);
   const auto [fastest, slowest] = std::minmax_element(runs.begin(), runs.end());
-  return std::max(assumed_drift / std::sqrt(static_cast<double>(runs.size())),
-                  std::expm1(*slowest - *fastest));
+  const double assumed = assumed_drift / std::sqrt(static_cast<double>(runs.size()));
+  return {std::max(assumed / 2, std::expm1(*slowest - *fastest)), assumed};
+}
+
+/// A busy spell can cover most of a run and move its median, but it only ever adds time, and seldom
+/// to every sample. So a verdict on the medians stands only if the best times agree with it.
+void check_against_best(ComparedCase& judged, double change, double best_change, double drift) {
+  const bool best_moved = std::abs(best_change) > std::log1p(drift);
+  const bool median_moved = std::abs(change) > std::log1p(judged.threshold);
+  if (best_moved == median_moved && (!best_moved || best_change * change > 0)) return;
+  judged.verdict = Verdict::inconclusive;
+  judged.message =
+      fmt::format("the best time changed by {}{}, {}", best_change < 0 ? "" : "+",
+                  in_percent(std::expm1(best_change)),
+                  best_moved ? "but the medians do not bear that out"
+                             : fmt::format("and runs can drift {} apart", in_percent(drift)));
 }
 
 ComparedCase judge_case(const UnpairedCase& unpaired, const Variance& variance, std::size_t cases,
@@ -106,17 +127,25 @@ ComparedCase judge_case(const UnpairedCase& unpaired, const Variance& variance, 
   const double old_s = median(unpaired.old_rounds);
   const double new_s = median(unpaired.new_rounds);
   const double change = log_time(new_s) - log_time(old_s);
+  const double best_change = log_time(unpaired.new_best_s) - log_time(unpaired.old_best_s);
   if (shows_its_noise(unpaired)) {
-    judged =
-        judge_change(unpaired.id, {change, std::sqrt(variance.value), variance.degrees_of_freedom},
-                     {.threshold = unpaired.threshold,
-                      .cases = cases,
-                      .drift = drift_allowance(unpaired, assumed_drift)});
+    const Estimate estimate{change, std::sqrt(variance.value), variance.degrees_of_freedom};
+    const Allowance drift = drift_allowance(unpaired, assumed_drift);
+    judged = judge_change(unpaired.id, estimate,
+                          {.threshold = unpaired.threshold, .cases = cases, .drift = drift.median});
+    // Drift within the threshold can upset no verdict.
+    if (drift.best > unpaired.threshold) {
+      check_against_best(judged, change, best_change, drift.best);
+      const double past_drift =
+          (1 + drift.best) * judged.ci_high.value_or(1) / judged.ratio.value_or(1) - 1;
+      judged.detectable_change = std::max(judged.detectable_change.value_or(0), past_drift);
+    }
   } else {
     judged.ratio = std::exp(change);
     judged.message = fmt::format("too few rounds: it takes {} a side, or {} runs in --history",
                                  min_gate_rounds, min_gate_rounds - 1);
   }
+  judged.best_ratio = std::exp(best_change);
   judged.old_median_s = old_s;
   judged.new_median_s = new_s;
   judged.rounds = static_cast<int>(rounds_of(unpaired));

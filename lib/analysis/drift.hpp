@@ -14,15 +14,17 @@ struct UnpairedCase {
   double threshold = 0.05;
   std::vector<double> old_rounds;
   std::vector<double> new_rounds;
+  double old_best_s = 0;  ///< What the case takes when nothing disturbs it, as is `new_best_s`.
+  double new_best_s = 0;
   std::vector<double> earlier_runs = {};  ///< The medians of other runs of the old code.
 };
 
 /// Whether there are rounds or earlier runs enough for any slowdown to be significant.
 bool shows_its_noise(const UnpairedCase& unpaired);
 
-/// One verdict for each case. `assumed_drift` is how far two runs of the same code are taken to be
-/// able to differ, until earlier runs say otherwise. A case that does not show its noise is
-/// `inconclusive`, with no interval.
+/// One verdict for each case. `assumed_drift` is how far the best times of two runs of the same
+/// code are taken to be able to differ, until earlier runs say otherwise. A case that does not show
+/// its noise is `inconclusive`, with no interval.
 std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
                                          double assumed_drift);
 

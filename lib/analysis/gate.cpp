@@ -92,7 +92,8 @@ void Gate::add(ComparedCase judged) {
     return;
   }
   const bool may_be_slower =
-      judged.verdict == Verdict::inconclusive && *judged.ci_high >= 1 + judged.threshold;
+      judged.verdict == Verdict::inconclusive &&
+      std::max(*judged.ci_high, judged.best_ratio.value_or(0)) >= 1 + judged.threshold;
   const bool fails =
       judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower);
   ++judged_;

@@ -25,4 +25,8 @@ class History {
 /// The median of each round of a result; none if it was not timed.
 std::vector<double> round_times(const Result& result);
 
+/// The shortest time that samples of two rounds reached, since one process can be lucky. That of
+/// the only round if there is one, and 0 if the result was not timed.
+double best_time(const Result& result);
+
 }  // namespace gpukit

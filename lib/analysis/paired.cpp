@@ -26,7 +26,7 @@ constexpr int screening_looks = 3;
 constexpr double screening_share = 0.5;
 
 constexpr std::size_t min_confirming_pairs = 24;
-constexpr std::size_t max_confirming_factor = 10;
+constexpr std::size_t max_confirming_factor = 40;
 
 std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
 
@@ -38,6 +38,7 @@ struct Track {
   std::vector<TimedPair> pairs;  ///< Of the present stage only.
   std::vector<bool> old_first;   ///< For each of those pairs.
   std::size_t wanted = 0;        ///< How many pairs the present stage is to reach.
+  double sought = 0;  ///< The logarithm of the change that a confirmation has to resolve.
   std::optional<ComparedCase> judged;
 };
 
@@ -111,7 +112,9 @@ class PairedJob {
     const double threshold = std::log1p(seen.threshold);
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
     // A real slowdown can look small in a noisy screen, so the last look suspects more freely.
-    const bool doubtful = last_look && change > threshold / 2;
+    const bool may_hide_much = std::log(seen.ci_high.value_or(1)) > 2 * threshold;
+    const bool doubtful = last_look && (change > threshold / 2 ||
+                                        (may_hide_much && source_.elapsed_s() < time_limit_s_));
     const bool same = seen.verdict == Verdict::same;
     if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful)) {
       track.state = Track::State::suspect;
@@ -120,30 +123,43 @@ class PairedJob {
     }
   }
 
-  /// The size of the test is fixed before it starts, and it is looked at once: a suspect was picked
-  /// for looking bad, so its screening pairs would bias the test, and so would a second try.
+  /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
+  /// pairs would bias the test, and so would a second try. The machine may have grown noisier since
+  /// the screen, so the spread of the fresh pairs can ask for more of them. Their mean never does.
   void confirm() {
     for (const std::size_t index : in_state(Track::State::suspect)) {
-      tracks_[index].wanted = confirming_pairs(index);
-      tracks_[index].pairs.clear();
-      tracks_[index].old_first.clear();
+      Track& track = tracks_[index];
+      // A suspect that looks far worse than the threshold needs only to show half of that.
+      track.sought = std::max(
+          {std::log1p(cases_[index].threshold), std::abs(log_ratio_of(track).value) / 2, 1e-3});
+      track.wanted = confirming_pairs(track);
+      track.pairs.clear();
+      track.old_first.clear();
     }
-    gather(Stage::confirming, std::max(rounds_, min_confirming_pairs), time_limit_s_);
+    do {
+      gather(Stage::confirming, std::max(rounds_, min_confirming_pairs), time_limit_s_);
+    } while (source_.elapsed_s() < time_limit_s_ && extend_noisy_confirmations());
     for (const std::size_t index : in_state(Track::State::suspect)) {
       tracks_[index].judged = judge(index);
       tracks_[index].state = Track::State::settled;
     }
   }
 
-  /// Enough pairs, at the noise that screening saw, for a change of the threshold's size to be
-  /// significant. A suspect that looks far worse than that needs only to show half of it.
-  [[nodiscard]] std::size_t confirming_pairs(std::size_t index) const {
-    const std::vector<TimedPair>& screened = tracks_[index].pairs;
-    const Estimate seen = log_ratio_of(tracks_[index]);
-    const double target =
-        std::max({std::log1p(cases_[index].threshold), std::abs(seen.value) / 2, 1e-3});
-    const double excess = resolution_of(seen, cases_.size()) / target;
-    const double needed = static_cast<double>(screened.size()) * excess * excess;
+  /// Whether any suspect now wants more pairs than it has.
+  bool extend_noisy_confirmations() {
+    bool extended = false;
+    for (const std::size_t index : in_state(Track::State::suspect)) {
+      Track& track = tracks_[index];
+      track.wanted = confirming_pairs(track);
+      extended = extended || track.wanted > track.pairs.size();
+    }
+    return extended;
+  }
+
+  /// Enough pairs, at the noise of those in hand, for the change that is sought to be significant.
+  [[nodiscard]] std::size_t confirming_pairs(const Track& track) const {
+    const double excess = resolution_of(log_ratio_of(track), cases_.size()) / track.sought;
+    const double needed = static_cast<double>(track.pairs.size()) * excess * excess;
     const auto most = static_cast<double>(max_confirming_factor * rounds_);
     return std::max({rounds_, min_confirming_pairs,
                      even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most))))});

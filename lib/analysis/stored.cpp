@@ -43,9 +43,8 @@ std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assume
   }
   if (most == 0) {
     return fmt::format(
-        "Weak evidence: the runs did not alternate and no --history covers them, so a change under "
-        "{} "
-        "is put down to drift.",
+        "Weak evidence: the runs did not alternate and no --history covers them, so a change of "
+        "under {} in a case's best time is put down to drift.",
         in_percent(assumed_drift));
   }
   return fmt::format(
@@ -86,6 +85,7 @@ Comparison compare_reports(const Report& old_report, const Report& new_report,
     if (!gate.admit(both.old_result, both.new_result)) continue;
     cases.push_back({std::string(id), threshold_of(rules.thresholds, id),
                      round_times(*both.old_result), round_times(*both.new_result),
+                     best_time(*both.old_result), best_time(*both.new_result),
                      history.times_of(*both.old_result)});
   }
   for (ComparedCase& judged : judge_unpaired(cases, rules.assumed_drift)) {

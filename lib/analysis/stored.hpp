@@ -10,8 +10,8 @@ namespace gpukit {
 struct StoredRules {
   Thresholds thresholds;
   GatePolicy policy;
-  /// How far two runs of the same code may differ, where no history says otherwise. It suits a
-  /// shared virtual machine.
+  /// How far the best times of two runs of the same code may differ, where no history says
+  /// otherwise. It suits a shared virtual machine.
   double assumed_drift = 0.25;
 };
 

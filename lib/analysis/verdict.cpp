@@ -26,7 +26,7 @@ std::string why_inconclusive(double log_change, bool significant, const Bar& bar
   if (log_change <= std::log1p(bar.threshold)) {
     return fmt::format("the interval reaches past the {} threshold", in_percent(bar.threshold));
   }
-  if (significant) return fmt::format("runs can drift {} apart", in_percent(bar.drift));
+  if (significant) return fmt::format("medians can drift {} apart", in_percent(bar.drift));
   return bar.cases > 1 ? fmt::format("not significant among {} cases", bar.cases)
                        : "not significant";
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,8 +12,12 @@
 
 namespace gpukit {
 
+inline constexpr int most_rounds = 10'000;
+
 struct Settings {
   int rounds = 5;
+  /// `run` adds rounds until it has lasted this long, so that one busy spell cannot cover it all.
+  std::optional<double> min_duration_s;
   std::uint64_t seed = 1;
   double timeout_s = 120;  ///< For one round of one case.
   Sampling sampling;

@@ -13,14 +13,13 @@
 namespace gpukit {
 namespace {
 
-constexpr int most_rounds = 10'000;
 constexpr int most_samples = 1'000'000;
 constexpr double longest_time_s = 30 * 24 * 3600;
 
 const std::vector<std::string>& single_setting_keys() {
-  static const std::vector<std::string> keys{"rounds",    "seed",        "timeout",     "budget",
-                                             "precision", "min_samples", "max_samples", "cache",
-                                             "ceilings",  "threshold",   "time_limit"};
+  static const std::vector<std::string> keys{
+      "rounds",      "seed",  "timeout",  "budget",    "precision",  "min_samples",
+      "max_samples", "cache", "ceilings", "threshold", "time_limit", "min_duration"};
   return keys;
 }
 
@@ -37,6 +36,7 @@ void set_setting(Settings& settings, std::string_view key, std::string_view text
   const auto count_up_to = [&](int most) { return static_cast<int>(parse_integer(text, 1, most)); };
   Sampling& sampling = settings.sampling;
   if (key == "rounds") settings.rounds = count_up_to(most_rounds);
+  if (key == "min_duration") settings.min_duration_s = parse_time_setting(text);
   if (key == "seed") settings.seed = parse_unsigned(text);
   if (key == "timeout") settings.timeout_s = parse_time_setting(text);
   if (key == "budget") sampling.budget_s = parse_time_setting(text);
@@ -50,8 +50,10 @@ void set_setting(Settings& settings, std::string_view key, std::string_view text
 }
 
 /// The settings of one config, or of the flags. A bound on the samples that it gives moves the
-/// other bound, unless it gives both.
+/// other bound, unless it gives both. Rounds that it gives are exact, unless it gives a duration
+/// too.
 void apply_layer(Settings& settings, const std::map<std::string, Given>& values) {
+  if (values.contains("rounds")) settings.min_duration_s.reset();
   for (const auto& value : values) {
     value.second.parse([&](std::string_view text) { set_setting(settings, value.first, text); });
   }
@@ -128,6 +130,7 @@ void apply_settings(Settings& settings, const Selection& flags) {
 
 void write_settings(JsonWriter& json, const Settings& settings) {
   json.key("rounds").integer(settings.rounds);
+  if (settings.min_duration_s) json.key("min_duration").real(*settings.min_duration_s);
   json.key("seed").raw(std::to_string(settings.seed));
   json.key("timeout").real(settings.timeout_s);
   json.key("budget").real(settings.sampling.budget_s);

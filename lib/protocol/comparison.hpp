@@ -24,6 +24,7 @@ struct ComparedCase {
   std::optional<double> ratio;  ///< New time over old.
   std::optional<double> ci_low;
   std::optional<double> ci_high;
+  std::optional<double> best_ratio;  ///< That of the best times; only `compare` gives it.
   std::optional<double> old_median_s;
   std::optional<double> new_median_s;
   double threshold = 0.05;

@@ -11,6 +11,7 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("ratio", compared.ratio);
   field("ci_low", compared.ci_low);
   field("ci_high", compared.ci_high);
+  field("best_ratio", compared.best_ratio);
   field("fails_gate", compared.fails_gate);
   field("old_median_s", compared.old_median_s);
   field("new_median_s", compared.new_median_s);

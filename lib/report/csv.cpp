@@ -99,6 +99,7 @@ CsvRow comparison_row(const ComparedCase& compared) {
   row.real("detectable_change", compared.detectable_change);
   row.integer("rounds", compared.rounds);
   row.text("message", compared.message);
+  row.real("best_ratio", compared.best_ratio);
   return row;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <tuple>
 
@@ -80,7 +81,7 @@ class Runner {
   }
 
   void run_rounds() {
-    for (round_ = 1; round_ <= rounds_; ++round_) {
+    for (round_ = 1; round_ <= rounds_ || needs_more_time(); ++round_) {
       for (Group& group : groups_) run_group(group);
     }
   }
@@ -105,6 +106,19 @@ class Runner {
   }
 
  private:
+  /// How much of `min_duration` has passed.
+  [[nodiscard]] double share_of_duration() const {
+    if (!options_.timed || !settings_.min_duration_s) return 1;
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    return elapsed.count() / *settings_.min_duration_s;
+  }
+
+  [[nodiscard]] bool needs_more_time() const {
+    const auto is_open = [](const Measurement& measurement) { return measurement.is_open(); };
+    return share_of_duration() < 1 && round_ <= most_rounds &&
+           std::any_of(measurements_.begin(), measurements_.end(), is_open);
+  }
+
   [[nodiscard]] double cost_of(const Measurement& measurement, bool checked) const {
     return expected_cost(measurement.result.spec, checked,
                          options_.timed ? settings_.sampling.budget_s : 0);
@@ -155,7 +169,7 @@ class Runner {
     if (!options_.dump_dir.empty()) request.dump_dir = dump_folder(options_.dump_dir, spec.id);
 
     throw_if_interrupted();
-    options_.on_start(done_cost_ / total_cost_, round_, spec.id);
+    options_.on_start(std::min(done_cost_ / total_cost_, share_of_duration()), round_, spec.id);
     const WorkerOptions wanted = workers_.options_for(measurement.worker, spec.threads);
     if (worker_ && worker_->options().path != wanted.path) end_process();
     if (!worker_) worker_.emplace(wanted);
@@ -191,6 +205,7 @@ class Runner {
   std::vector<Measurement> measurements_;
   std::vector<Group> groups_;
   std::optional<Worker> worker_;  ///< Only one at a time: an idle one would disturb the timings.
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double total_cost_ = 0;
   double done_cost_ = 0;
 };

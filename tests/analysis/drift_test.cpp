@@ -19,6 +19,26 @@ struct Runs {
   double ratio = 1;  ///< Of the first case.
 };
 
+double best_of(const std::vector<double>& rounds) {
+  Result result;
+  result.status = Status::passed;
+  result.timing.emplace();
+  for (const double round : rounds) result.timing->rounds.emplace_back().samples_s = {round};
+  return best_time(result);
+}
+
+/// A case whose rounds are one sample each.
+UnpairedCase case_of(const std::vector<double>& old_rounds, const std::vector<double>& new_rounds) {
+  return {"case", 0.05, old_rounds, new_rounds, best_of(old_rounds), best_of(new_rounds)};
+}
+
+/// Twenty rounds at `busy_s`, but for two that found the machine quiet.
+std::vector<double> busy_run(double quiet_s, double busy_s) {
+  std::vector<double> rounds(20, busy_s);
+  rounds.front() = rounds.back() = quiet_s;
+  return rounds;
+}
+
 std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed) {
   test::Noise noise(seed);
   const auto run = [&](double ratio) {
@@ -31,8 +51,8 @@ std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed
   };
   std::vector<UnpairedCase> cases(20);
   for (UnpairedCase& unpaired : cases) {
-    unpaired.old_rounds = run(1);
-    unpaired.new_rounds = run(&unpaired == cases.data() ? runs.ratio : 1);
+    const std::vector<double> old_rounds = run(1);
+    unpaired = case_of(old_rounds, run(&unpaired == cases.data() ? runs.ratio : 1));
     for (int i = 0; i < runs.earlier; ++i) unpaired.earlier_runs.push_back(median(run(1)));
   }
   return judge_unpaired(cases, StoredRules().assumed_drift);
@@ -80,8 +100,38 @@ TEST_CASE("a single round gives a ratio, but no interval unless there is history
   CHECK(failing_jobs({.earlier = 2, .rounds = 1, .ratio = 2}, 100) >= 80);
 }
 
+TEST_CASE("a busy spell over most of one run is no change in the code") {
+  for (const UnpairedCase& unpaired :
+       {case_of(busy_run(1, 1), busy_run(1, 1.7)), case_of(busy_run(1, 1.7), busy_run(1, 1))}) {
+    const ComparedCase judged = judge_unpaired({unpaired}, 0.25).front();
+    CHECK(judged.verdict == Verdict::inconclusive);
+    CHECK(judged.best_ratio == 1);
+    CHECK(judged.message == "the best time changed by +0%, and runs can drift 25% apart");
+  }
+}
+
+TEST_CASE("one lucky process does not set the best time") {
+  CHECK(best_of({3, 1, 4, 2}) == 2);
+  CHECK(best_of({3}) == 3);
+}
+
+TEST_CASE("a busy old run does not hide a slowdown") {
+  const auto verdict_after = [](double busy_s) {
+    return judge_unpaired({case_of(busy_run(1, busy_s), busy_run(1.5, 1.5))}, 0.25).front().verdict;
+  };
+  CHECK(verdict_after(1.3) == Verdict::slower);
+  CHECK(verdict_after(1.5) == Verdict::inconclusive);
+  CHECK(verdict_after(2) == Verdict::inconclusive);
+}
+
+TEST_CASE("on a machine that does not drift, a slowdown of most rounds is enough") {
+  const UnpairedCase unpaired = case_of(busy_run(1, 1), busy_run(1, 1.7));
+  CHECK(judge_unpaired({unpaired}, 0.05).front().verdict == Verdict::slower);
+}
+
 TEST_CASE("a change that earlier runs have shown is no regression") {
-  UnpairedCase unpaired{"case", 0.05, {1, 1, 1}, {1.5, 1.5, 1.5}, std::vector(100, 1.0)};
+  UnpairedCase unpaired = case_of({1, 1, 1}, {1.5, 1.5, 1.5});
+  unpaired.earlier_runs.assign(100, 1);
   CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::slower);
   unpaired.earlier_runs.push_back(1.6);
   CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::inconclusive);

@@ -34,7 +34,8 @@ class SimulatedRunner final : public PairSource {
     std::vector<std::optional<TimedPair>> pairs;
     for (const Turn& turn : turns) {
       const bool special = turn.index == 0;
-      const double spread = weather_.spread + (special ? extra_spread : 0);
+      const double spread = weather_.spread + (special ? extra_spread : 0) +
+                            (stage == Stage::confirming ? later_spread : 0);
       const double first = draw(spread);
       const double second = draw(spread) * (1 - weather_.second_faster);
       TimedPair pair = turn.old_first ? TimedPair{first, second} : TimedPair{second, first};
@@ -58,6 +59,7 @@ class SimulatedRunner final : public PairSource {
   double screening_ratio = 1;
   double confirming_ratio = 1;
   double extra_spread = 0;
+  double later_spread = 0;  ///< Sets in once the screening is over.
   std::size_t fails_at = SIZE_MAX;
   std::vector<bool> screened;  ///< The orders of case 0, as is `confirmed`.
   std::vector<bool> confirmed;
@@ -157,6 +159,29 @@ TEST_CASE("the size of a confirmation does not depend on what it finds") {
   CHECK(sizes == std::vector(3, sizes[0]));
 }
 
+TEST_CASE("a confirmation grows if the machine turns noisy after the screen") {
+  int found = 0;
+  for (std::uint64_t job = 0; job < 100; ++job) {
+    SimulatedRunner runner(calm_weather, job);
+    runner.set_ratio(1.1);
+    runner.later_spread = 0.05;
+    found += runner.run(20, {.seed = job}).front()->verdict == Verdict::slower ? 1 : 0;
+  }
+  CHECK(found >= 95);
+}
+
+TEST_CASE("a confirmation that sizes itself holds its false alarm rate") {
+  constexpr int jobs = 2000;
+  int alarms = 0;
+  for (std::uint64_t job = 0; job < jobs; ++job) {
+    SimulatedRunner runner(calm_weather, job);
+    runner.screening_ratio = 1.1;
+    runner.later_spread = 0.03;
+    alarms += runner.run(1, {.seed = job}, 0).front()->verdict == Verdict::slower ? 1 : 0;
+  }
+  CHECK(alarms <= test::most_events(false_alarm_rate, jobs));
+}
+
 TEST_CASE("each two rounds hold both orders, in a sequence that the seed decides") {
   const auto orders = [](std::uint64_t seed) {
     SimulatedRunner runner(still_air, 1);
@@ -180,9 +205,10 @@ TEST_CASE("an advantage in going second neither shifts nor widens the interval")
 
 TEST_CASE("a noisy case gets more rounds, and says what it could have seen") {
   SimulatedRunner runner(still_air, 1);
-  runner.extra_spread = 0.5;
+  runner.extra_spread = 1;
   const auto verdicts = runner.run();
   CHECK(runner.screened.size() == 48);
+  CHECK(runner.confirmed.size() == 480);
   CHECK(verdicts[0]->verdict == Verdict::inconclusive);
   CHECK(*verdicts[0]->detectable_change > 0.1);
   CHECK(verdicts[1]->verdict == Verdict::same);

@@ -84,6 +84,16 @@ class CompareTest(CliTest):
         self.compare(old, new, *self.history(1.6, 0.9, 1.4))
         self.compare(old, new, *self.history(1.6, 0.9, 1.4, cpu="Model B"), expect=1)
 
+    def test_the_best_time_tells_a_busy_machine_from_slower_code(self):
+        busy = result(1, 1.5)
+        for quiet in busy["timing"]["rounds"][3:5]:
+            quiet["samples_s"][0] = 0.997e-3
+        case = self.compare(report(result(1)), report(busy))["cases"][0]
+        self.assertEqual(case["verdict"], "inconclusive")
+        self.assertAlmostEqual(case["best_ratio"], 1)
+        self.compare(report(result(1)), report(busy), "--drift", "5%", expect=1)
+        self.compare(report(busy), report(result(1, 1.5)), "--fail-inconclusive", expect=1)
+
     def test_the_new_report_cannot_hide_in_the_history(self):
         self.compare(report(result(1)), report(result(1, 1.5)), "--history", "./new.json",
                      "old.json", expect=1)

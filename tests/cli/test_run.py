@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import time
 
 from mock_worker import MockWorker
 from support import DRIVER, CliTest
@@ -35,6 +36,16 @@ class Rounds(CliTest):
             self.assertEqual(len(result["timing"]["rounds"]), 3)
             self.assertAlmostEqual(result["bytes_per_second"] / 1e10, 1)
             self.assertEqual(result["validation"]["checked"], 2**20)
+
+    def test_rounds_are_added_until_the_run_has_lasted_long_enough(self):
+        start = time.monotonic()
+        report = self.run_mock(*SUM, "--rounds", 1, "--min-duration", "2s")
+        self.assertGreaterEqual(time.monotonic() - start, 2)
+        self.assertEqual(report["config"]["min_duration"], 2)
+        self.assertEqual(len(report["results"][0]["timing"]["rounds"]),
+                         len(self.requests_by_process()))
+        report = self.run_mock(*SUM, "--rounds", 3, "--min-duration", "1us")
+        self.assertEqual(len(report["results"][0]["timing"]["rounds"]), 3)
 
     def test_one_worker_runs_at_a_time(self):
         self.run_mock("--workload", "*", "--rounds", 2)

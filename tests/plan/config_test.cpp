@@ -89,6 +89,17 @@ TEST_CASE("flags override the config's settings, and those the command's") {
         std::vector<std::pair<std::string, double>>{{"z*", 0.1}, {"a*", 0.2}});
 }
 
+TEST_CASE("rounds are exact unless a duration comes with them or after them") {
+  const auto duration = [](const std::string& keys, decltype(Selection::settings) settings) {
+    Selection flags;
+    flags.settings = std::move(settings);
+    return plan_of("{" + keys + R"(, "cases": []})", flags).settings.min_duration_s;
+  };
+  CHECK(duration(R"("rounds": 2, "min_duration": "1min")", {}) == 60);
+  CHECK(duration(R"("rounds": 2)", {{"--min-duration", "3s"}}) == 3);
+  CHECK_FALSE(duration(R"("min_duration": 9)", {{"--rounds", "3"}}).has_value());
+}
+
 TEST_CASE("a config's fault is named with its file, place, value and remedy") {
   CHECK_REFUSED(entry_plan(R"("dtype": ["f32", "f46"])"),
                 "c.json:2:29: cases[0].dtype[1]: unknown dtype 'f46'; did you mean 'f64'?");
