@@ -35,15 +35,22 @@ HWY_INLINE std::uint64_t mark_word(const T* x, T threshold) {
 template <class T>
 std::int64_t mark_greater(std::uint64_t* marks, const T* x, std::int64_t n, T threshold) {
   std::int64_t count = 0;
-  for (; n >= word_bits; n -= word_bits, x += word_bits) {
-    const std::uint64_t word = mark_word(x, threshold);
-    count += std::popcount(word);
-    *marks++ = word;
+  const auto mark = [&](std::int64_t word) HWY_ATTR {
+    marks[word] = mark_word(x + word * word_bits, threshold);
+    count += std::popcount(marks[word]);
+  };
+  const std::int64_t words = n / word_bits;
+  const std::int64_t part = words / read_streams;
+  for (std::int64_t word = 0; word < part; ++word) {
+    for (int k = 0; k < read_streams; ++k) mark(k * part + word);
   }
+  for (std::int64_t word = part * read_streams; word < words; ++word) mark(word);
+  x += words * word_bits;
+  n -= words * word_bits;
   if (n == 0) return count;
   std::uint64_t word = 0;
   for (std::int64_t i = 0; i < n; ++i) word |= std::uint64_t{x[i] > threshold} << i;
-  *marks = word;
+  marks[words] = word;
   return count + std::popcount(word);
 }
 

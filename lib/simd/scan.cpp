@@ -125,6 +125,7 @@ struct Scanner {
       const Vector<Lane> start = splat(static_cast<Lane>(self.carry));
       Vector<Lane> so_far = restarts ? splat<Lane>(0) : start;
       for (const std::int64_t run_end = std::min(i + run, end); i < run_end; i += width) {
+        if (store == Store::streaming) read_ahead(self.x + i);
         auto [prefixes, total] = scan_lanes<Op, Lane>(load_as<Lane>(self.x + i));
         if (self.prefix == Prefix::exclusive) prefixes = permute<Op, Lane, previous_lane>(prefixes);
         prefixes = op(so_far, prefixes);

@@ -13,3 +13,4 @@
 #include "gpukit/simd/reduce.hpp"
 #include "gpukit/simd/scan.hpp"
 #include "gpukit/simd/target.hpp"
+#include "gpukit/simd/transpose.hpp"

@@ -144,6 +144,26 @@ TEST_CASE("with_array returns the result, and frees the array also on an excepti
   CHECK(live == 0);
 }
 
+TEST_CASE("a large array holds its value, zero or not, and a profiler sees it come and go") {
+  static std::int64_t live_bytes = 0;
+  namespace tools = Kokkos::Tools::Experimental;
+  using Handle = Kokkos::Tools::SpaceHandle;
+  const Index n = host::least_mapped_bytes / 4 + 3;
+  for (const float value : {1.0F, 0.0F, -0.0F}) {
+    const auto values = to_host(full(Exec(), {n}, value));
+    CHECK(std::count(values.begin(), values.end(), value) == n);
+    CHECK(std::signbit(values[n / 2]) == std::signbit(value));
+  }
+  tools::set_allocate_data_callback(
+      [](Handle, const char*, const void*, uint64_t bytes) { live_bytes += bytes; });
+  tools::set_deallocate_data_callback(
+      [](Handle, const char*, const void*, uint64_t bytes) { live_bytes -= bytes; });
+  CHECK(with_array<float>(Exec(), {n}, [](const auto&) { return live_bytes; }) == 4 * n);
+  tools::set_allocate_data_callback(nullptr);
+  tools::set_deallocate_data_callback(nullptr);
+  CHECK(live_bytes == 0);
+}
+
 TEST_CASE("zeroing the first 50 of 100 through a view changes only those") {
   on_every_path([] {
     const auto parent = ones<float>(Exec(), {100});

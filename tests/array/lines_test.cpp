@@ -250,6 +250,17 @@ TEST_CASE("scans carry across block edges") {
   });
 }
 
+TEST_CASE("a scan that threads share counts each element and its start value once") {
+  on_every_path([] {
+    for (const Index n : {6200, 20011, 65536, 65537}) {
+      const auto a = ones<Index>(Exec(), {n});
+      CHECK(to_host(cumsum(Exec(), a, {}, 5)) == counting<Index>(n, 6));
+      cumsum(Exec(), a, a, {.exclusive = true}, 5);
+      CHECK(to_host(a) == counting<Index>(n, 5));
+    }
+  });
+}
+
 TEST_CASE("a literal start value does not narrow a scan") {
   on_every_path([] {
     const auto a = from_host(Exec(), Indices{largest - 1, 1, 0});

@@ -61,6 +61,27 @@ TEST_CASE("copy moves bytes between any alignments") {
   });
 }
 
+TEST_CASE_TEMPLATE("transpose turns whole and partial squares, and leaves the padding", T,
+                   REAL_TYPES) {
+  on_every_target([] {
+    constexpr int64_t size = sizeof(T);
+    for (int64_t rows = 0; rows <= 9; ++rows) {
+      for (int64_t columns = 0; columns <= 9; ++columns) {
+        std::array<std::array<T, 11>, 10> in{};
+        std::array<std::array<T, 10>, 10> out{};
+        auto expected = out;
+        for (int64_t i = 0; i < rows; ++i) {
+          for (int64_t j = 0; j < columns; ++j)
+            expected[i][j] = in[j][i] = static_cast<T>(1 + 10 * i + j);
+        }
+        transpose({reinterpret_cast<char*>(&out), 10 * size},
+                  {reinterpret_cast<char*>(&in), 11 * size}, rows, columns, size);
+        REQUIRE(out == expected);
+      }
+    }
+  });
+}
+
 TEST_CASE_TEMPLATE("iota rounds or wraps each index once", T, ARITHMETIC_TYPES) {
   on_every_placement([](const Placement& at) {
     for (const int64_t first : {-5LL, (1LL << 24) - 9, (1LL << 31) - 100, (1LL << 53) - 9}) {

@@ -9,17 +9,16 @@
 #include <tuple>
 
 #include "gpukit/array/compat.hpp"
+#include "gpukit/array/detail/announce.hpp"
+#include "gpukit/array/host/pages.hpp"
 #include "gpukit/array/span.hpp"
 #include "gpukit/core/error.hpp"
-#include "gpukit/simd/memory.hpp"
 
 #ifdef GPUKIT_CUDA_KERNELS
 #include "gpukit/array/cuda/pool.hpp"
 #endif
 
 namespace gpukit::detail {
-
-using Storage = std::shared_ptr<void>;
 
 template <class Exec>
 constexpr Memory memory_on(MemoryKind kind) {
@@ -34,7 +33,7 @@ struct Release {
   void operator()(void* data) const {
     // Kernels that use the memory may still be queued.
     if constexpr (!is_host_backend<Exec>) exec.fence();
-    Space().deallocate("gpukit::array", data, bytes);
+    Space().deallocate(array_label, data, bytes);
   }
 };
 
@@ -42,29 +41,33 @@ template <class Space, class Exec>
 Storage allocate_in(const Exec& exec, Index bytes) {
   void* data = nullptr;
   try {
-    data = Space().allocate("gpukit::array", bytes);
+    data = Space().allocate(array_label, bytes);
   } catch (const std::exception& failure) {
     throw Error("cannot allocate " + std::to_string(bytes) + " bytes in memory space " +
                 Space::name() + ": " + failure.what());
   }
-  // `malloc` recycles smaller blocks, whose pages are already there: advice would only cost time.
-  constexpr Index least_fresh_bytes = Index{32} << 20;
-  if (std::is_same_v<Space, Kokkos::HostSpace> && bytes >= least_fresh_bytes) {
-    simd::advise_huge_pages(data, bytes);
-  }
   return Storage(data, Release<Space, Exec>{exec, bytes});
+}
+
+/// Whether `allocate_bytes` gives pages of zeros that nothing has touched.
+template <class Exec>
+constexpr bool comes_zeroed(Index bytes) {
+  return is_host_backend<Exec> && bytes >= host::least_mapped_bytes;
 }
 
 template <class Exec>
 [[gnu::noinline]] Storage allocate_bytes(const Exec& exec, Index bytes, MemoryKind kind) {
   if (bytes == 0) return nullptr;
+  if (comes_zeroed<Exec>(bytes)) return announced<Kokkos::HostSpace>(host::map_pages(bytes), bytes);
   if (kind == MemoryKind::shared)
     return allocate_in<SpaceOf<Exec, MemoryKind::shared>>(exec, bytes);
   if (kind == MemoryKind::pinned)
     return allocate_in<SpaceOf<Exec, MemoryKind::pinned>>(exec, bytes);
 #ifdef GPUKIT_CUDA_KERNELS
   if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
-    if (Storage pooled = cuda_kernels::allocate_from_pool(exec, bytes)) return pooled;
+    if (Storage pooled = cuda_kernels::allocate_from_pool(exec, bytes)) {
+      return announced<Kokkos::CudaSpace>(std::move(pooled), bytes);
+    }
   }
 #endif
   return allocate_in<SpaceOf<Exec, MemoryKind::device>>(exec, bytes);

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "gpukit/array/host/elements.hpp"
+#include "gpukit/simd/transpose.hpp"
 
 namespace gpukit::host {
 namespace {
@@ -45,14 +46,22 @@ class CopyKernel final : public ElementKernel {
         for (int k = 0; k < 2; ++k) {
           start[k] = block.start[k] + row * block.row_strides[k] + column * block.strides[k];
         }
-        copy_block({start, 0, std::min(side, block.rows - row),
-                    std::min(side, block.columns - column), block.row_strides, block.strides},
-                   element_bytes_);
+        transpose_tile({start, 0, std::min(side, block.rows - row),
+                        std::min(side, block.columns - column), block.row_strides, block.strides});
       }
     }
   }
 
  private:
+  void transpose_tile(const Block& tile) const {
+    const int size = element_bytes_;
+    if ((size != 4 && size != 8) || tile.strides[0] != size || tile.row_strides[1] != size) {
+      return copy_block(tile, size);
+    }
+    simd::transpose({tile.start[0], tile.row_strides[0]}, {tile.start[1], tile.strides[1]},
+                    tile.rows, tile.columns, size);
+  }
+
   int element_bytes_;
 };
 

@@ -13,7 +13,12 @@ using simd::Store;
 
 /// `direct` hands rows to the kernel as they are. `tiled` passes some operands through buffers on
 /// the stack: to stream a compiler's loop, to repeat a stretched input, or to vectorise math.
-enum class Route { direct, tiled, strided };
+/// `short_rows` and `strided` hand it whole blocks.
+enum class Route { direct, tiled, short_rows, strided };
+
+/// Below these lengths, the calls that a row costs outweigh what its vector kernel saves.
+constexpr Index shortest_direct_row = 192;
+constexpr Index shortest_tiled_row = 64;
 
 constexpr int widest_tiled_element = 64;
 
@@ -41,8 +46,14 @@ Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store s
     adjacent_or_repeated = adjacent_or_repeated && (stride == plan.element_bytes[k] || stride == 0);
     tiles_fit = tiles_fit && plan.element_bytes[k] <= widest_tiled_element;
   }
+  const Index columns = plan.walk.extents[0];
+  if (adjacent && kernel.has_short_rows && store == Store::cached &&
+      columns < shortest_direct_row) {
+    return Route::short_rows;
+  }
   if (adjacent) return loop_streams && tiles_fit ? Route::tiled : Route::direct;
-  const bool pays = adjacent_or_repeated || kernel.cost >= math_cost;
+  const bool pays =
+      (adjacent_or_repeated && columns >= shortest_tiled_row) || kernel.cost >= math_cost;
   return pays && tiles_fit ? Route::tiled : Route::strided;
 }
 
@@ -69,6 +80,7 @@ class RowRunner {
 
   KernelPath path() const {
     if (route_ == Route::strided) return KernelPath::host_strided;
+    if (route_ == Route::short_rows) return KernelPath::host_rows;
     if (kernel_.is_simd) return plan_.flat ? KernelPath::simd_flat : KernelPath::simd_rows;
     return plan_.flat ? KernelPath::host_flat : KernelPath::host_rows;
   }
@@ -76,6 +88,7 @@ class RowRunner {
  private:
   void run(const Block& block) const {
     if (route_ == Route::strided) return kernel_.strided(block);
+    if (route_ == Route::short_rows) return kernel_.short_rows(block);
     char* start[max_operands];
     for (Index row = 0; row < block.rows; ++row) {
       for (int k = 0; k < plan_.walk.operands; ++k) {

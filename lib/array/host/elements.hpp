@@ -9,14 +9,17 @@ namespace gpukit::host {
 
 using detail::Block;
 
-/// The two loops that are compiled for each functor.
+/// The loops that are compiled for each functor.
 class ElementKernel {
  public:
   /// `n` adjacent elements of every operand, from position `first`.
   virtual void row(char* const* start, Index n, Index first, simd::Store store) const = 0;
   virtual void strided(const Block& block) const = 0;
+  /// Rows of adjacent elements, too short to repay a call each. Only if `has_short_rows`.
+  virtual void short_rows(const Block& block) const { strided(block); }
 
   bool is_simd = false;  ///< Only a kernel of lib/simd honours `store`.
+  bool has_short_rows = false;
   int cost = loop_cost;
 
  protected:

@@ -1,6 +1,7 @@
 // Gives each thread whole lanes where there are enough, and else a part of every line.
 #include "gpukit/array/host/lines.hpp"
 
+#include <cmath>
 #include <memory>
 
 #include "gpukit/array/kernel_path.hpp"
@@ -17,6 +18,12 @@ constexpr Index fewest_lanes_across = 8;
 
 /// A few interleaved lanes take turns after this many positions, while those are still cached.
 constexpr Index interleaved_stretch = 1024;
+
+/// A vector kernel totals cached elements about this many times as fast as it scans them.
+constexpr Index cached_totals_per_scan = 4;
+
+/// Up to this size, totalling some elements twice costs less than a second launch.
+constexpr Index most_bytes_in_one_launch = 1 << 20;
 
 struct alignas(64) CacheLine {
   char bytes[64];
@@ -56,6 +63,7 @@ class LineRunner {
     if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
       store_ = simd::store_for(plan.bytes, chunks_);
     }
+    one_launch_ = simd && plan.flat && !plan.in_place && plan.bytes <= most_bytes_in_one_launch;
     detail::last_path = !rows       ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
                                     : (simd ? KernelPath::simd_rows : KernelPath::host_rows);
@@ -86,6 +94,7 @@ class LineRunner {
   /// and only totals the middle ones; the second scans all but the first. No thread idles.
   void scan() const {
     if (splits_lanes()) return by_lanes([&](const LaneTile& t, void* s) { write_scan(t, s); });
+    if (one_launch_) return scan_in_one_launch();
     PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
     kernel_.start(states.at(0), plan_.lanes.size);
     for (const int pass : {0, 1}) {
@@ -104,9 +113,32 @@ class LineRunner {
  private:
   Range all_lanes() const { return {0, plan_.lanes.size}; }
 
+  /// Each thread totals all that comes before its part, and so waits for no other. The parts shrink
+  /// by as much as those totals grow.
+  void scan_in_one_launch() const {
+    const auto share_before = [](int part) {
+      return 1 - std::pow(1 - 1.0 / cached_totals_per_scan, part);
+    };
+    const double scale = static_cast<double>(plan_.line.size) / share_before(chunks_);
+    const auto edge = [&](int part) {
+      return part == chunks_ ? plan_.line.size
+                             : static_cast<Index>(scale * share_before(part)) / 64 * 64;
+    };
+    PartStates states(chunks_, 1, kernel_.state_bytes);
+    pool_.run(plan_.label, chunks_, [&](int part) {
+      const Range own{edge(part), edge(part + 1)};
+      if (own.size() == 0) return;
+      kernel_.start(states.at(part), 1);
+      accumulate({plan_.origin, 1, {0, own.begin}, false, store_}, states.at(part), false);
+      write_scan({plan_.origin, 1, own, false, store_}, states.at(part));
+      finish_chunk();
+    });
+  }
+
   /// The first part is short, because it is scanned in the time that the others are only totalled.
   Range scan_part(int part) const {
-    const Index totals_per_scan = store_ == Store::streaming || !kernel_.is_simd ? 2 : 4;
+    const Index totals_per_scan =
+        store_ == Store::streaming || !kernel_.is_simd ? 2 : cached_totals_per_scan;
     const Index size = plan_.line.size;
     const int shares = static_cast<int>(totals_per_scan * chunks_ + 1);
     const Index head = std::max<Index>(chunk_range(size, shares, 0).end, 1);
@@ -195,6 +227,7 @@ class LineRunner {
   const LineKernel& kernel_;
   bool interleaved_;
   bool across_;
+  bool one_launch_;
   Store store_ = Store::cached;
   int chunks_;
 };

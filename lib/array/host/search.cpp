@@ -36,12 +36,12 @@ void run_search(const Pool& pool, const detail::ElementPlan& plan, int cost, Mar
   const auto found = static_cast<Index>(starts[chunks]);
   Index* out = allocate(found);
   if (found == 0) return;
-  const simd::Store store = simd::store_for(found * 8, chunks);
+  // However long the list, its pages are new, and the system leaves each in the cache as it clears
+  // it.
   pool.run(plan.label, chunks, [&](int chunk) {
     const Range range = positions(chunk);
     simd::list_marked(out + starts[chunk], marks + range.begin / 64, range.size(), range.begin,
-                      store);
-    if (store == simd::Store::streaming) simd::finish_streaming();
+                      simd::Store::cached);
   });
 }
 

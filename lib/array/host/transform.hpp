@@ -24,10 +24,12 @@ class TransformKernel final : public ElementKernel {
   using Result = typename Out::Element;
   using Pointers = detail::Pointers<1 + sizeof...(In)>;
   static constexpr bool has_simd = HasVectorMap<Functor, Result, typename In::Element...>;
+  static constexpr bool inlines_rows = has_simd && !is_math<Functor>;
 
  public:
   explicit TransformKernel(const Kernel& kernel) : kernel_(kernel) {
     is_simd = has_simd;
+    has_short_rows = inlines_rows;
     cost = is_math<Functor> ? math_cost : has_simd ? vector_cost : loop_cost;
   }
 
@@ -52,6 +54,18 @@ class TransformKernel final : public ElementKernel {
       for (Index i = 0; i < block.columns; ++i) {
         const Pointers p = start.moved(strides, i);
         *Out::in(p) = static_cast<Result>(kernel(first + i, *In::in(p)...));
+      }
+    }
+  }
+
+  void short_rows([[maybe_unused]] const Block& shared) const override {
+    if constexpr (inlines_rows) {
+      const Block block = shared;
+      LocalCopy<Kernel> kernel = kernel_;
+      Pointers p = Pointers::from(block.start);
+      for (Index row = 0; row < block.rows; ++row) {
+        if (row > 0) p = p.moved(block.row_strides, 1);
+        loop(kernel, block.columns, block.first + row * block.columns, Out::in(p), In::in(p)...);
       }
     }
   }

@@ -41,6 +41,15 @@ HWY_INLINE Vector<T> load(const T* x) {
   return hn::LoadU(Tag<T>(), x);
 }
 
+/// For a kernel that has to read in order. The hardware's prefetcher stops at the end of each page,
+/// so this asks for the line that lies half a page on, which need not exist.
+HWY_INLINE void read_ahead(const void* address) {
+  constexpr std::uintptr_t distance = 2048;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array.
+  hwy::Prefetch(
+      reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+}
+
 template <class T>
 HWY_INLINE Vector<T> splat(T value) {
   return hn::Set(Tag<T>(), value);
