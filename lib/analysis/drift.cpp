@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "gpukit/analysis/statistics.hpp"
 #include "gpukit/analysis/verdict.hpp"
@@ -37,16 +38,19 @@ Variance variance_within_runs(const UnpairedCase& unpaired) {
           2 * std::min(before.degrees_of_freedom, after.degrees_of_freedom)};
 }
 
-/// The logarithms of the medians of the old run and of those before it.
-std::vector<double> baseline_logs(const UnpairedCase& unpaired) {
-  std::vector<double> runs = unpaired.earlier_runs;
-  if (!unpaired.old_rounds.empty()) runs.push_back(median(unpaired.old_rounds));
-  return logarithms(runs);
+/// The logarithms of one kind of time, for the old run and those before it.
+std::vector<double> baseline_logs(const UnpairedCase& unpaired, double RunTimes::*time) {
+  std::vector<RunTimes> runs = unpaired.earlier_runs;
+  if (!unpaired.old_rounds.empty())
+    runs.push_back({median(unpaired.old_rounds), unpaired.old_best_s});
+  std::vector<double> logs;
+  logs.reserve(runs.size());
+  for (const RunTimes& run : runs) logs.push_back(log_time(run.*time));
+  return logs;
 }
 
 /// Twice the variance of one run. Nothing is trimmed: the rare bad run is what raises false alarms.
-Variance variance_between_runs(const UnpairedCase& unpaired) {
-  const std::vector<double> runs = baseline_logs(unpaired);
+Variance variance_between_runs(const std::vector<double>& runs) {
   if (runs.size() < 2) return {};
   const Estimate mean = trimmed_mean(runs, 0);
   return {2 * static_cast<double>(runs.size()) * std::pow(mean.standard_error, 2),
@@ -61,12 +65,9 @@ double median_unbiased(const Variance& variance) {
 
 /// A few values can agree by luck. So no case counts as quieter than the suite's median case, and
 /// in return each may lean on the others for degrees of freedom.
-std::vector<Variance> moderated_variances(const std::vector<UnpairedCase>& cases,
-                                          Variance (*variance_of)(const UnpairedCase&)) {
-  std::vector<Variance> variances;
+std::vector<Variance> moderated(std::vector<Variance> variances) {
   std::vector<double> known;
-  for (const UnpairedCase& unpaired : cases) {
-    const Variance& variance = variances.emplace_back(variance_of(unpaired));
+  for (const Variance& variance : variances) {
     if (variance.degrees_of_freedom > 0) known.push_back(median_unbiased(variance));
   }
   if (known.size() < 2) return variances;
@@ -86,36 +87,77 @@ Variance governing_variance(const Variance& within, const Variance& between) {
   return between.value > within.value ? between : within;
 }
 
-/// How far each kind of time may move with no change in the code.
-struct Allowance {
-  double median = 0;
-  double best = 0;
-};
-
-/// The assumption gives way as earlier runs come in, but never below what their medians have done.
-/// Medians are asked for only half of it, since a busy old run hides part of a real slowdown.
-Allowance drift_allowance(const UnpairedCase& unpaired, double assumed_drift) {
-  const std::vector<double> runs = baseline_logs(unpaired);
-  const auto [fastest, slowest] = std::minmax_element(runs.begin(), runs.end());
-  const double assumed = assumed_drift / std::sqrt(static_cast<double>(runs.size()));
-  return {std::max(assumed / 2, std::expm1(*slowest - *fastest)), assumed};
+Estimate estimate_of(double change, const Variance& variance) {
+  return {change, std::sqrt(variance.value), variance.degrees_of_freedom};
 }
+
+/// Best times are the steadier on a busy machine, unless the history says otherwise.
+double RunTimes::*steadier_time(const std::vector<UnpairedCase>& cases, double assumed_drift) {
+  if (is_quiet_machine(assumed_drift)) return &RunTimes::median_s;
+  const auto spread = [](const UnpairedCase& unpaired, double RunTimes::*time) {
+    return variance_between_runs(baseline_logs(unpaired, time)).value;
+  };
+  int votes_for_medians = 0;
+  for (const UnpairedCase& unpaired : cases) {
+    if (unpaired.earlier_runs.size() + 1 < min_gate_rounds) continue;
+    votes_for_medians +=
+        spread(unpaired, &RunTimes::median_s) < spread(unpaired, &RunTimes::best_s) ? 1 : -1;
+  }
+  return votes_for_medians > 0 ? &RunTimes::median_s : &RunTimes::best_s;
+}
+
+/// What is known of one case's noise.
+struct Unrest {
+  Variance within;
+  Variance between;
+  double RunTimes::*steadier;  ///< The kind of time that `between` is of.
+};
 
 /// A busy spell can cover most of a run and move its median, but it only ever adds time, and seldom
 /// to every sample. So a verdict on the medians stands only if the best times agree with it.
 void check_against_best(ComparedCase& judged, double change, double best_change, double drift) {
+  const double half_interval = judged.ci_high.value_or(1) / judged.ratio.value_or(1);
+  judged.detectable_change =
+      std::max(judged.detectable_change.value_or(0), (1 + drift) * half_interval - 1);
+
   const bool best_moved = std::abs(best_change) > std::log1p(drift);
   const bool median_moved = std::abs(change) > std::log1p(judged.threshold);
   if (best_moved == median_moved && (!best_moved || best_change * change > 0)) return;
+  const std::string best = (best_change < 0 ? "" : "+") + in_percent(std::expm1(best_change));
   judged.verdict = Verdict::inconclusive;
-  judged.message =
-      fmt::format("the best time changed by {}{}, {}", best_change < 0 ? "" : "+",
-                  in_percent(std::expm1(best_change)),
-                  best_moved ? "but the medians do not bear that out"
-                             : fmt::format("and runs can drift {} apart", in_percent(drift)));
+  judged.message = best_moved
+                       ? fmt::format("the best time moved by {}, but not the median with it", best)
+                       : fmt::format("the best time moved by only {}, and can drift {}", best,
+                                     in_percent(drift));
 }
 
-ComparedCase judge_case(const UnpairedCase& unpaired, const Variance& variance, std::size_t cases,
+/// The assumed drift gives way as earlier runs come in, but never below what they have done.
+ComparedCase judge_with_drift(const UnpairedCase& unpaired, double change, double best_change,
+                              const Unrest& unrest, std::size_t cases, double assumed_drift) {
+  const std::vector<double> runs = baseline_logs(unpaired, unrest.steadier);
+  const auto [fastest, slowest] = std::minmax_element(runs.begin(), runs.end());
+  const double assumed = assumed_drift / std::sqrt(static_cast<double>(runs.size()));
+  const double drift = std::max(assumed, std::expm1(*slowest - *fastest));
+
+  // Where best times lead, medians need show only half: a busy old run hides part of a slowdown.
+  const bool medians_lead = unrest.steadier == &RunTimes::median_s;
+  ComparedCase judged = judge_change(
+      unpaired.id, estimate_of(change, governing_variance(unrest.within, unrest.between)),
+      {.threshold = unpaired.threshold,
+       .cases = cases,
+       .drift = medians_lead ? drift : assumed / 2});
+  if (is_quiet_machine(assumed_drift)) return judged;
+
+  double best_drift = std::max(unpaired.threshold, medians_lead ? assumed : drift);
+  if (!medians_lead && unrest.between.degrees_of_freedom > 0) {
+    const double by_chance = noise_floor(estimate_of(0, unrest.between), cases);
+    best_drift = std::max(best_drift, ratio_from_log(by_chance) - 1);
+  }
+  check_against_best(judged, change, best_change, best_drift);
+  return judged;
+}
+
+ComparedCase judge_case(const UnpairedCase& unpaired, const Unrest& unrest, std::size_t cases,
                         double assumed_drift) {
   ComparedCase judged;
   judged.id = unpaired.id;
@@ -129,17 +171,7 @@ ComparedCase judge_case(const UnpairedCase& unpaired, const Variance& variance, 
   const double change = log_time(new_s) - log_time(old_s);
   const double best_change = log_time(unpaired.new_best_s) - log_time(unpaired.old_best_s);
   if (shows_its_noise(unpaired)) {
-    const Estimate estimate{change, std::sqrt(variance.value), variance.degrees_of_freedom};
-    const Allowance drift = drift_allowance(unpaired, assumed_drift);
-    judged = judge_change(unpaired.id, estimate,
-                          {.threshold = unpaired.threshold, .cases = cases, .drift = drift.median});
-    // Drift within the threshold can upset no verdict.
-    if (drift.best > unpaired.threshold) {
-      check_against_best(judged, change, best_change, drift.best);
-      const double past_drift =
-          (1 + drift.best) * judged.ci_high.value_or(1) / judged.ratio.value_or(1) - 1;
-      judged.detectable_change = std::max(judged.detectable_change.value_or(0), past_drift);
-    }
+    judged = judge_with_drift(unpaired, change, best_change, unrest, cases, assumed_drift);
   } else {
     judged.ratio = std::exp(change);
     judged.message = fmt::format("too few rounds: it takes {} a side, or {} runs in --history",
@@ -161,13 +193,21 @@ bool shows_its_noise(const UnpairedCase& unpaired) {
 
 std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
                                          double assumed_drift) {
-  const std::vector<Variance> within = moderated_variances(cases, variance_within_runs);
-  const std::vector<Variance> between = moderated_variances(cases, variance_between_runs);
+  const auto steadier = steadier_time(cases, assumed_drift);
+  std::vector<Variance> within;
+  std::vector<Variance> between;
+  for (const UnpairedCase& unpaired : cases) {
+    within.push_back(variance_within_runs(unpaired));
+    between.push_back(variance_between_runs(baseline_logs(unpaired, steadier)));
+  }
+  within = moderated(std::move(within));
+  between = moderated(std::move(between));
+
   std::vector<ComparedCase> verdicts;
   verdicts.reserve(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    verdicts.push_back(judge_case(cases[i], governing_variance(within[i], between[i]), cases.size(),
-                                  assumed_drift));
+    const Unrest unrest{within[i], between[i], steadier};
+    verdicts.push_back(judge_case(cases[i], unrest, cases.size(), assumed_drift));
   }
   return verdicts;
 }

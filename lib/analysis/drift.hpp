@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/analysis/history.hpp"
 #include "gpukit/protocol/comparison.hpp"
 
 namespace gpukit {
@@ -16,8 +17,12 @@ struct UnpairedCase {
   std::vector<double> new_rounds;
   double old_best_s = 0;  ///< What the case takes when nothing disturbs it, as is `new_best_s`.
   double new_best_s = 0;
-  std::vector<double> earlier_runs = {};  ///< The medians of other runs of the old code.
+  std::vector<RunTimes> earlier_runs = {};  ///< Other runs of the old code.
 };
+
+/// A machine that is said to drift this little has no busy spells, so its medians are trusted
+/// alone.
+constexpr bool is_quiet_machine(double assumed_drift) { return assumed_drift <= 0.05; }
 
 /// Whether there are rounds or earlier runs enough for any slowdown to be significant.
 bool shows_its_noise(const UnpairedCase& unpaired);

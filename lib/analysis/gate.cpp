@@ -91,9 +91,9 @@ void Gate::add(ComparedCase judged) {
     enter(std::move(judged), ExitCode::incomplete);
     return;
   }
-  const bool may_be_slower =
-      judged.verdict == Verdict::inconclusive &&
-      std::max(*judged.ci_high, judged.best_ratio.value_or(0)) >= 1 + judged.threshold;
+  const bool best_rose = judged.best_ratio > 1 + judged.detectable_change.value_or(0);
+  const bool may_be_slower = judged.verdict == Verdict::inconclusive &&
+                             (*judged.ci_high >= 1 + judged.threshold || best_rose);
   const bool fails =
       judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower);
   ++judged_;

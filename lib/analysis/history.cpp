@@ -11,13 +11,14 @@ namespace gpukit {
 void History::add(const Report& report) {
   for (const Result& result : report.results) {
     const std::vector<double> times = round_times(result);
-    if (!times.empty()) times_[{result.spec.id, result.revision}].push_back(median(times));
+    if (times.empty()) continue;
+    times_[{result.spec.id, result.revision}].push_back({median(times), best_time(result)});
   }
 }
 
-std::vector<double> History::times_of(const Result& result) const {
+std::vector<RunTimes> History::times_of(const Result& result) const {
   const auto found = times_.find({result.spec.id, result.revision});
-  return found == times_.end() ? std::vector<double>() : found->second;
+  return found == times_.end() ? std::vector<RunTimes>() : found->second;
 }
 
 std::vector<double> round_times(const Result& result) {

@@ -10,16 +10,22 @@
 
 namespace gpukit {
 
-/// Keeps one time for each case of each run, so that the reports need not stay in memory.
+/// What one run says of one case, in seconds.
+struct RunTimes {
+  double median_s = 0;
+  double best_s = 0;
+};
+
+/// Keeps two times for each case of each run, so that the reports need not stay in memory.
 class History {
  public:
   void add(const Report& report);
 
-  /// The earlier medians of this case at this revision.
-  [[nodiscard]] std::vector<double> times_of(const Result& result) const;
+  /// The earlier runs of this case at this revision.
+  [[nodiscard]] std::vector<RunTimes> times_of(const Result& result) const;
 
  private:
-  std::map<std::pair<std::string, int>, std::vector<double>> times_;
+  std::map<std::pair<std::string, int>, std::vector<RunTimes>> times_;
 };
 
 /// The median of each round of a result; none if it was not timed.

@@ -113,14 +113,25 @@ class PairedJob {
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
     // A real slowdown can look small in a noisy screen, so the last look suspects more freely.
     const bool may_hide_much = std::log(seen.ci_high.value_or(1)) > 2 * threshold;
-    const bool doubtful = last_look && (change > threshold / 2 ||
-                                        (may_hide_much && source_.elapsed_s() < time_limit_s_));
+    const bool doubtful =
+        last_look && (change > threshold / 2 || (may_hide_much && has_time_for_another_suspect()));
     const bool same = seen.verdict == Verdict::same;
     if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful)) {
       track.state = Track::State::suspect;
     } else if (same || last_look) {
       track.state = Track::State::settled;
     }
+  }
+
+  /// At the pace so far. A suspect's first pairs are measured whatever the time.
+  [[nodiscard]] bool has_time_for_another_suspect() const {
+    const std::size_t pairs = (in_state(Track::State::suspect).size() + 1) * essential_pairs();
+    const double growth = static_cast<double>(pairs) / static_cast<double>(pairs_measured_);
+    return source_.elapsed_s() * (1 + growth) < time_limit_s_;
+  }
+
+  [[nodiscard]] std::size_t essential_pairs() const {
+    return std::max(rounds_, min_confirming_pairs);
   }
 
   /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
@@ -136,24 +147,11 @@ class PairedJob {
       track.pairs.clear();
       track.old_first.clear();
     }
-    do {
-      gather(Stage::confirming, std::max(rounds_, min_confirming_pairs), time_limit_s_);
-    } while (source_.elapsed_s() < time_limit_s_ && extend_noisy_confirmations());
+    gather(Stage::confirming, essential_pairs(), time_limit_s_);
     for (const std::size_t index : in_state(Track::State::suspect)) {
       tracks_[index].judged = judge(index);
       tracks_[index].state = Track::State::settled;
     }
-  }
-
-  /// Whether any suspect now wants more pairs than it has.
-  bool extend_noisy_confirmations() {
-    bool extended = false;
-    for (const std::size_t index : in_state(Track::State::suspect)) {
-      Track& track = tracks_[index];
-      track.wanted = confirming_pairs(track);
-      extended = extended || track.wanted > track.pairs.size();
-    }
-    return extended;
   }
 
   /// Enough pairs, at the noise of those in hand, for the change that is sought to be significant.
@@ -161,8 +159,8 @@ class PairedJob {
     const double excess = resolution_of(log_ratio_of(track), cases_.size()) / track.sought;
     const double needed = static_cast<double>(track.pairs.size()) * excess * excess;
     const auto most = static_cast<double>(max_confirming_factor * rounds_);
-    return std::max({rounds_, min_confirming_pairs,
-                     even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most))))});
+    return std::max(essential_pairs(),
+                    even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most)))));
   }
 
   /// Measures until each case of the stage has the pairs that it wants or, once the deadline has
@@ -201,6 +199,10 @@ class PairedJob {
       Track& track = tracks_[turns[i].index];
       if (const std::optional<TimedPair>& pair = pairs.at(i)) {
         track.pairs.push_back(*pair);
+        ++pairs_measured_;
+        const bool resizes =
+            track.state == Track::State::suspect && track.pairs.size() == track.wanted;
+        if (resizes) track.wanted = confirming_pairs(track);
       } else {
         track.state = Track::State::lost;
       }
@@ -232,6 +234,7 @@ class PairedJob {
   double time_limit_s_;
   std::mt19937_64 random_;
   std::vector<Track> tracks_;
+  std::size_t pairs_measured_ = 0;
 };
 
 }  // namespace

@@ -44,14 +44,21 @@ std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assume
   if (most == 0) {
     return fmt::format(
         "Weak evidence: the runs did not alternate and no --history covers them, so a change of "
-        "under {} in a case's best time is put down to drift.",
-        in_percent(assumed_drift));
+        "under {} in a case's {} time is put down to drift.",
+        in_percent(assumed_drift), is_quiet_machine(assumed_drift) ? "median" : "best");
   }
   return fmt::format(
       "{} evidence: the runs did not alternate; drift is estimated from {} earlier {}.",
       fewest >= ample_history && like_for_like ? "Moderate" : "Weak",
       fewest == most ? std::to_string(most) : fmt::format("{} to {}", fewest, most),
       most == 1 ? "run" : "runs");
+}
+
+/// The more rounds a run has, the better its best time.
+bool has_lopsided_rounds(const UnpairedCase& unpaired) {
+  const std::size_t before = unpaired.old_rounds.size();
+  const std::size_t after = unpaired.new_rounds.size();
+  return std::min(before, after) > 0 && std::max(before, after) > 3 * std::min(before, after);
 }
 
 std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Context& old_context,
@@ -64,6 +71,12 @@ std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Contex
   }
   if (hardware_differs) text += " The hardware differs, so a change need not come from the code.";
   if (cache_differs) text += " One run had warm caches and the other cold.";
+  if (!is_quiet_machine(assumed_drift) &&
+      std::any_of(cases.begin(), cases.end(), has_lopsided_rounds)) {
+    text +=
+        " One run has far more rounds, which favours its best times; use the same settings for "
+        "both.";
+  }
   if (old_context.command == gbench_command || new_context.command == gbench_command) {
     text +=
         " Google Benchmark's repetitions count as rounds, but they share one process and so "

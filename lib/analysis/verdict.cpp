@@ -13,15 +13,6 @@ namespace {
 /// A change counts as resolved if, at the noise that was seen, it would show nine times in ten.
 constexpr double miss_rate = 0.1;
 
-/// Two or three wild rounds can give an interval past the range of a double, which JSON cannot
-/// hold.
-double ratio_from_log(double log_ratio) { return std::exp(std::clamp(log_ratio, -200.0, 200.0)); }
-
-/// A change beyond this is significant, with Bonferroni's correction for the number of cases.
-double noise_floor(const Estimate& log_ratio, std::size_t cases) {
-  return margin_of(log_ratio, false_alarm_rate / static_cast<double>(cases));
-}
-
 std::string why_inconclusive(double log_change, bool significant, const Bar& bar) {
   if (log_change <= std::log1p(bar.threshold)) {
     return fmt::format("the interval reaches past the {} threshold", in_percent(bar.threshold));
@@ -32,6 +23,12 @@ std::string why_inconclusive(double log_change, bool significant, const Bar& bar
 }
 
 }  // namespace
+
+double ratio_from_log(double log_ratio) { return std::exp(std::clamp(log_ratio, -200.0, 200.0)); }
+
+double noise_floor(const Estimate& log_ratio, std::size_t cases) {
+  return margin_of(log_ratio, false_alarm_rate / static_cast<double>(cases));
+}
 
 double resolution_of(const Estimate& log_ratio, std::size_t cases) {
   return noise_floor(log_ratio, cases) + margin_of(log_ratio, miss_rate);

@@ -25,6 +25,12 @@ struct Bar {
   double drift = 0;       ///< A change up to this is put down to the machine, however clear it is.
 };
 
+/// Clamped, since two or three wild rounds can give an interval that JSON cannot hold.
+double ratio_from_log(double log_ratio);
+
+/// A change beyond this is significant, with Bonferroni's correction for the number of cases.
+double noise_floor(const Estimate& log_ratio, std::size_t cases);
+
 /// The smallest true change that an estimate this noisy would very likely find significant.
 double resolution_of(const Estimate& log_ratio, std::size_t cases);
 

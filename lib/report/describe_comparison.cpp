@@ -87,6 +87,7 @@ Remark case_failure(const ComparedCase& compared) {
     detail = change_text(*compared.ratio) + " in time";
     const std::string interval = change_interval_text(compared);
     if (!interval.empty()) detail += " (" + interval + ")";
+    if (compared.best_ratio) detail += ", " + change_text(*compared.best_ratio) + " in best time";
     detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
   }
   if (!detail.empty() && !compared.message.empty()) detail += '\n';

@@ -53,7 +53,10 @@ std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed
   for (UnpairedCase& unpaired : cases) {
     const std::vector<double> old_rounds = run(1);
     unpaired = case_of(old_rounds, run(&unpaired == cases.data() ? runs.ratio : 1));
-    for (int i = 0; i < runs.earlier; ++i) unpaired.earlier_runs.push_back(median(run(1)));
+    for (int i = 0; i < runs.earlier; ++i) {
+      const std::vector<double> rounds = run(1);
+      unpaired.earlier_runs.push_back({median(rounds), best_of(rounds)});
+    }
   }
   return judge_unpaired(cases, StoredRules().assumed_drift);
 }
@@ -106,8 +109,28 @@ TEST_CASE("a busy spell over most of one run is no change in the code") {
     const ComparedCase judged = judge_unpaired({unpaired}, 0.25).front();
     CHECK(judged.verdict == Verdict::inconclusive);
     CHECK(judged.best_ratio == 1);
-    CHECK(judged.message == "the best time changed by +0%, and runs can drift 25% apart");
+    CHECK(judged.message == "the best time moved by only +0%, and can drift 25%");
   }
+}
+
+TEST_CASE("neither a loose threshold nor a long history turns a busy spell into a slowdown") {
+  for (const double threshold : {0.05, 0.25, 0.3}) {
+    for (const std::size_t earlier : {0U, 1U, 30U}) {
+      UnpairedCase unpaired = case_of(busy_run(1, 1), busy_run(1, 1.7));
+      unpaired.threshold = threshold;
+      unpaired.earlier_runs.assign(earlier, {1, 1});
+      CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::inconclusive);
+    }
+  }
+}
+
+TEST_CASE("history measures the drift of best times, and a busy run in it hides nothing") {
+  UnpairedCase unpaired = case_of(busy_run(1, 1.2), busy_run(1.12, 1.4));
+  unpaired.earlier_runs.assign(8, {1.2, 1});
+  unpaired.earlier_runs.push_back({2, 1});
+  CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::slower);
+  unpaired.earlier_runs.push_back({1.2, 1.17});
+  CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::inconclusive);
 }
 
 TEST_CASE("one lucky process does not set the best time") {
@@ -131,9 +154,9 @@ TEST_CASE("on a machine that does not drift, a slowdown of most rounds is enough
 
 TEST_CASE("a change that earlier runs have shown is no regression") {
   UnpairedCase unpaired = case_of({1, 1, 1}, {1.5, 1.5, 1.5});
-  unpaired.earlier_runs.assign(100, 1);
+  unpaired.earlier_runs.assign(100, {1, 1});
   CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::slower);
-  unpaired.earlier_runs.push_back(1.6);
+  unpaired.earlier_runs.push_back({1.6, 1.6});
   CHECK(judge_unpaired({unpaired}, 0.25).front().verdict == Verdict::inconclusive);
 }
 

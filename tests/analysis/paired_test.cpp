@@ -34,7 +34,7 @@ class SimulatedRunner final : public PairSource {
     std::vector<std::optional<TimedPair>> pairs;
     for (const Turn& turn : turns) {
       const bool special = turn.index == 0;
-      const double spread = weather_.spread + (special ? extra_spread : 0) +
+      const double spread = weather_.spread + (special ? extra_spread : others_spread) +
                             (stage == Stage::confirming ? later_spread : 0);
       const double first = draw(spread);
       const double second = draw(spread) * (1 - weather_.second_faster);
@@ -59,6 +59,7 @@ class SimulatedRunner final : public PairSource {
   double screening_ratio = 1;
   double confirming_ratio = 1;
   double extra_spread = 0;
+  double others_spread = 0;
   double later_spread = 0;  ///< Sets in once the screening is over.
   std::size_t fails_at = SIZE_MAX;
   std::vector<bool> screened;  ///< The orders of case 0, as is `confirmed`.
@@ -220,6 +221,27 @@ TEST_CASE("a job keeps to its time limit however noisy the machine") {
   runner.run(20, {.time_limit_s = 20});
   CHECK(runner.elapsed_s() > 10);
   CHECK(runner.elapsed_s() < 21);
+}
+
+TEST_CASE("a job whose screen ends near the limit takes on only the doubts that it has time for") {
+  SimulatedRunner runner({.spread = 0.1}, 1);
+  const auto verdicts = runner.run(20, {.time_limit_s = 5});
+  for (const auto& verdict : verdicts) {
+    if (verdict->rounds == 12) CHECK(*verdict->ratio < 1.025);
+  }
+  const auto doubted = [](const auto& verdict) {
+    return verdict->rounds == 12 && verdict->ci_high > 1.11;
+  };
+  CHECK(std::any_of(verdicts.begin(), verdicts.end(), doubted));
+}
+
+TEST_CASE("a hopeless suspect does not keep the others from growing") {
+  SimulatedRunner runner(calm_weather, 1);
+  runner.set_ratio(1.1);
+  runner.later_spread = 0.1;
+  runner.others_spread = 1;
+  runner.run(2, {.time_limit_s = 6});
+  CHECK(runner.confirmed.size() > 48);
 }
 
 TEST_CASE("a job that is out of time still confirms its suspects") {

@@ -94,6 +94,16 @@ class CompareTest(CliTest):
         self.compare(report(result(1)), report(busy), "--drift", "5%", expect=1)
         self.compare(report(busy), report(result(1, 1.5)), "--fail-inconclusive", expect=1)
 
+    def test_a_speed_up_never_fails_for_a_small_rise_in_its_best_time(self):
+        old = result(1, 1.6)
+        for quiet in old["timing"]["rounds"][3:5]:
+            quiet["samples_s"][0] = 0.93e-3
+        self.compare(report(old), report(result(1)), "--fail-inconclusive")
+
+    def test_the_evidence_warns_of_very_unequal_runs(self):
+        comparison = self.compare(report(result(1, wobble=WOBBLE[:3])), report(result(1)))
+        self.assertIn("far more rounds", comparison["evidence"])
+
     def test_the_new_report_cannot_hide_in_the_history(self):
         self.compare(report(result(1)), report(result(1, 1.5)), "--history", "./new.json",
                      "old.json", expect=1)

@@ -22,7 +22,8 @@ constexpr Index interleaved_stretch = 1024;
 /// A vector kernel totals cached elements about this many times as fast as it scans them.
 constexpr Index cached_totals_per_scan = 4;
 
-/// Up to this size, totalling some elements twice costs less than a second launch.
+/// Up to these limits, totalling some elements again costs less than a second launch.
+constexpr int most_chunks_in_one_launch = 4;
 constexpr Index most_bytes_in_one_launch = 1 << 20;
 
 struct alignas(64) CacheLine {
@@ -63,7 +64,8 @@ class LineRunner {
     if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
       store_ = simd::store_for(plan.bytes, chunks_);
     }
-    one_launch_ = simd && plan.flat && !plan.in_place && plan.bytes <= most_bytes_in_one_launch;
+    one_launch_ = simd && plan.flat && !plan.in_place && plan.bytes <= most_bytes_in_one_launch &&
+                  chunks_ <= most_chunks_in_one_launch;
     detail::last_path = !rows       ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
                                     : (simd ? KernelPath::simd_rows : KernelPath::host_rows);

@@ -12,6 +12,13 @@
 #include "gpukit/core/error.hpp"
 #include "gpukit/simd/memory.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(address, bytes)
+#endif
+
 namespace gpukit::host {
 
 std::shared_ptr<void> map_pages(Index bytes) {
@@ -25,7 +32,11 @@ std::shared_ptr<void> map_pages(Index bytes) {
   }
   simd::advise_huge_pages(start, static_cast<Index>(mapped));
   char* data = static_cast<char*>(start) + -reinterpret_cast<std::uintptr_t>(start) % huge_page;
-  return {data, [start, mapped](void*) { munmap(start, mapped); }};
+  ASAN_POISON_MEMORY_REGION(data + bytes, static_cast<char*>(start) + mapped - (data + bytes));
+  return {data, [start, mapped](void*) {
+            ASAN_UNPOISON_MEMORY_REGION(start, mapped);
+            munmap(start, mapped);
+          }};
 }
 
 void touch_pages(const Pool& pool, const char* label, void* data, Index bytes) {

@@ -36,7 +36,7 @@ void run_search(const Pool& pool, const detail::ElementPlan& plan, int cost, Mar
   const auto found = static_cast<Index>(starts[chunks]);
   Index* out = allocate(found);
   if (found == 0) return;
-  // However long the list, its pages are new, and the system leaves each in the cache as it clears
+  // A list too long for the cache has new pages, and the system leaves each there as it clears
   // it.
   pool.run(plan.label, chunks, [&](int chunk) {
     const Range range = positions(chunk);

@@ -45,9 +45,9 @@ HWY_INLINE Vector<T> load(const T* x) {
 /// so this asks for the line that lies half a page on, which need not exist.
 HWY_INLINE void read_ahead(const void* address) {
   constexpr std::uintptr_t distance = 2048;
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + distance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array.
-  hwy::Prefetch(
-      reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+  hwy::Prefetch(reinterpret_cast<const char*>(ahead));
 }
 
 template <class T>
