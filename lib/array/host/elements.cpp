@@ -25,12 +25,13 @@ constexpr int widest_tiled_element = 64;
 /// Streaming a shorter row would mostly write parts of cache lines.
 constexpr Index shortest_streamed_row_bytes = 512;
 
-Store element_store(const Pool& pool, const ElementPlan& plan) {
+Store element_store(const Pool& pool, const ElementPlan& plan, const ElementKernel& kernel) {
   const bool long_rows =
       plan.walk.extents[0] * plan.element_bytes[0] >= shortest_streamed_row_bytes;
   const bool adjacent = plan.walk.strides[0][0] == plan.element_bytes[0];
   if (!long_rows || !adjacent || plan.in_place) return Store::cached;
-  return simd::store_for(plan.bytes, pool.chunks_for(plan.bytes));
+  // A compiler's loop streams through a buffer, which pays only well beyond the cache.
+  return simd::store_for(kernel.is_simd ? plan.bytes : plan.bytes / 2, pool.chunks_for(plan.bytes));
 }
 
 Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store store) {
@@ -62,7 +63,7 @@ class RowRunner {
   RowRunner(const Pool& pool, const ElementPlan& plan, const ElementKernel& kernel)
       : plan_(plan),
         kernel_(kernel),
-        store_(element_store(pool, plan)),
+        store_(element_store(pool, plan, kernel)),
         route_(choose_route(plan, kernel, store_)) {}
 
   void run(Range range) const {
