@@ -1,6 +1,7 @@
 """How much faster `tuned` is than `plain`: the headline cases, and the worst of all workloads."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from .common import Gpukit, Json, Table, seconds, time_text
 
@@ -29,7 +30,10 @@ class Pair:
 
     @property
     def speedup(self) -> float:
-        return seconds(self.plain) / seconds(self.tuned)
+        """Round by round, since the machine's speed moves between rounds and hardly within one."""
+        rounds = zip(self.plain["timing"]["rounds"], self.tuned["timing"]["rounds"], strict=True)
+        return float(median(median(plain["samples_s"]) / median(tuned["samples_s"])
+                            for plain, tuned in rounds))
 
 
 def entry_at(entry: Json, power: int) -> Json:
