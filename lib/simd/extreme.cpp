@@ -89,7 +89,7 @@ HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
   static_assert(read_streams == 4);
   // Seeing an element twice does no harm, so the last vector simply overlaps.
   const Vector<T> last = n < width ? load_first(x, n) : load(x + n - width);
-  Extremes<T> chain[read_streams];
+  Extremes<T> chain[read_streams]{};
   for (auto& extremes : chain) extremes = {last, last};
   const std::int64_t part = n / (2 * width * read_streams) * 2 * width;
   for (std::int64_t i = 0; i < part; i += 2 * width) {

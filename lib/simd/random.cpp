@@ -20,7 +20,10 @@ namespace {
 
 using Words = Vector<std::uint64_t>;
 
+constexpr std::int64_t width = lanes<std::uint64_t>;
 constexpr std::int64_t block_bytes = 16;
+constexpr std::uint32_t multiplier0 = 0xD2511F53;
+constexpr std::uint32_t multiplier1 = 0xCD9E8D57;
 
 /// One block to a lane. Each word sits in the low half of 64 bits, where the widening multiply
 /// takes it from; the high halves hold leftovers.
@@ -32,43 +35,77 @@ HWY_INLINE Words multiply_low(Words words, std::uint32_t factor) {
   return hn::MulEven(hn::BitCast(Tag<std::uint32_t>(), words), splat(factor));
 }
 
-HWY_INLINE Blocks philox_round(const Blocks& in, Words key0, Words key1) {
-  const Words product0 = multiply_low(in.w0, 0xD2511F53);
-  const Words product1 = multiply_low(in.w2, 0xCD9E8D57);
-  return {hn::ShiftRight<32>(product1) ^ (in.w1 ^ key0), product1,
-          hn::ShiftRight<32>(product0) ^ (in.w3 ^ key1), product0};
+/// A shuffle, since Intel's cores shift on the unit that also multiplies.
+HWY_INLINE Words swap_halves(Words words) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::RotateRight<32>(words);
+#else
+  return hn::BitCast(Tag<std::uint64_t>(),
+                     hn::Shuffle2301(hn::BitCast(Tag<std::uint32_t>(), words)));
+#endif
 }
 
-HWY_INLINE Words join_words(Words low, Words high) {
-  return (low & splat<std::uint64_t>(0xFFFFFFFF)) | hn::ShiftLeft<32>(high);
+struct Keys {
+  Words k0, k1;
+};
+
+HWY_INLINE Keys round_keys(std::uint64_t seed, std::uint64_t round) {
+  return {splat(seed + round * 0x9E3779B9), splat((seed >> 32) + round * 0xBB67AE85)};
 }
 
-/// Vectors that go through the rounds side by side, to hide the multiply's latency.
-constexpr int interleaved = 3;
-constexpr std::int64_t batch_blocks = interleaved * lanes<std::uint64_t>;
+HWY_INLINE Blocks philox_round(const Blocks& in, const Keys& keys) {
+  const Words product0 = multiply_low(in.w0, multiplier0);
+  const Words product1 = multiply_low(in.w2, multiplier1);
+  return {swap_halves(product1) ^ (in.w1 ^ keys.k0), product1,
+          swap_halves(product0) ^ (in.w3 ^ keys.k1), product0};
+}
+
+/// Which of a vector's blocks each lane holds. In this order, the words come together for the
+/// store without crossing a 16-byte border.
+constexpr auto block_of_lane = [] {
+  std::array<std::uint64_t, width> blocks{};
+  for (int lane = 0; lane < width; ++lane) blocks[lane] = lane / 2 + lane % 2 * (width / 2);
+  return blocks;
+}();
+
+/// A swapped product already holds two words of the result side by side.
+HWY_INLINE void store_last_round(const Blocks& in, const Keys& keys, std::uint64_t* out) {
+  const Tag<std::uint64_t> tag;
+  const Words low = splat<std::uint64_t>(0xFFFFFFFF);
+  const Words front = swap_halves(multiply_low(in.w2, multiplier1)) ^ ((in.w1 ^ keys.k0) & low);
+  const Words back = swap_halves(multiply_low(in.w0, multiplier0)) ^ ((in.w3 ^ keys.k1) & low);
+#if HWY_TARGET == HWY_SCALAR
+  hn::StoreInterleaved2(front, back, tag, out);
+#else
+  hn::Store(hn::InterleaveLower(tag, front, back), tag, out);
+  hn::Store(hn::InterleaveUpper(tag, front, back), tag, out + width);
+#endif
+}
+
+/// Vectors that go through the rounds side by side, to hide the multiply's latency. A third needs
+/// more than 16 registers.
+constexpr int interleaved = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 3 : 2;
+constexpr std::int64_t batch_blocks = interleaved * width;
 
 /// Writes at least `count` blocks: a whole number of batches.
 HWY_NOINLINE void generate_blocks(std::uint64_t* out, std::uint64_t first, std::int64_t count,
                                   RandomSequence sequence) {
-  const Tag<std::uint64_t> tag;
-  constexpr std::int64_t width = lanes<std::uint64_t>;
-  Words counter = hn::Iota(tag, 0) + splat(first);
+  constexpr std::uint64_t last_round = 9;
+  Words counter = load(block_of_lane.data()) + splat(first);
   for (std::int64_t done = 0; done < count; done += batch_blocks) {
-    Blocks batch[interleaved];
+    Blocks batch[interleaved]{};
     for (Blocks& blocks : batch) {
-      blocks = {counter, hn::ShiftRight<32>(counter), splat(sequence.stream),
+      blocks = {counter, swap_halves(counter), splat(sequence.stream),
                 splat(sequence.stream >> 32)};
       counter = counter + splat<std::uint64_t>(width);
     }
-#pragma GCC unroll 10
-    for (std::uint64_t round = 0; round < 10; ++round) {
-      const Words key0 = splat(sequence.seed + round * 0x9E3779B9);
-      const Words key1 = splat((sequence.seed >> 32) + round * 0xBB67AE85);
-      for (Blocks& blocks : batch) blocks = philox_round(blocks, key0, key1);
+#pragma GCC unroll 9
+    for (std::uint64_t round = 0; round < last_round; ++round) {
+      const Keys keys = round_keys(sequence.seed, round);
+      for (Blocks& blocks : batch) blocks = philox_round(blocks, keys);
     }
     for (const Blocks& blocks : batch) {
-      hn::StoreInterleaved2(join_words(blocks.w0, blocks.w1), join_words(blocks.w2, blocks.w3), tag,
-                            out);
+      store_last_round(blocks, round_keys(sequence.seed, last_round), out);
       out += 2 * width;
     }
   }
