@@ -1,4 +1,4 @@
-// What the kernels ask of the operating system: the cache's size, and huge pages.
+// What the kernels ask of the operating system: the cache's size, memory nodes and huge pages.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -61,6 +61,15 @@ Store store_for(std::int64_t working_set_bytes, int threads) {
   const LastLevelCache& cache = last_level_cache();
   const std::int64_t per_cache = working_set_bytes / std::min(threads, cache.instances);
   return per_cache > cache.streaming_threshold ? Store::streaming : Store::cached;
+}
+
+bool has_one_memory_node() {
+  static const bool one = [] {
+    std::string nodes;  // As `0` or `0-1`. A kernel without NUMA has no such file.
+    std::ifstream("/sys/devices/system/node/online") >> nodes;
+    return nodes.find_first_of("-,") == std::string::npos;
+  }();
+  return one;
 }
 
 void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::int64_t bytes) {

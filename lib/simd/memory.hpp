@@ -21,6 +21,9 @@ void set_streaming_threshold(std::int64_t bytes);
 /// taken to be spread over the caches. One in place has already read its lines, and needs `cached`.
 Store store_for(std::int64_t working_set_bytes, int threads);
 
+/// Whether all memory is equally near to every core.
+bool has_one_memory_node();
+
 /// Writes `count` copies of an element of 1, 2, 4, 8 or 16 bytes.
 void fill_bytes(void* out, std::int64_t count, const void* element, int element_bytes, Store store);
 

@@ -17,21 +17,28 @@ namespace {
 template <class T>
 [[maybe_unused]] constexpr int block_lanes = std::min<int>(lanes<T>, 16 / sizeof(T));
 
-/// Lane i takes lane `source(i)`, or the identity if that is negative.
-template <class Op, class T, int (*Source)(int)>
-HWY_INLINE Vector<T> permute(Vector<T> vector) {
+/// Lane i is to take lane `Source(i)`, or none if that is negative.
+template <class T, int (*Source)(int)>
+struct Move {
   using Index = hwy::MakeSigned<T>;
   static constexpr auto sources = [] {
     std::array<Index, lanes<T>> table{};
     for (int lane = 0; lane < lanes<T>; ++lane) table[lane] = Source(lane);
     return table;
   }();
-  const Vector<Index> indices = load(sources.data());
-  const Vector<Index> zero = splat<Index>(0);
-  const auto moved =
-      hn::TableLookupLanes(vector, hn::IndicesFromVec(Tag<T>(), hn::Max(indices, zero)));
-  return hn::IfThenElse(hn::RebindMask(Tag<T>(), indices < zero), splat<T>(Op::identity), moved);
-}
+
+  static HWY_INLINE Vector<T> of(Vector<T> vector) {
+    const auto indices = hn::Max(load(sources.data()), splat<Index>(0));
+    return hn::TableLookupLanes(vector, hn::IndicesFromVec(Tag<T>(), indices));
+  }
+
+  /// `to`, combined with what each lane takes from `from`. AVX-512 masks the operation itself.
+  template <class Op>
+  static HWY_INLINE Vector<T> combine(Vector<T> to, Vector<T> from) {
+    const auto takes = hn::RebindMask(Tag<T>(), load(sources.data()) > splat<Index>(-1));
+    return hn::IfThenElse(takes, Op{}(to, of(from)), to);
+  }
+};
 
 constexpr int previous_lane(int lane) { return lane - 1; }
 
@@ -69,9 +76,9 @@ HWY_INLINE ScannedVector<T> scan_lanes(Vector<T> v) {
     return {op(v, hn::OddEvenBlocks(other, identity)), op(own, other)};
   } else {
     static_assert(blocks == 4);
-    v = op(v, permute<Op, T, end_of_earlier_block<T, 1>>(v));
-    v = op(v, permute<Op, T, end_of_earlier_block<T, 2>>(v));
-    return {v, permute<Op, T, last_lane<T>>(v)};
+    v = Move<T, end_of_earlier_block<T, 1>>::template combine<Op>(v, v);
+    v = Move<T, end_of_earlier_block<T, 2>>::template combine<Op>(v, v);
+    return {v, Move<T, last_lane<T>>::of(v)};
   }
 #endif
 }
@@ -92,6 +99,7 @@ struct Scanner {
   const T* x;
   Carry carry;
   Prefix prefix;
+  std::int64_t lookahead;
 
   void elements(std::int64_t i, std::int64_t end) {
     for (; i < end; ++i) {
@@ -125,10 +133,11 @@ struct Scanner {
       const Vector<Lane> start = splat(static_cast<Lane>(self.carry));
       Vector<Lane> so_far = restarts ? splat<Lane>(0) : start;
       for (const std::int64_t run_end = std::min(i + run, end); i < run_end; i += width) {
-        if (store == Store::streaming) read_ahead(self.x + i);
+        if (store == Store::streaming) read_ahead(self.x + i, self.lookahead);
         auto [prefixes, total] = scan_lanes<Op, Lane>(load_as<Lane>(self.x + i));
-        if (self.prefix == Prefix::exclusive) prefixes = permute<Op, Lane, previous_lane>(prefixes);
-        prefixes = op(so_far, prefixes);
+        prefixes = self.prefix == Prefix::inclusive
+                       ? op(so_far, prefixes)
+                       : Move<Lane, previous_lane>::template combine<Op>(so_far, prefixes);
         put(restarts ? op(start, prefixes) : prefixes, self.out + i, store);
         so_far = op(so_far, total);
       }
@@ -148,24 +157,24 @@ struct Scanner {
 };
 
 template <class Op, class Lane, class T>
-Wide<T> scan(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
-             Store store) {
+Wide<T> scan(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix, Store store,
+             std::int64_t lookahead) {
   Scanner<Op, T, Wrapping<Lane>, Wrapping<Scanned<T>>> scanner{
-      detail::wrapping(out), x, static_cast<Wrapping<Wide<T>>>(carry), prefix};
+      detail::wrapping(out), x, static_cast<Wrapping<Wide<T>>>(carry), prefix, lookahead};
   return scanner.all(n, store);
 }
 
 template <class T>
 Wide<T> cumsum(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
-               Store store) {
-  return scan<Plus, Scanned<T>>(out, x, n, carry, prefix, store);
+               Store store, std::int64_t lookahead) {
+  return scan<Plus, Scanned<T>>(out, x, n, carry, prefix, store, lookahead);
 }
 
 /// In wide lanes, where no vector of floats can overflow on its own.
 template <class T>
 Wide<T> cumprod(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
-                Store store) {
-  return scan<Times, Wide<T>>(out, x, n, carry, prefix, store);
+                Store store, std::int64_t lookahead) {
+  return scan<Times, Wide<T>>(out, x, n, carry, prefix, store, lookahead);
 }
 
 }  // namespace
@@ -176,19 +185,19 @@ HWY_AFTER_NAMESPACE();
 namespace gpukit::simd {
 
 template <class T>
-Wide<T> cumsum(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
-               Store store) {
-  return GPUKIT_DISPATCH(cumsum<T>)(out, x, n, carry, prefix, store);
+Wide<T> cumsum_ahead(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+                     Store store, std::int64_t lookahead) {
+  return GPUKIT_DISPATCH(cumsum<T>)(out, x, n, carry, prefix, store, lookahead);
 }
 
 template <class T>
-Wide<T> cumprod(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
-                Store store) {
-  return GPUKIT_DISPATCH(cumprod<T>)(out, x, n, carry, prefix, store);
+Wide<T> cumprod_ahead(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,
+                      Store store, std::int64_t lookahead) {
+  return GPUKIT_DISPATCH(cumprod<T>)(out, x, n, carry, prefix, store, lookahead);
 }
 
-GPUKIT_INSTANTIATE_SUMMABLE(cumsum);
-GPUKIT_INSTANTIATE_ARITHMETIC(cumprod);
+GPUKIT_INSTANTIATE_SUMMABLE(cumsum_ahead);
+GPUKIT_INSTANTIATE_ARITHMETIC(cumprod_ahead);
 
 }  // namespace gpukit::simd
 #endif

@@ -261,6 +261,20 @@ TEST_CASE("a scan that threads share counts each element and its start value onc
   });
 }
 
+TEST_CASE("long scans of small integers and of factors carry their state to the end") {
+  on_every_path([] {
+    constexpr Index n = 200001;
+    const auto bytes = ones<std::int8_t>(Exec(), {n});
+    CHECK(to_host(cumsum(Exec(), bytes, {.exclusive = true}, 5)) == counting<Index>(n, 5));
+
+    Vector<double> factors(n, 1);
+    for (Index i = 0; i < n; i += 5000) factors[i] = -2;
+    Vector<double> expected(n);
+    std::partial_sum(factors.begin(), factors.end(), expected.begin(), std::multiplies());
+    CHECK(to_host(cumprod(Exec(), from_host(Exec(), factors))) == expected);
+  });
+}
+
 TEST_CASE("a literal start value does not narrow a scan") {
   on_every_path([] {
     const auto a = from_host(Exec(), Indices{largest - 1, 1, 0});

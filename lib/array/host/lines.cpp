@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 
+#include "gpukit/array/host/block_scan.hpp"
 #include "gpukit/array/kernel_path.hpp"
 
 namespace gpukit::host {
@@ -66,6 +67,8 @@ class LineRunner {
     }
     one_launch_ = simd && plan.flat && !plan.in_place && plan.bytes <= most_bytes_in_one_launch &&
                   chunks_ <= most_chunks_in_one_launch;
+    // Blocks go to whichever thread is free, wherever their pages lie.
+    in_blocks_ = store_ == Store::streaming && plan.flat && simd::has_one_memory_node();
     detail::last_path = !rows       ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
                                     : (simd ? KernelPath::simd_rows : KernelPath::host_rows);
@@ -96,6 +99,7 @@ class LineRunner {
   /// and only totals the middle ones; the second scans all but the first. No thread idles.
   void scan() const {
     if (splits_lanes()) return by_lanes([&](const LaneTile& t, void* s) { write_scan(t, s); });
+    if (in_blocks_) return scan_in_blocks(pool_, chunks_, plan_, kernel_);
     if (one_launch_) return scan_in_one_launch();
     PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
     kernel_.start(states.at(0), plan_.lanes.size);
@@ -230,6 +234,7 @@ class LineRunner {
   bool interleaved_;
   bool across_;
   bool one_launch_;
+  bool in_blocks_;
   Store store_ = Store::cached;
   int chunks_;
 };

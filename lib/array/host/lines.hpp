@@ -4,6 +4,7 @@
 #include "gpukit/array/detail/plan.hpp"
 #include "gpukit/array/host/pool.hpp"
 #include "gpukit/simd/memory.hpp"
+#include "gpukit/simd/scan.hpp"
 
 namespace gpukit::host {
 
@@ -19,6 +20,7 @@ struct LaneTile {
   /// line then has one dimension.
   bool across;
   simd::Store store;
+  Index lookahead = simd::usual_lookahead;
 };
 
 /// The loops that are compiled for each fold.

@@ -11,6 +11,7 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
   using State = typename Fold::State;
   using Pointers = detail::Pointers<2>;
   static constexpr bool has_simd = HasVectorScan<Fold, typename Out::Element, typename In::Element>;
+  static_assert(!has_simd || sizeof(State) == 8, "scan_in_blocks holds states of this size");
 
  public:
   ScanKernel(const LinePlan& plan, const Fold& fold, bool exclusive)
@@ -25,7 +26,8 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
       this->for_each_block_of(tile, lane, [&](const Block& block) {
         for (Index row = 0; row < block.rows; ++row) {
           const Pointers p = Pointers::from(block.start).moved(block.row_strides, row);
-          carries[lane] = scan_run(p, block.strides, {block.columns, 0, tile.store}, carries[lane]);
+          const Row run{block.columns, 0, tile.store, tile.lookahead};
+          carries[lane] = scan_run(p, block.strides, run, carries[lane]);
         }
       });
     }

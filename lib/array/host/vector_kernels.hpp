@@ -21,6 +21,7 @@ struct Row {
   Index n;
   Index first;  ///< The position of its first element.
   simd::Store store = simd::Store::cached;
+  Index lookahead = simd::usual_lookahead;  ///< For a scan.
 };
 
 // Transforms.
@@ -154,13 +155,13 @@ Index vector_fold(const detail::Fold<Index, op::Add, detail::OneIf<op::Greater<T
 template <Summable T>
 auto vector_scan(const detail::Fold<simd::Wide<T>, op::Add>&, Row row, simd::Prefix prefix,
                  simd::Wide<T> carry, simd::Scanned<T>* out, const T* x) {
-  return simd::cumsum(out, x, row.n, carry, prefix, row.store);
+  return simd::cumsum_ahead(out, x, row.n, carry, prefix, row.store, row.lookahead);
 }
 
 template <Arithmetic T>
 auto vector_scan(const detail::Fold<simd::Wide<T>, op::Multiply>&, Row row, simd::Prefix prefix,
                  simd::Wide<T> carry, simd::Scanned<T>* out, const T* x) {
-  return simd::cumprod(out, x, row.n, carry, prefix, row.store);
+  return simd::cumprod_ahead(out, x, row.n, carry, prefix, row.store, row.lookahead);
 }
 
 template <class F, class... T>

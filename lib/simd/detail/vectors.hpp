@@ -25,6 +25,8 @@ using detail::Wrapping;
 
 template <class T>
 using Tag = hn::ScalableTag<T>;
+/// A struct that holds vectors must be built with braces. g++ compiles its implicit constructor for
+/// the baseline CPU, where it cannot call that of a NEON vector.
 template <class T>
 using Vector = hn::Vec<Tag<T>>;
 template <class T>
@@ -41,13 +43,11 @@ HWY_INLINE Vector<T> load(const T* x) {
   return hn::LoadU(Tag<T>(), x);
 }
 
-/// For a kernel that has to read in order. The hardware's prefetcher stops at the end of each page,
-/// so this asks for the line that lies half a page on, which need not exist.
-HWY_INLINE void read_ahead(const void* address) {
-  constexpr std::uintptr_t distance = 2048;
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + distance;
+/// Asks for the line that lies `bytes` further on, which need not exist, in the second-level cache.
+HWY_INLINE void read_ahead(const void* address, std::int64_t bytes) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array.
-  hwy::Prefetch(reinterpret_cast<const char*>(ahead));
+  __builtin_prefetch(reinterpret_cast<const char*>(ahead), 0, 2);
 }
 
 template <class T>
