@@ -69,7 +69,7 @@ void check_scan_in_blocks(Index size, int chunks, Index stalled_block) {
   plan.element_bytes[1] = sizeof(Index);
   plan.line.size = size;
   const StallingKernel kernel(size, stalled_block);
-  host::scan_in_blocks(ThreadForEachChunk(), chunks, plan, kernel);
+  CHECK(host::scan_in_blocks(ThreadForEachChunk(), chunks, plan, kernel));
   CHECK(!kernel.gave_up);
   CHECK(kernel.written == size);
   CHECK(kernel.out == counting<Index>(size, 6));

@@ -275,6 +275,33 @@ TEST_CASE("long scans of small integers and of factors carry their state to the 
   });
 }
 
+TEST_CASE("a scan on a CPU stays in range where only the total of a part would leave it") {
+  if (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) return;
+  const auto check = [](Index n, double first, double factor) {
+    for (const Index place : {n / 10, n / 2, n - 100}) {
+      INFO(n, " factors from ", first, ", with two of ", factor, " at ", place);
+      Vector<double> x(n, 1);
+      x[0] = first;
+      x[place] = x[place + 40] = factor;
+      Vector<double> expected(n);
+      std::partial_sum(x.begin(), x.end(), expected.begin(), std::multiplies());
+      CHECK(to_host(cumprod(Exec(), from_host(Exec(), x))) == expected);
+    }
+  };
+  on_host_paths([&] {
+    for (const Index n : {20000, 100000}) {
+      check(n, 0, 0x1p600);
+      check(n, 0x1p-600, 0x1p600);
+      check(n, 0x1p600, 0x1p-600);
+    }
+    Vector<float> x(200000, 0);
+    for (Index i = 0; i < 4096; ++i) x[100000 + i] = i % 2 == 0 ? 0x1p123F : -0x1p123F;
+    Vector<float> expected(x.size());
+    std::partial_sum(x.begin(), x.end(), expected.begin());
+    CHECK(to_host(cumsum(Exec(), from_host(Exec(), x))) == expected);
+  });
+}
+
 TEST_CASE("a literal start value does not narrow a scan") {
   on_every_path([] {
     const auto a = from_host(Exec(), Indices{largest - 1, 1, 0});

@@ -19,14 +19,22 @@ class ScopedPath {
   Index threshold_ = simd::streaming_threshold();
 };
 
+void on_path(const std::string& path, detail::FunctionRef<void()> body) {
+  CAPTURE(path);
+  const ScopedPath scope(path == "portable", path == "streaming");
+  body();
+}
+
 }  // namespace
 
+void on_host_paths(detail::FunctionRef<void()> body) {
+  on_path("shortcuts", body);
+  on_path("streaming", body);
+}
+
 void on_every_path(detail::FunctionRef<void()> body) {
-  for (const std::string path : {"shortcuts", "streaming", "portable"}) {
-    CAPTURE(path);
-    const ScopedPath scope(path == "portable", path == "streaming");
-    body();
-  }
+  on_host_paths(body);
+  on_path("portable", body);
 }
 
 doctest::String error_of(detail::FunctionRef<void()> body) {

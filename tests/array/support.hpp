@@ -25,6 +25,9 @@ using Vector = std::vector<T>;
 /// Runs the body with the shortcuts, with the shortcuts and streaming stores, and without either.
 void on_every_path(detail::FunctionRef<void()> body);
 
+/// The same, but only with the shortcuts.
+void on_host_paths(detail::FunctionRef<void()> body);
+
 /// The message of the `Error` that the body throws, or "no error".
 doctest::String error_of(detail::FunctionRef<void()> body);
 

@@ -35,7 +35,7 @@ class BlockScan {
     Index carried = 0;  // The first block that is not in the carry.
     Clock::time_point began = Clock::now();
     for (Index block = take(); block < std::ssize(totals_);) {
-      publish_total(block);
+      StateBytes through = publish_total(block);
       // A block that was taken earlier should be ready within the time that this one took.
       const Clock::time_point now = Clock::now();
       const Clock::time_point deadline = now + std::min(now - began, longest_wait);
@@ -51,10 +51,14 @@ class BlockScan {
       tile.lookahead = (next - block) * scan_block_bytes;
       StateBytes running = carry;
       kernel_.write(tile, &running);
+      kernel_.prepend(&carry, &through, 1);
+      if (!kernel_.agree(&running, &through, 1)) agreed_ = false;
       block = next;
     }
     simd::finish_streaming();
   }
+
+  bool agreed() const { return agreed_; }
 
  private:
   /// A thread that was itself descheduled has no measure of a block's time.
@@ -88,14 +92,16 @@ class BlockScan {
   const LineKernel& kernel_;
   Index length_;
   std::vector<BlockTotal> totals_;
+  std::atomic<bool> agreed_ = true;
   alignas(64) std::atomic<Index> next_block_ = 0;
 };
 
 }  // namespace
 
-void scan_in_blocks(const Pool& pool, int chunks, const LinePlan& plan, const LineKernel& kernel) {
+bool scan_in_blocks(const Pool& pool, int chunks, const LinePlan& plan, const LineKernel& kernel) {
   BlockScan scan(plan, kernel);
   pool.run(plan.label, chunks, [&](int /*chunk*/) { scan.work(); });
+  return scan.agreed();
 }
 
 }  // namespace gpukit::host

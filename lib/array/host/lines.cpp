@@ -2,6 +2,7 @@
 #include "gpukit/array/host/lines.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <memory>
 
 #include "gpukit/array/host/block_scan.hpp"
@@ -95,16 +96,31 @@ class LineRunner {
     });
   }
 
+  void scan() const {
+    if (!splits_lanes()) {
+      const bool agreed = in_blocks_    ? scan_in_blocks(pool_, chunks_, plan_, kernel_)
+                          : one_launch_ ? scan_in_one_launch()
+                                        : scan_in_two_passes();
+      // If the parts' totals misled, each line is scanned again in order. That needs the input.
+      if (agreed || plan_.in_place) return;
+    }
+    by_lanes([&](const LaneTile& tile, void* states) { write_scan(tile, states); });
+  }
+
+ private:
+  Range all_lanes() const { return {0, plan_.lanes.size}; }
+
   /// Lines are cut into one part more than there are threads. The first pass scans the first part
   /// and only totals the middle ones; the second scans all but the first. No thread idles.
-  void scan() const {
-    if (splits_lanes()) return by_lanes([&](const LaneTile& t, void* s) { write_scan(t, s); });
-    if (in_blocks_) return scan_in_blocks(pool_, chunks_, plan_, kernel_);
-    if (one_launch_) return scan_in_one_launch();
-    PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
-    kernel_.start(states.at(0), plan_.lanes.size);
+  bool scan_in_two_passes() const {
+    const Index lanes = plan_.lanes.size;
+    PartStates starts(chunks_, lanes, kernel_.state_bytes);
+    PartStates ends(chunks_, lanes, kernel_.state_bytes);
+    kernel_.start(starts.at(0), lanes);
     for (const int pass : {0, 1}) {
+      PartStates& states = pass == 0 ? starts : ends;
       pool_.run(plan_.label, chunks_, [&](int chunk) {
+        if (pass == 1) std::memcpy(ends.at(chunk), starts.at(chunk), lanes * kernel_.state_bytes);
         const Range along = scan_part(chunk + pass);
         for_each_tile(all_lanes(), along, [&](const LaneTile& tile, Index lane) {
           if (pass == 0 && chunk != 0) return accumulate(tile, states.at(chunk, lane), true);
@@ -112,16 +128,14 @@ class LineRunner {
         });
         finish_chunk();
       });
-      if (pass == 0) chain(states);
+      if (pass == 0) chain(starts);
     }
+    return parts_meet(starts, ends);
   }
-
- private:
-  Range all_lanes() const { return {0, plan_.lanes.size}; }
 
   /// Each thread totals all that comes before its part, and so waits for no other. The parts shrink
   /// by as much as those totals grow.
-  void scan_in_one_launch() const {
+  bool scan_in_one_launch() const {
     const auto share_before = [](int part) {
       return 1 - std::pow(1 - 1.0 / cached_totals_per_scan, part);
     };
@@ -130,15 +144,24 @@ class LineRunner {
       return part == chunks_ ? plan_.line.size
                              : static_cast<Index>(scale * share_before(part)) / 64 * 64;
     };
-    PartStates states(chunks_, 1, kernel_.state_bytes);
+    PartStates starts(chunks_, 1, kernel_.state_bytes);
+    PartStates ends(chunks_, 1, kernel_.state_bytes);
     pool_.run(plan_.label, chunks_, [&](int part) {
       const Range own{edge(part), edge(part + 1)};
-      if (own.size() == 0) return;
-      kernel_.start(states.at(part), 1);
-      accumulate({plan_.origin, 1, {0, own.begin}, false, store_}, states.at(part), false);
-      write_scan({plan_.origin, 1, own, false, store_}, states.at(part));
+      kernel_.start(starts.at(part), 1);
+      accumulate({plan_.origin, 1, {0, own.begin}, false, store_}, starts.at(part), false);
+      std::memcpy(ends.at(part), starts.at(part), kernel_.state_bytes);
+      write_scan({plan_.origin, 1, own, false, store_}, ends.at(part));
       finish_chunk();
     });
+    return parts_meet(starts, ends);
+  }
+
+  bool parts_meet(PartStates& starts, PartStates& ends) const {
+    for (int part = 1; part < chunks_; ++part) {
+      if (!kernel_.agree(ends.at(part - 1), starts.at(part), plan_.lanes.size)) return false;
+    }
+    return true;
   }
 
   /// The first part is short, because it is scanned in the time that the others are only totalled.

@@ -34,6 +34,11 @@ class LineKernel {
   virtual void prepend(const void* earlier, void* later, Index count) const = 0;
   /// A reduction writes the results of the states. A scan writes the tile, and carries them along.
   virtual void write(const LaneTile& tile, void* states) const = 0;
+  /// For a scan: whether the states that it ran up to match those made from the totals of its
+  /// parts. A part's total can overflow, or underflow, where no prefix does.
+  virtual bool agree(const void* /*scanned*/, const void* /*totalled*/, Index /*count*/) const {
+    return true;
+  }
 
   int state_bytes = 0;
   bool is_simd = false;

@@ -1,6 +1,8 @@
 // The host loops of one scan.
 #pragma once
 
+#include <cmath>
+
 #include "gpukit/array/host/reduce.hpp"
 
 namespace gpukit::host {
@@ -33,7 +35,24 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
     }
   }
 
+  bool agree([[maybe_unused]] const void* scanned, [[maybe_unused]] const void* totalled,
+             [[maybe_unused]] Index count) const override {
+    if constexpr (std::is_floating_point_v<State> && Fold::known_to_commute) {
+      const auto* first = static_cast<const State*>(scanned);
+      return std::equal(first, first + count, static_cast<const State*>(totalled), in_same_range);
+    } else {
+      return true;
+    }
+  }
+
  private:
+  /// Rounding may move a value within its range. Only for a product is zero a range of its own.
+  static bool in_same_range(State a, State b) {
+    if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+    return std::is_same_v<decltype(Fold::operation), op::Add> ||
+           std::isnormal(a) == std::isnormal(b);
+  }
+
   void scan_across(const LaneTile& tile, State* carries) const {
     LocalCopy<Fold> fold = this->fold_;
     const Index strides[] = {this->plan_.lanes.strides[0][0], this->plan_.lanes.strides[0][1]};
