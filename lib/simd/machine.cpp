@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t mebibyte = 1 << 20;
 
 struct LastLevelCache {
-  std::int64_t streaming_threshold = 24 * mebibyte;
+  std::int64_t streaming_threshold = 42 * mebibyte;
   int instances = 1;
 };
 
@@ -39,8 +39,8 @@ LastLevelCache read_last_level_cache() {
     std::string mask;
     if (!(std::ifstream(folder + "/size") >> kibibytes)) return cache;
     std::ifstream(folder + "/shared_cpu_map") >> mask;
-    // A working set as large as the cache already misses often.
-    cache.streaming_threshold = kibibytes * 1024 / 4 * 3;
+    // A working set a little larger than the cache still hits often enough to beat streaming.
+    cache.streaming_threshold = kibibytes * 1024 / 3 * 4;
     cache.instances =
         std::max<int>(sysconf(_SC_NPROCESSORS_ONLN) / std::max(count_cpus(mask), 1), 1);
   }

@@ -13,7 +13,7 @@ enum class Store { cached, streaming };
 void finish_streaming();
 
 /// The working set, in bytes for each last-level cache, above which streaming pays. The default is
-/// three quarters of that cache.
+/// four thirds of that cache.
 std::int64_t streaming_threshold();
 void set_streaming_threshold(std::int64_t bytes);
 
