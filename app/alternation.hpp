@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "gpukit/analysis/paired.hpp"
+#include "gpukit/documents/report.hpp"
 #include "gpukit/launch/worker.hpp"
 #include "gpukit/plan/settings.hpp"
-#include "gpukit/protocol/report.hpp"
 #include "progress.hpp"
 
 namespace gpukit {

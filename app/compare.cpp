@@ -5,11 +5,11 @@
 
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/stored.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/output.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "judging.hpp"
 #include "selection.hpp"
 

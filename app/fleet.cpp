@@ -8,10 +8,10 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/output.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/documents.hpp"
 
 namespace gpukit {
 namespace {

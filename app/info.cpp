@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/run/context.hpp"

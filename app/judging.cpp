@@ -1,8 +1,8 @@
 // What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
 #include "judging.hpp"
 
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "gpukit/report/terminal.hpp"
 
 namespace gpukit {

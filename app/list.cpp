@@ -5,9 +5,9 @@
 #include <set>
 
 #include "console.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "gpukit/report/escape.hpp"
 #include "help.hpp"
 #include "selection.hpp"

@@ -4,9 +4,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "gpukit/report/render.hpp"
 
 namespace gpukit {

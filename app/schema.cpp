@@ -1,5 +1,5 @@
 // `schema`: prints the JSON Schema of a kind of file.
-#include "gpukit/protocol/schema.hpp"
+#include "gpukit/documents/schema.hpp"
 
 #include "command.hpp"
 #include "console.hpp"

@@ -7,7 +7,6 @@ gpukit_library(core)
 gpukit_library(io USES core LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
-gpukit_embed(gpukit_protocol embedded_schemas configs/schemas/*.json)
 
 gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
@@ -26,12 +25,15 @@ gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Thr
 
 # The driver's side.
 
-gpukit_library(plan USES protocol LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(documents USES protocol LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_embed(gpukit_documents embedded_schemas configs/schemas/*.json)
+
+gpukit_library(plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
 gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(analysis USES protocol LINK BoostMath::headers fmt::fmt
+gpukit_library(analysis USES documents LINK BoostMath::headers fmt::fmt
   FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpukit/analysis/history.hpp"
-#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/documents/comparison.hpp"
 
 namespace gpukit {
 

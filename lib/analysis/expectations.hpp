@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "gpukit/documents/floors.hpp"
+#include "gpukit/documents/report.hpp"
 #include "gpukit/protocol/exit_code.hpp"
-#include "gpukit/protocol/floors.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
 

@@ -10,7 +10,7 @@
 
 #include "gpukit/analysis/expectations.hpp"
 #include "gpukit/analysis/fleet_peers.hpp"
-#include "gpukit/protocol/fleet.hpp"
+#include "gpukit/documents/fleet.hpp"
 
 namespace gpukit {
 

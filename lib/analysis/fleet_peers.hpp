@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "gpukit/protocol/fleet.hpp"
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/fleet.hpp"
+#include "gpukit/documents/report.hpp"
 
 namespace gpukit {
 

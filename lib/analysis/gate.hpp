@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "gpukit/protocol/comparison.hpp"
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/comparison.hpp"
+#include "gpukit/documents/report.hpp"
 
 namespace gpukit {
 

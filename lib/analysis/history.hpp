@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/report.hpp"
 
 namespace gpukit {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/documents/comparison.hpp"
 
 namespace gpukit {
 

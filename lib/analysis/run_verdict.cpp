@@ -13,6 +13,7 @@ ExitCode exit_code_of(const Result& result, const Context& context) {
   const bool planted = is_planted_fault(result, context);
   switch (result.status) {
     case Status::passed:
+    case Status::unchecked:
       return planted ? ExitCode::wrong : ExitCode::ok;
     case Status::wrong:
       return planted ? ExitCode::ok : ExitCode::wrong;

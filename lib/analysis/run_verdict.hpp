@@ -1,8 +1,8 @@
 // Whether a run passed. The exit code and every rendering take their answer from here.
 #pragma once
 
+#include "gpukit/documents/report.hpp"
 #include "gpukit/protocol/exit_code.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
 

@@ -11,7 +11,7 @@
 #include "gpukit/analysis/drift.hpp"
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/verdict.hpp"
-#include "gpukit/protocol/documents.hpp"
+#include "gpukit/documents/documents.hpp"
 
 namespace gpukit {
 namespace {

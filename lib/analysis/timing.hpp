@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/report.hpp"
 
 namespace gpukit {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gpukit/analysis/statistics.hpp"
-#include "gpukit/protocol/comparison.hpp"
+#include "gpukit/documents/comparison.hpp"
 
 namespace gpukit {
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -12,8 +13,21 @@
 
 namespace gpukit {
 
+/// One of a workload's rival kernels. The enum is open: `variant_named` gives any other name a
+/// value of its own, which means nothing outside this process. `enum_names` lists only the built-in
+/// two.
 enum class Variant { plain, tuned };
 constexpr auto enum_names(Variant) { return names("plain", "tuned"); }
+
+bool is_variant_name(std::string_view name);
+
+/// Throws `InputError` unless `is_variant_name(name)`.
+Variant variant_named(std::string_view name);
+
+std::string_view name_of_named(Variant variant);
+constexpr std::string_view name_of(Variant variant) {
+  return variant <= Variant::tuned ? name_of<Variant>(variant) : name_of_named(variant);
+}
 
 enum class Layout { contiguous, pitched, strided, window };
 constexpr auto enum_names(Layout) { return names("contiguous", "pitched", "strided", "window"); }

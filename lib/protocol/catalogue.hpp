@@ -12,8 +12,10 @@
 
 namespace gpukit {
 
-enum class ParamKind { boolean, integer, real, choice };
-constexpr auto enum_names(ParamKind) { return names("boolean", "integer", "real", "choice"); }
+enum class ParamKind { boolean, integer, real, choice, path };
+constexpr auto enum_names(ParamKind) {
+  return names("boolean", "integer", "real", "choice", "path");
+}
 
 struct ParamInfo {
   std::string name;
@@ -23,6 +25,9 @@ struct ParamInfo {
   std::optional<double> min = {};
   std::optional<double> max = {};
   std::vector<std::string> choices = {};  ///< The words accepted, beside any number of `kind`.
+  std::vector<ParamValue> sweep =
+      {};  ///< What is run if the user gives no value; else the default.
+  std::vector<Variant> variants = {};  ///< Those that it affects; empty for all.
 };
 
 /// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit.
@@ -33,6 +38,11 @@ constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling"); 
 /// Which ceiling bounds a workload. `transfer` crosses between host and device.
 enum class Traffic { none, read, write, mixed, transfer };
 constexpr auto enum_names(Traffic) { return names("none", "read", "write", "mixed", "transfer"); }
+
+/// How `mixed` traffic is made up: one array read for one written, two or more read for one
+/// written, or the same array read and written.
+enum class Mix { copy, triad, update };
+constexpr auto enum_names(Mix) { return names("copy", "triad", "update"); }
 
 struct WorkloadInfo {
   std::string name;
@@ -46,6 +56,7 @@ struct WorkloadInfo {
   int max_rank = 6;
   std::vector<ParamInfo> params;
   bool fresh_process = false;  ///< Its timing depends on allocator state, so it runs alone.
+  std::vector<std::int64_t> default_shape = {};  ///< Empty leaves it to the driver.
 };
 
 struct Cache {

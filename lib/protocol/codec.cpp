@@ -55,4 +55,8 @@ void read_json(const JsonValue& json, ParamValue& value) {
   value = json.parse([&](std::string_view word) { return parse_param(word, param); });
 }
 
+void read_json(const JsonValue& json, Variant& value) {
+  value = json.parse([](std::string_view name) { return variant_named(folded(name)); });
+}
+
 }  // namespace gpukit

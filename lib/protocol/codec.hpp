@@ -1,5 +1,4 @@
-// Reads and writes any struct that lists its fields in a `describe` function. Private to this
-// folder.
+// Reads and writes any struct that lists its fields in a `describe` function.
 //
 // `describe(field, value)` calls `field(name, member)` for a member that a file may leave out, and
 // `field.required(name, member)` for one that it may not. Unknown keys are passed over, so that a
@@ -45,6 +44,7 @@ void read_json(const JsonValue& json, std::string& value);
 void read_json(const JsonValue& json, ParamValue& value);
 void read_json(const JsonValue& json, ExitCode& value);
 void read_json(const JsonValue& json, DType& value);
+void read_json(const JsonValue& json, Variant& value);
 
 struct FieldWriter {
   JsonWriter& json;

@@ -65,12 +65,12 @@ void settle(WorkloadInfo& workload, const JsonValue& json) {
 }
 
 void settle(Outcome& outcome, const JsonValue& json) {
-  if (outcome.status == Status::passed && outcome.validation &&
-      outcome.validation->mismatches != 0) {
+  if (is_measured(outcome.status) && outcome.validation && outcome.validation->mismatches != 0) {
     json.fail("a case with mismatches cannot have passed");
   }
   if (outcome.round && outcome.round->samples_s.empty()) json.fail("a round has no samples");
   if (outcome.bytes.value_or(0) < 0) json.fail("bytes is negative");
+  if (outcome.flops.value_or(0) < 0) json.fail("flops is negative");
 }
 
 void describe(const auto& field, Is<Catalogue> auto& catalogue) {
@@ -100,6 +100,7 @@ void describe(const auto& field, Is<Outcome> auto& outcome) {
   field("message", outcome.message);
   field("validation", outcome.validation);
   field("bytes", outcome.bytes);
+  field("flops", outcome.flops);
   field("execution", outcome.execution);
   field("round", outcome.round);
   field("warnings", outcome.warnings);

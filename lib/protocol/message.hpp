@@ -38,9 +38,15 @@ struct Request {
   std::string dump_dir;              ///< This case's own folder for `.npy` files, or empty.
 };
 
-enum class Status { passed, wrong, error, crashed, timed_out, unsupported };
+/// An `unchecked` case ran, and was timed if asked, but its workload has no reference.
+enum class Status { passed, wrong, error, crashed, timed_out, unsupported, unchecked };
 constexpr auto enum_names(Status) {
-  return names("passed", "wrong", "error", "crashed", "timed_out", "unsupported");
+  return names("passed", "wrong", "error", "crashed", "timed_out", "unsupported", "unchecked");
+}
+
+/// Whether the case ran to its end, so that its timing stands.
+constexpr bool is_measured(Status status) {
+  return status == Status::passed || status == Status::unchecked;
 }
 
 /// The first value that was wrong. `got` and `expected` are text, since JSON has no NaN.
@@ -50,6 +56,8 @@ struct Mismatch {
   std::string got;
   std::string expected;
   double tolerance = 0;
+  std::string operand = {};
+  std::vector<std::int64_t> position = {};  ///< Empty where the fault is not at one element.
 };
 
 struct Validation {
@@ -69,6 +77,8 @@ struct Execution {
   int threads = 0;
   std::int64_t working_set_bytes = 0;
   Traffic traffic = Traffic::none;
+  std::optional<Mix> mix = {};
+  std::optional<DType> flop_dtype = {};  ///< The real type of the declared flops.
 };
 
 /// A condition that makes timings less trustworthy. The samples are kept.
@@ -97,6 +107,7 @@ struct Outcome {
   std::optional<Execution> execution;
   std::optional<Round> round;
   std::vector<Warning> warnings;
+  std::optional<std::int64_t> flops = {};  ///< Per call, if the workload declares them.
 };
 
 /// Each gives one line, without its newline.

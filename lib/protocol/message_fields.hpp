@@ -1,4 +1,4 @@
-// The JSON fields of the types that both messages and reports hold. Private to this folder.
+// The JSON fields of the types that both messages and reports hold.
 #pragma once
 
 #include "gpukit/protocol/codec.hpp"
@@ -35,6 +35,8 @@ void describe(const auto& field, Is<ParamInfo> auto& param) {
   field("min", param.min);
   field("max", param.max);
   field("choices", param.choices);
+  field("sweep", param.sweep);
+  field("variants", param.variants);
 }
 
 void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
@@ -49,6 +51,7 @@ void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
   field("max_rank", workload.max_rank);
   field("params", workload.params);
   field("fresh_process", workload.fresh_process);
+  field("default_shape", workload.default_shape);
 }
 
 void describe(const auto& field, Is<Cache> auto& cache) {
@@ -90,6 +93,8 @@ void describe(const auto& field, Is<Mismatch> auto& mismatch) {
   field("got", mismatch.got);
   field("expected", mismatch.expected);
   field("tolerance", mismatch.tolerance);
+  field("operand", mismatch.operand);
+  field("position", mismatch.position);
 }
 
 void describe(const auto& field, Is<Validation> auto& validation) {
@@ -108,6 +113,8 @@ void describe(const auto& field, Is<Execution> auto& execution) {
   field("threads", execution.threads);
   field("working_set_bytes", execution.working_set_bytes);
   field("traffic", execution.traffic);
+  field("mix", execution.mix);
+  field("flop_dtype", execution.flop_dtype);
 }
 
 void describe(const auto& field, Is<Warning> auto& warning) {

@@ -21,7 +21,9 @@ constexpr std::int64_t largest_extent = std::numeric_limits<std::int64_t>::max()
 constexpr auto dtype_aliases =
     names("float,float32,fp32,single", "double,float64,fp64", "int,int32,int32_t", "int64,int64_t",
           "int8,int8_t", "uint8,uint8_t", "int16,int16_t", "uint64,uint64_t",
-          "complex128,complex<double>");
+          "complex128,complex<double>", "half,float16,fp16", "bfloat16", "uint16,uint16_t",
+          "uint32,uint32_t", "complex64,complex<float>");
+static_assert(dtype_aliases.size() == enum_names(DType{}).size());
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;

@@ -36,8 +36,7 @@ auto visit_lane(DType dtype, const Visit& visit) {
       return visit(std::int16_t{});
     case DType::u64:
       return visit(std::uint64_t{});
-    case DType::f64:
-    case DType::c128:
+    default:
       break;
   }
   return visit(double{});

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "gpukit/protocol/comparison.hpp"
-#include "gpukit/protocol/fleet.hpp"
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/comparison.hpp"
+#include "gpukit/documents/fleet.hpp"
+#include "gpukit/documents/report.hpp"
 
 namespace gpukit {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "gpukit/protocol/report.hpp"
+#include "gpukit/documents/report.hpp"
 #include "gpukit/run/placement.hpp"
 #include "gpukit/run/worker_set.hpp"
 

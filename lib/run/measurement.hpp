@@ -1,8 +1,8 @@
 // One case on its way through the rounds.
 #pragma once
 
+#include "gpukit/documents/report.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
 

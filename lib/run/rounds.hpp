@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "gpukit/documents/report.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/protocol/report.hpp"
 #include "gpukit/run/worker_set.hpp"
 
 namespace gpukit {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gpukit/analysis/timing.hpp"
+#include "gpukit/documents/report.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit::made_up {
 

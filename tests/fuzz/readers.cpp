@@ -10,10 +10,10 @@
 
 #include "../protocol/catalogues.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/documents/documents.hpp"
+#include "gpukit/documents/floors.hpp"
 #include "gpukit/io/open_file.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/protocol/documents.hpp"
-#include "gpukit/protocol/floors.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,9 +1,9 @@
 // Reports, comparisons, partial reports, expectations and Google Benchmark's files.
-#include "gpukit/protocol/documents.hpp"
+#include "gpukit/documents/documents.hpp"
 
 #include "../io/support.hpp"
-#include "gpukit/protocol/floors.hpp"
-#include "gpukit/protocol/partial_report.hpp"
+#include "gpukit/documents/floors.hpp"
+#include "gpukit/documents/partial_report.hpp"
 
 namespace gpukit {
 namespace {

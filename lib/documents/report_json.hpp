@@ -3,10 +3,10 @@
 
 #include <string>
 
+#include "gpukit/documents/comparison.hpp"
+#include "gpukit/documents/fleet.hpp"
+#include "gpukit/documents/report.hpp"
 #include "gpukit/io/json.hpp"
-#include "gpukit/protocol/comparison.hpp"
-#include "gpukit/protocol/fleet.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
 

@@ -1,9 +1,9 @@
 // The JSON of a report.
-#include "gpukit/protocol/report_json.hpp"
+#include "gpukit/documents/report_json.hpp"
 
 #include <set>
 
-#include "gpukit/protocol/documents.hpp"
+#include "gpukit/documents/documents.hpp"
 #include "gpukit/protocol/message_fields.hpp"
 
 namespace gpukit {
@@ -26,7 +26,10 @@ void describe(const auto& field, Is<Result> auto& result) {
   field("validation", result.validation);
   field("bytes", result.bytes);
   field("bytes_per_second", result.bytes_per_second);
+  field("flops", result.flops);
+  field("flops_per_second", result.flops_per_second);
   field("ceiling_fraction", result.ceiling_fraction);
+  field("roof", result.roof);
   field("cache_level", result.cache_level);
   field("execution", result.execution);
   field("timing", result.timing);
@@ -38,9 +41,18 @@ void describe(const auto& field, Is<Ceiling> auto& ceiling) {
   field("threads", ceiling.threads);
   field("memory", ceiling.memory);
   field("traffic", ceiling.traffic);
+  field("mix", ceiling.mix);
   field("cache_level", ceiling.cache_level);
   field("working_set_bytes", ceiling.working_set_bytes);
   field.required("bytes_per_second", ceiling.bytes_per_second);
+  field("case_id", ceiling.case_id);
+}
+
+void describe(const auto& field, Is<ComputeCeiling> auto& ceiling) {
+  field.required("backend", ceiling.backend);
+  field("threads", ceiling.threads);
+  field.required("dtype", ceiling.dtype);
+  field.required("flops_per_second", ceiling.flops_per_second);
   field("case_id", ceiling.case_id);
 }
 
@@ -81,13 +93,16 @@ void settle(Timing& timing, const JsonValue& json) {
 void settle(Result& result, const JsonValue& json) {
   settle(result.spec, json);
   if (result.bytes.value_or(0) < 0 || result.bytes_per_second.value_or(0) < 0 ||
+      result.flops.value_or(0) < 0 || result.flops_per_second.value_or(0) < 0 ||
       result.ceiling_fraction.value_or(0) < 0) {
-    json.fail("bytes, bytes_per_second and ceiling_fraction cannot be negative");
+    json.fail("bytes, flops, their rates and ceiling_fraction cannot be negative");
   }
-  if (result.status == Status::passed) return;
+  if (is_measured(result.status)) return;
   result.timing.reset();
   result.bytes_per_second.reset();
+  result.flops_per_second.reset();
   result.ceiling_fraction.reset();
+  result.roof.reset();
 }
 
 namespace {
@@ -104,6 +119,7 @@ void write_head(JsonWriter& json, const Report& report, bool complete) {
   field("context", report.context);
   JsonDocument(report.config_json, "config").root().copy_to(json.key("config"));
   field("ceilings", report.ceilings);
+  field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
 }
 
@@ -167,6 +183,7 @@ Report report_from_json(const JsonValue& json) {
     report.config_json = copy.take();
   }
   field("ceilings", report.ceilings);
+  field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
   field.required("results", report.results);
   refuse_duplicate_ids(report.results, object.at("results"));

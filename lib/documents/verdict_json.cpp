@@ -1,7 +1,7 @@
 // The JSON of a comparison and of a fleet.
+#include "gpukit/documents/documents.hpp"
+#include "gpukit/documents/report_json.hpp"
 #include "gpukit/protocol/codec.hpp"
-#include "gpukit/protocol/documents.hpp"
-#include "gpukit/protocol/report_json.hpp"
 
 namespace gpukit {
 

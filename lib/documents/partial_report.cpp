@@ -1,12 +1,12 @@
 // `FILE.partial`: the finished cases of a run in progress, as a report that outlives SIGKILL.
-#include "gpukit/protocol/partial_report.hpp"
+#include "gpukit/documents/partial_report.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "gpukit/documents/report_json.hpp"
 #include "gpukit/io/open_file.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/protocol/report_json.hpp"
 
 namespace gpukit {
 namespace {

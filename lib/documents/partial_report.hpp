@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/documents/report.hpp"
 #include "gpukit/io/output.hpp"
-#include "gpukit/protocol/report.hpp"
 
 namespace gpukit {
 

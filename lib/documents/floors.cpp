@@ -1,5 +1,5 @@
 // Reads an `--expect` file.
-#include "gpukit/protocol/floors.hpp"
+#include "gpukit/documents/floors.hpp"
 
 #include <utility>
 

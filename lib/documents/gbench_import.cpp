@@ -3,10 +3,10 @@
 #include <array>
 #include <map>
 
+#include "gpukit/documents/documents.hpp"
+#include "gpukit/documents/report_json.hpp"
 #include "gpukit/io/numbers.hpp"
-#include "gpukit/protocol/documents.hpp"
 #include "gpukit/protocol/message_fields.hpp"
-#include "gpukit/protocol/report_json.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,5 +1,5 @@
 // The JSON Schemas of `configs/schemas`, compiled in.
-#include "gpukit/protocol/schema.hpp"
+#include "gpukit/documents/schema.hpp"
 
 #include <map>
 #include <string>

@@ -26,6 +26,10 @@ struct Timing {
   std::vector<Round> rounds;
 };
 
+/// The ceiling that binds a case.
+enum class Roof { memory, compute };
+constexpr auto enum_names(Roof) { return names("memory", "compute"); }
+
 struct Result {
   Case spec;
   int revision = 1;
@@ -35,7 +39,10 @@ struct Result {
   std::optional<Validation> validation;
   std::optional<std::int64_t> bytes;
   std::optional<double> bytes_per_second;
-  std::optional<double> ceiling_fraction;
+  std::optional<std::int64_t> flops;
+  std::optional<double> flops_per_second;
+  std::optional<double> ceiling_fraction;  ///< The share of `roof`.
+  std::optional<Roof> roof;
   std::string cache_level;  ///< Where the working set fits: `L1`, `L2`, `L3` or `memory`.
   std::optional<Execution> execution;
   std::optional<Timing> timing;
@@ -52,6 +59,16 @@ struct Ceiling {
   std::int64_t working_set_bytes = 0;
   double bytes_per_second = 0;
   std::string case_id;  ///< The case that measured it.
+  std::optional<Mix> mix = {};
+};
+
+/// The best rate of arithmetic measured for one real dtype.
+struct ComputeCeiling {
+  std::string backend;
+  int threads = 0;
+  DType dtype = DType::f32;
+  double flops_per_second = 0;
+  std::string case_id;
 };
 
 struct Context {
@@ -88,6 +105,7 @@ struct Report {
   std::string config_json = "{}";  ///< The resolved config; only `lib/plan` looks inside.
   std::vector<Result> results;
   std::vector<Ceiling> ceilings;
+  std::vector<ComputeCeiling> compute_ceilings;
   std::vector<MissedExpectation> missed_expectations;
 };
 

@@ -1,11 +1,11 @@
 // Tells the kind of a file by its content, and reads it.
-#include "gpukit/protocol/documents.hpp"
+#include "gpukit/documents/documents.hpp"
 
 #include <new>
 #include <utility>
 
+#include "gpukit/documents/report_json.hpp"
 #include "gpukit/io/input.hpp"
-#include "gpukit/protocol/report_json.hpp"
 
 namespace gpukit {
 namespace {
