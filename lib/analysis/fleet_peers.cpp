@@ -62,7 +62,7 @@ struct Norm {
   }
 };
 
-struct Contest {
+struct CaseTimes {
   std::string case_id;  ///< Empty for all cases together.
   const std::vector<PeerTime>* times;
   Norm norm;
@@ -71,12 +71,12 @@ struct Contest {
 
 /// Each member's median case: in how far it is behind, and in how far its better rounds are. Their
 /// errors average out as a case's rounds do; what the cases share shows between the members.
-std::vector<PeerTime> overall_times(const std::vector<Contest>& contests) {
+std::vector<PeerTime> overall_times(const std::vector<CaseTimes>& compared) {
   std::map<std::size_t, std::vector<PeerTime>> behind;
-  for (const Contest& contest : contests) {
-    for (const PeerTime& peer : *contest.times) {
-      behind[peer.member].push_back({peer.member, peer.time - contest.norm.time,
-                                     peer.least_time - contest.norm.time, contest.norm.spread,
+  for (const CaseTimes& one : compared) {
+    for (const PeerTime& peer : *one.times) {
+      behind[peer.member].push_back({peer.member, peer.time - one.norm.time,
+                                     peer.least_time - one.norm.time, one.norm.spread,
                                      peer.rounds});
     }
   }
@@ -93,37 +93,36 @@ std::vector<PeerTime> overall_times(const std::vector<Contest>& contests) {
 }
 
 /// A few members can agree in one case by luck, so no case counts as quieter than the typical one.
-void level_spreads(std::vector<Contest>& contests) {
+void level_spreads(std::vector<CaseTimes>& compared) {
   std::vector<double> spreads;
-  spreads.reserve(contests.size());
-  for (const Contest& contest : contests) spreads.push_back(contest.norm.spread);
+  spreads.reserve(compared.size());
+  for (const CaseTimes& one : compared) spreads.push_back(one.norm.spread);
   const double typical = median(std::move(spreads));
-  for (Contest& contest : contests) contest.norm.spread = std::max(contest.norm.spread, typical);
+  for (CaseTimes& one : compared) one.norm.spread = std::max(one.norm.spread, typical);
 }
 
-/// Names the slow members of each contest, the furthest behind first. Returns the median margin.
-double name_the_slow(const std::vector<Contest>& contests, double threshold,
+/// Names the slow members of each case, the furthest behind first. Returns the median margin.
+double name_the_slow(const std::vector<CaseTimes>& compared, double threshold,
                      double false_alarm_rate, std::vector<Standing>& standings) {
   std::size_t trials = 0;
-  for (const Contest& contest : contests) trials += contest.times->size();
-  std::multimap<double, std::pair<const Contest*, std::size_t>, std::greater<>> slow;
+  for (const CaseTimes& one : compared) trials += one.times->size();
+  std::multimap<double, std::pair<const CaseTimes*, std::size_t>, std::greater<>> slow;
   std::vector<double> margins;
-  for (const Contest& contest : contests) {
-    margins.push_back(
-        contest.norm.margin(threshold, false_alarm_rate / static_cast<double>(trials)));
-    for (const PeerTime& peer : *contest.times) {
-      const double behind = peer.time - contest.norm.time;
-      if (behind > margins.back() && peer.least_time - contest.norm.time > std::log1p(threshold)) {
-        slow.emplace(behind, std::pair(&contest, peer.member));
+  for (const CaseTimes& one : compared) {
+    margins.push_back(one.norm.margin(threshold, false_alarm_rate / static_cast<double>(trials)));
+    for (const PeerTime& peer : *one.times) {
+      const double behind = peer.time - one.norm.time;
+      if (behind > margins.back() && peer.least_time - one.norm.time > std::log1p(threshold)) {
+        slow.emplace(behind, std::pair(&one, peer.member));
       }
     }
   }
   for (const auto& [behind, who] : slow) {
-    const auto& [contest, member] = who;
+    const auto& [one, member] = who;
     standings[member].findings.push_back(
-        {Problem::slow, contest->case_id,
-         fmt::format("{}{:.2f}x the median time of {} like members.", contest->preamble,
-                     std::exp(behind), contest->times->size())});
+        {Problem::slow, one->case_id,
+         fmt::format("{}{:.2f}x the median time of {} like members.", one->preamble,
+                     std::exp(behind), one->times->size())});
   }
   return median(std::move(margins));
 }
@@ -162,29 +161,29 @@ HardwareGroup PeerGroup::judge(double threshold, double false_alarm_rate,
   HardwareGroup group;
   group.members = static_cast<int>(members_.size());
   group.cases = static_cast<int>(cases_.size());
-  std::vector<Contest> contests;
+  std::vector<CaseTimes> compared;
   for (const auto& [id, record] : cases_) {
-    const std::size_t before = contests.size();
+    const std::size_t before = compared.size();
     for (const auto& [revision, times] : record.by_revision) {
-      if (times.size() >= least_peers) contests.push_back({id, &times, Norm(times)});
+      if (times.size() >= least_peers) compared.push_back({id, &times, Norm(times)});
     }
-    if (contests.size() > before) ++group.judged_cases;
+    if (compared.size() > before) ++group.judged_cases;
   }
-  if (contests.empty()) return group;
+  if (compared.empty()) return group;
 
-  level_spreads(contests);
-  for (const Contest& contest : contests) {
-    for (const PeerTime& peer : *contest.times) {
-      standings[peer.member].log_ratios.push_back(peer.time - contest.norm.time);
+  level_spreads(compared);
+  for (const CaseTimes& one : compared) {
+    for (const PeerTime& peer : *one.times) {
+      standings[peer.member].log_ratios.push_back(peer.time - one.norm.time);
     }
   }
-  const std::vector<PeerTime> overall = overall_times(contests);
+  const std::vector<PeerTime> overall = overall_times(compared);
   if (overall.size() >= least_peers) {
     name_the_slow({{"", &overall, Norm(overall), "Across its " + backend_ + " cases: "}}, threshold,
                   false_alarm_rate / 2, standings);
   }
   group.detectable_change =
-      std::expm1(name_the_slow(contests, threshold, false_alarm_rate / 2, standings));
+      std::expm1(name_the_slow(compared, threshold, false_alarm_rate / 2, standings));
   return group;
 }
 

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 
 namespace gpukit {
 namespace {
 
-/// A brief account of more cases than this leaves out those that stayed the same.
+/// A brief description of more cases than this leaves out those that stayed the same.
 constexpr std::size_t most_compared_rows = 200;
 
 std::string change_interval_text(const ComparedCase& compared) {
@@ -95,22 +95,23 @@ Remark case_failure(const ComparedCase& compared) {
           compared.reproduce};
 }
 
-Account describe(const Comparison& comparison, Detail detail) {
-  Account account{"gpukit-bench " + comparison.method, comparison.exit_code, comparison.summary};
-  add_fact(account, "old", comparison.old_label);
-  add_fact(account, "new", comparison.new_label);
-  add_fact(account, "evidence", comparison.evidence);
+Description describe(const Comparison& comparison, Detail detail) {
+  Description description{"gpukit-bench " + comparison.method, comparison.exit_code,
+                          comparison.summary};
+  add_fact(description, "old", comparison.old_label);
+  add_fact(description, "new", comparison.new_label);
+  add_fact(description, "evidence", comparison.evidence);
   for (const EnvironmentDifference& difference : comparison.environment) {
     const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
-    add_fact(account, "differs",
+    add_fact(description, "differs",
              fmt::format("{}: {} -> {}", difference.field, shown(difference.old_value),
                          shown(difference.new_value)));
   }
-  add_table(account, compared_table(comparison, detail));
+  add_table(description, compared_table(comparison, detail));
   for (const ComparedCase* compared : gravest_first(comparison)) {
-    if (compared->fails_gate) account.failures.push_back(case_failure(*compared));
+    if (compared->fails_gate) description.failures.push_back(case_failure(*compared));
   }
-  return account;
+  return description;
 }
 
 }  // namespace gpukit

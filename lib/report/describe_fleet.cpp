@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <tuple>
 
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 
 namespace gpukit {
 namespace {
 
-/// A brief account of more members than this lists only those with findings.
+/// A brief description of more members than this lists only those with findings.
 constexpr std::size_t most_member_rows = 64;
 
 /// `ok`, or its problems: `wrong, slow`.
@@ -98,18 +98,19 @@ Remark fleet_failure(const Finding& finding) {
   return {std::string(name_of(finding.problem)), "whole fleet", finding.message};
 }
 
-Account describe(const Fleet& fleet, Detail detail) {
-  Account account{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
-  add_table(account, hardware_table(fleet));
-  add_table(account, member_table(fleet, detail));
-  for (const std::string& note : fleet.notes) account.warnings.push_back({"note", "", note});
-  for (const Finding& finding : fleet.findings) account.failures.push_back(fleet_failure(finding));
+Description describe(const Fleet& fleet, Detail detail) {
+  Description description{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
+  add_table(description, hardware_table(fleet));
+  add_table(description, member_table(fleet, detail));
+  for (const std::string& note : fleet.notes) description.warnings.push_back({"note", "", note});
+  for (const Finding& finding : fleet.findings)
+    description.failures.push_back(fleet_failure(finding));
   for (const FleetMember* member : members_in_order(fleet)) {
     if (member->findings.empty()) break;
     const bool fails = exit_code_of(member->findings) != ExitCode::ok;
-    (fails ? account.failures : account.warnings).push_back(member_remark(*member));
+    (fails ? description.failures : description.warnings).push_back(member_remark(*member));
   }
-  return account;
+  return description;
 }
 
 }  // namespace gpukit

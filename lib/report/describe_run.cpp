@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "gpukit/analysis/run_verdict.hpp"
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/run_tables.hpp"
 
@@ -41,22 +41,22 @@ std::string pairs_text(const std::map<std::string, std::string>& pairs) {
   return text;
 }
 
-void add_run_facts(Account& account, const Context& context, Detail detail) {
-  add_fact(account, "machine", machine_text(context));
+void add_run_facts(Description& description, const Context& context, Detail detail) {
+  add_fact(description, "machine", machine_text(context));
   for (const WorkerInfo& worker : context.workers) {
     for (const BackendInfo& backend : worker.backends) {
-      add_fact(account, backend.name, backend_text(worker, backend, detail));
+      add_fact(description, backend.name, backend_text(worker, backend, detail));
     }
   }
-  if (context.rank) add_fact(account, "rank", std::to_string(*context.rank));
-  if (context.device) add_fact(account, "device", std::to_string(*context.device));
-  if (context.cache == CacheMode::cold) add_fact(account, "caches", "cold");
-  add_fact(account, "tags", pairs_text(context.tags));
+  if (context.rank) add_fact(description, "rank", std::to_string(*context.rank));
+  if (context.device) add_fact(description, "device", std::to_string(*context.device));
+  if (context.cache == CacheMode::cold) add_fact(description, "caches", "cold");
+  add_fact(description, "tags", pairs_text(context.tags));
   if (detail == Detail::brief) return;
-  add_fact(account, "settings", pairs_text(context.settings));
-  add_fact(account, "system", context.os);
-  add_fact(account, "date", context.date);
-  add_fact(account, "version", context.gpukit_version);
+  add_fact(description, "settings", pairs_text(context.settings));
+  add_fact(description, "system", context.os);
+  add_fact(description, "date", context.date);
+  add_fact(description, "version", context.gpukit_version);
 }
 
 /// One remark of each kind, however many cases it was made about.
@@ -152,28 +152,29 @@ Remark case_failure(const Result& result) {
   return {std::string(name_of(result.status)), result.spec.id, result.message, result.reproduce};
 }
 
-Account describe(const Report& report, Detail detail) {
+Description describe(const Report& report, Detail detail) {
   const Context& context = report.context;
-  Account account{"gpukit-bench " + context.command, exit_code_of(report), run_summary(report)};
-  if (!context.host.empty()) account.title += " on " + context.host;
-  add_run_facts(account, context, detail);
+  Description description{"gpukit-bench " + context.command, exit_code_of(report),
+                          run_summary(report)};
+  if (!context.host.empty()) description.title += " on " + context.host;
+  add_run_facts(description, context, detail);
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
-  add_table(account, fault_table(report));
+  add_table(description, fault_table(report));
   if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
-    add_table(account, workload_table(report));
+    add_table(description, workload_table(report));
   }
-  add_table(account, case_table(report, detail));
+  add_table(description, case_table(report, detail));
 
-  account.warnings = run_warnings(report);
+  description.warnings = run_warnings(report);
   for (const WorkerInfo& worker : context.workers) {
-    if (!worker.error.empty()) account.failures.push_back(worker_failure(worker));
+    if (!worker.error.empty()) description.failures.push_back(worker_failure(worker));
   }
-  for (Remark& remark : failed_cases(report)) account.failures.push_back(std::move(remark));
+  for (Remark& remark : failed_cases(report)) description.failures.push_back(std::move(remark));
   for (const MissedExpectation& miss : report.missed_expectations) {
-    account.failures.push_back(floor_failure(miss));
+    description.failures.push_back(floor_failure(miss));
   }
-  return account;
+  return description;
 }
 
 Remark worker_failure(const WorkerInfo& worker) {

@@ -3,18 +3,17 @@
 
 #include <string>
 
-#include "gpukit/report/account.hpp"
+#include "gpukit/io/json_writer.hpp"
+#include "gpukit/report/description.hpp"
 #include "gpukit/report/render.hpp"
 
 namespace gpukit {
 
 /// The verdict first, and always within the 1 MiB of a GitHub step summary.
-std::string markdown_text(const Account& account);
+std::string markdown_text(const Description& description);
 
-/// One file that needs no network.
-std::string html_page(const Report& report);
-std::string html_page(const Comparison& comparison);
-std::string html_page(const Fleet& fleet);
+/// One file that needs no network. `plots` is an open object that holds the plots' data.
+std::string html_page(const Description& description, JsonWriter& plots);
 
 /// RFC 4180, with a row for each case, or for each finding and healthy member of a fleet.
 std::string csv_text(const Report& report);

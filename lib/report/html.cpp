@@ -1,4 +1,4 @@
-// Lays an account out as one HTML file. The verdict, failures and context are plain markup; the
+// Lays a description out as one HTML file. The verdict, failures and context are plain markup; the
 // scripts in html/ draw the plots and tables from JSON, and only ever insert it as text.
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/formats.hpp"
-#include "gpukit/report/plot_data.hpp"
 
 namespace gpukit {
 
@@ -89,40 +88,28 @@ std::string html_facts(const std::vector<Fact>& facts) {
   return text + "</dl></section>\n";
 }
 
-/// Fills the fields of html/page.html. `json` is an open object that holds the plots' data.
-std::string filled_page(const Account& account, JsonWriter& json) {
-  json.key("tables").begin_array();
-  for (const Table& table : account.tables) write_table_data(json, table);
-  json.end_array();
-  json.end_object();
+}  // namespace
+
+std::string html_page(const Description& description, JsonWriter& plots) {
+  plots.key("tables").begin_array();
+  for (const Table& table : description.tables) write_table_data(plots, table);
+  plots.end_array();
+  plots.end_object();
   std::string scripts;
   for (const char* name : {"dom.js", "table.js", "bandwidth.js", "forest.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
-  return fmt::format(fmt::runtime(html_assets().at("page.html")),
-                     fmt::arg("title", escape_markup(account.title)),
-                     fmt::arg("tone", account.exit_code == ExitCode::ok ? "good" : "bad"),
-                     fmt::arg("headline", headline(account.exit_code)),
-                     fmt::arg("summary", escape_markup(account.summary)),
-                     fmt::arg("failures", html_remarks(account.failures, Tone::bad, "failure")),
-                     fmt::arg("warnings", html_remarks(account.warnings, Tone::warn, "warning")),
-                     fmt::arg("facts", html_facts(account.facts)),
-                     fmt::arg("style", html_assets().at("style.css")),
-                     fmt::arg("data", script_safe(json.take())), fmt::arg("scripts", scripts));
+  return fmt::format(
+      fmt::runtime(html_assets().at("page.html")),
+      fmt::arg("title", escape_markup(description.title)),
+      fmt::arg("tone", description.exit_code == ExitCode::ok ? "good" : "bad"),
+      fmt::arg("headline", headline(description.exit_code)),
+      fmt::arg("summary", escape_markup(description.summary)),
+      fmt::arg("failures", html_remarks(description.failures, Tone::bad, "failure")),
+      fmt::arg("warnings", html_remarks(description.warnings, Tone::warn, "warning")),
+      fmt::arg("facts", html_facts(description.facts)),
+      fmt::arg("style", html_assets().at("style.css")), fmt::arg("data", script_safe(plots.take())),
+      fmt::arg("scripts", scripts));
 }
-
-template <class Subject>
-std::string page_of(const Subject& subject) {
-  JsonWriter json;
-  json.begin_object();
-  write_plot_data(json, subject);
-  return filled_page(describe(subject, Detail::full), json);
-}
-
-}  // namespace
-
-std::string html_page(const Report& report) { return page_of(report); }
-std::string html_page(const Comparison& comparison) { return page_of(comparison); }
-std::string html_page(const Fleet& fleet) { return page_of(fleet); }
 
 }  // namespace gpukit

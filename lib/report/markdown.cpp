@@ -1,4 +1,4 @@
-// Lays an account out as GitHub's Markdown, for a step summary or a comment.
+// Lays a description out as GitHub's Markdown, for a step summary or a comment.
 #include <fmt/format.h>
 
 #include "gpukit/report/escape.hpp"
@@ -8,8 +8,8 @@
 namespace gpukit {
 namespace {
 
-// An account has at most six lists. With these bounds they stay well under 1 MiB together, though
-// escaping can make a text five times as long.
+// A description has at most six lists. With these bounds they stay well under 1 MiB together,
+// though escaping can make a text five times as long.
 constexpr std::size_t most_list_bytes = 128 << 10;
 constexpr std::size_t most_text_bytes = 1000;
 constexpr std::size_t most_markdown_rows = 300;
@@ -77,22 +77,23 @@ std::string markdown_table(const Table& table) {
 
 }  // namespace
 
-std::string markdown_text(const Account& account) {
+std::string markdown_text(const Description& description) {
   std::string text =
-      fmt::format("## {}: {}\n", headline(account.exit_code), inline_text(account.title));
+      fmt::format("## {}: {}\n", headline(description.exit_code), inline_text(description.title));
   // The leading word keeps a stored summary from opening a list or a heading.
-  text += "\nResult: " + inline_text(account.summary) + '\n';
-  if (!account.failures.empty()) {
-    text += "\n### " + counted(account.failures.size(), "failure") + '\n';
-    text += capped(account.failures, most_markdown_remarks, markdown_remark);
+  text += "\nResult: " + inline_text(description.summary) + '\n';
+  if (!description.failures.empty()) {
+    text += "\n### " + counted(description.failures.size(), "failure") + '\n';
+    text += capped(description.failures, most_markdown_remarks, markdown_remark);
   }
-  if (!account.warnings.empty()) {
-    text += "\n### " + counted(account.warnings.size(), "warning") + "\n\n";
-    text += capped(account.warnings, most_markdown_remarks, markdown_warning);
+  if (!description.warnings.empty()) {
+    text += "\n### " + counted(description.warnings.size(), "warning") + "\n\n";
+    text += capped(description.warnings, most_markdown_remarks, markdown_warning);
   }
-  for (const Table& table : account.tables) text += markdown_table(table);
-  if (account.facts.empty()) return text;
-  return text + "\n### Context\n\n" + capped(account.facts, most_markdown_remarks, markdown_fact);
+  for (const Table& table : description.tables) text += markdown_table(table);
+  if (description.facts.empty()) return text;
+  return text + "\n### Context\n\n" +
+         capped(description.facts, most_markdown_remarks, markdown_fact);
 }
 
 }  // namespace gpukit

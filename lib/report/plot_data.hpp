@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpukit/io/json_writer.hpp"
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 
 namespace gpukit {
 

@@ -5,6 +5,7 @@
 
 #include "gpukit/core/error.hpp"
 #include "gpukit/report/formats.hpp"
+#include "gpukit/report/plot_data.hpp"
 
 namespace gpukit {
 namespace {
@@ -16,8 +17,12 @@ Rendering render_any(const Subject& subject, Format format, const TerminalStyle&
       return {terminal_table(subject, style)};
     case Format::markdown:
       return {markdown_text(describe(subject, Detail::brief))};
-    case Format::html:
-      return {html_page(subject)};
+    case Format::html: {
+      JsonWriter plots;
+      plots.begin_object();
+      write_plot_data(plots, subject);
+      return {html_page(describe(subject, Detail::full), plots)};
+    }
     case Format::csv:
       return {csv_text(subject)};
     case Format::junit:

@@ -16,18 +16,13 @@
 namespace gpukit {
 namespace {
 
-constexpr std::size_t variant_position = 4;  // In `workload/backend/dtype/shape/variant/...`.
-
 constexpr std::size_t axis_columns = 6;
 
-/// The id without its variant, which a `plain` case shares with its `tuned` twin.
+/// All but the variant, which a `plain` case shares with its `tuned` twin.
 std::string twin_key(const Case& spec) {
-  std::string key;
-  const auto parts = split(spec.id, '/');
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i != variant_position) key.append(parts[i]).push_back('/');
-  }
-  return key;
+  if (!has_axes(spec)) return spec.id;
+  return fmt::format("{}/{}/{}/{}/{}", spec.workload, backend_label(spec), name_of(spec.dtype),
+                     shape_text(spec.shape), options_text(spec));
 }
 
 /// The results by backend, then in the order of the run, but with twins together.
@@ -194,17 +189,15 @@ std::string backend_label(const Case& spec) {
 }
 
 std::string options_text(const Case& spec) {
-  std::string text;
-  const auto parts = split(spec.id, '/');
-  for (std::size_t i = variant_position + 1; i < parts.size(); ++i) {
-    std::string_view option = parts[i];
-    if (option.starts_with("threads=")) continue;
-    if (option.starts_with("layout=") || option.starts_with("memory=")) {
-      option.remove_prefix(option.find('=') + 1);
-    }
-    text.append(text.empty() ? "" : " ").append(option);
+  std::vector<std::string> options;
+  if (spec.layout != Layout::contiguous) options.emplace_back(name_of(spec.layout));
+  if (spec.memory != MemoryKind::device) options.emplace_back(name_of(spec.memory));
+  for (const auto& [name, value] : spec.params) {
+    // A report holds no defaults, but an id names only the parameters that are not at theirs.
+    if (spec.id.find('/' + name + '=') == std::string::npos) continue;
+    options.push_back(name + '=' + to_text(value));
   }
-  return text;
+  return joined(options, " ");
 }
 
 Table case_table(const Report& report, Detail detail) {

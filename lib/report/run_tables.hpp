@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 
 namespace gpukit {
 
@@ -22,7 +22,7 @@ bool has_axes(const Case& spec);
 /// The backend, and the thread count where the case sets one: `openmp, 4 threads`.
 std::string backend_label(const Case& spec);
 
-/// What else the id holds after its variant, in short: `alpha=2 pitched`.
+/// The layout, memory kind and parameters that are not the defaults: `pitched alpha=2`.
 std::string options_text(const Case& spec);
 
 }  // namespace gpukit

@@ -1,9 +1,8 @@
-// Runs, comparisons and fleets as tables for a terminal.
+// Lays a description out for a terminal.
 #include "gpukit/report/terminal.hpp"
 
 #include <algorithm>
 
-#include "gpukit/report/account.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -56,15 +55,15 @@ class TerminalWriter {
   explicit TerminalWriter(const TerminalStyle& style)
       : colour_(style.colour), width_(std::max(style.width, 40)) {}
 
-  std::string write(const Account& account) {
-    out_ = bold(printable(account.title)) + '\n';
-    write_facts(account.facts);
-    for (const Table& table : account.tables) write_table(table);
-    write_remarks(account.warnings, Tone::warn, "warning");
-    write_remarks(account.failures, Tone::bad, "failure");
-    const Tone tone = account.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
-    out_ += '\n' + bold(painted(headline(account.exit_code), tone));
-    return out_ + "  " + printable(account.summary) + '\n';
+  std::string write(const Description& description) {
+    out_ = bold(printable(description.title)) + '\n';
+    write_facts(description.facts);
+    for (const Table& table : description.tables) write_table(table);
+    write_remarks(description.warnings, Tone::warn, "warning");
+    write_remarks(description.failures, Tone::bad, "failure");
+    const Tone tone = description.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
+    out_ += '\n' + bold(painted(headline(description.exit_code), tone));
+    return out_ + "  " + printable(description.summary) + '\n';
   }
 
  private:
@@ -164,16 +163,8 @@ class TerminalWriter {
 
 }  // namespace
 
-std::string terminal_table(const Report& report, const TerminalStyle& style) {
-  return TerminalWriter(style).write(describe(report, Detail::brief));
-}
-
-std::string terminal_table(const Comparison& comparison, const TerminalStyle& style) {
-  return TerminalWriter(style).write(describe(comparison, Detail::brief));
-}
-
-std::string terminal_table(const Fleet& fleet, const TerminalStyle& style) {
-  return TerminalWriter(style).write(describe(fleet, Detail::brief));
+std::string terminal_text(const Description& description, const TerminalStyle& style) {
+  return TerminalWriter(style).write(description);
 }
 
 }  // namespace gpukit

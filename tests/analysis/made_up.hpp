@@ -18,7 +18,15 @@ inline Result untimed(const std::string& id, Status status, const std::string& m
   result.spec.workload = parts.at(0);
   result.spec.backend = parts.at(1);
   result.spec.shape = {std::stoll(parts.at(3))};
-  result.spec.variant = parts.at(4) == "tuned" ? Variant::tuned : Variant::plain;
+  result.spec.variant = variant_named(parts.at(4));
+  for (std::size_t i = 5; i < parts.size(); ++i) {
+    const std::vector<std::string> sides = split(parts[i], '=');
+    if (sides[0] == "layout") {
+      result.spec.layout = parse_name<Layout>("layout", sides.at(1));
+    } else {
+      result.spec.params[sides[0]] = sides.at(1);
+    }
+  }
   result.status = status;
   result.message = message;
   result.reproduce = "worker --case " + id;

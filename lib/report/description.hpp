@@ -1,7 +1,7 @@
 // What people are told about a run, a comparison or a fleet, before it is given a format.
 //
-// The terminal, Markdown and HTML all lay out an `Account`, so they say the same things. Its text
-// is raw: each format escapes it.
+// The terminal, Markdown and HTML all lay out a `Description`, so they say the same things. Its
+// text is raw: each format escapes it.
 #pragma once
 
 #include <optional>
@@ -58,7 +58,7 @@ struct Fact {
   std::string value;
 };
 
-struct Account {
+struct Description {
   std::string title;
   ExitCode exit_code = ExitCode::ok;
   std::string summary;
@@ -71,9 +71,9 @@ struct Account {
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
 enum class Detail { brief, full };
 
-Account describe(const Report& report, Detail detail);
-Account describe(const Comparison& comparison, Detail detail);
-Account describe(const Fleet& fleet, Detail detail);
+Description describe(const Report& report, Detail detail);
+Description describe(const Comparison& comparison, Detail detail);
+Description describe(const Fleet& fleet, Detail detail);
 
 Remark case_failure(const Result& result);
 Remark case_failure(const ComparedCase& compared);
@@ -92,10 +92,10 @@ std::vector<const ComparedCase*> gravest_first(const Comparison& comparison);
 std::string headline(ExitCode code);
 
 /// Adds the table without its empty columns, unless it has no rows.
-void add_table(Account& account, Table table);
+void add_table(Description& description, Table table);
 
 /// Adds the fact unless its value is empty.
-void add_fact(Account& account, const std::string& name, const std::string& value);
+void add_fact(Description& description, const std::string& name, const std::string& value);
 
 /// Appends `item` to a comma list, unless it is empty.
 void add_to_list(std::string& list, const std::string& item);

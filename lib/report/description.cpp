@@ -1,5 +1,5 @@
 // What people are told about a run, a comparison or a fleet, before it is given a format.
-#include "gpukit/report/account.hpp"
+#include "gpukit/report/description.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -12,7 +12,7 @@ std::string headline(ExitCode code) {
   return code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED";
 }
 
-void add_table(Account& account, Table table) {
+void add_table(Description& description, Table table) {
   if (table.rows.empty()) return;
   for (auto column = std::ssize(table.columns) - 1; column >= 0; --column) {
     const auto is_blank = [column](const Row& row) { return row[column].text.empty(); };
@@ -20,11 +20,11 @@ void add_table(Account& account, Table table) {
     table.columns.erase(table.columns.begin() + column);
     for (Row& row : table.rows) row.erase(row.begin() + column);
   }
-  account.tables.push_back(std::move(table));
+  description.tables.push_back(std::move(table));
 }
 
-void add_fact(Account& account, const std::string& name, const std::string& value) {
-  if (!value.empty()) account.facts.push_back({name, value});
+void add_fact(Description& description, const std::string& name, const std::string& value) {
+  if (!value.empty()) description.facts.push_back({name, value});
 }
 
 void add_to_list(std::string& list, const std::string& item) {
