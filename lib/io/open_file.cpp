@@ -1,4 +1,4 @@
-// An open file that closes itself.
+// An open file, pipe or socket that closes itself.
 #include "gpukit/io/open_file.hpp"
 
 #include <fcntl.h>
@@ -43,9 +43,9 @@ class WriteSignalGuard {
 OpenFile::OpenFile(const std::string& path, int flags)
     : descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {}
 
-OpenFile::~OpenFile() {
+void OpenFile::close() {
   const int cause = errno;
-  if (is_open()) ::close(descriptor_);
+  if (is_open()) ::close(std::exchange(descriptor_, -1));
   errno = cause;
 }
 

@@ -1,20 +1,29 @@
-// An open file that closes itself.
+// An open file, pipe or socket that closes itself.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace gpukit {
 
 class OpenFile {
  public:
+  explicit OpenFile(int descriptor = -1) : descriptor_(descriptor) {}
   /// As `open(2)`, and never inherited by a child. Check `is_open`, then `errno`.
   OpenFile(const std::string& path, int flags);
-  ~OpenFile();
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
+  OpenFile(OpenFile&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  OpenFile& operator=(OpenFile&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~OpenFile() { close(); }
+
+  /// Leaves `errno` as it was.
+  void close();
 
   [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
+  /// -1 once closed, which `poll` passes over.
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -31,10 +32,10 @@ constexpr double kill_grace_s = 10;
 
 /// Appends what can be read now, and closes the descriptor at its end.
 template <class Read>
-void read_available(Descriptor& from, std::string& into, const Read& read_some) {
+void read_available(OpenFile& from, std::string& into, const Read& read_some) {
   if (!from.is_open()) return;
   std::array<char, 65536> buffer;
-  const ssize_t count = read_some(from.number(), buffer.data(), buffer.size());
+  const ssize_t count = read_some(from.descriptor(), buffer.data(), buffer.size());
   if (count > 0) {
     into.append(buffer.data(), static_cast<std::size_t>(count));
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
@@ -117,7 +118,7 @@ void Process::resume() {
 
 void Process::finish(double timeout_s) {
   resume();
-  shutdown(child_.channel.number(), SHUT_WR);
+  shutdown(child_.channel.descriptor(), SHUT_WR);
   const Deadline deadline = after(timeout_s);
   while (child_.channel.is_open() && !has_ended() && !has_passed(deadline)) {
     collect(longest_wait_s);
@@ -139,7 +140,7 @@ std::string Process::last_output() {
 void Process::collect(double wait_s) {
   const auto events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
   std::array<pollfd, 2> watched = {
-      {{child_.channel.number(), events, 0}, {child_.output.number(), POLLIN, 0}}};
+      {{child_.channel.descriptor(), events, 0}, {child_.output.descriptor(), POLLIN, 0}}};
   const timespec wait = {0, static_cast<long>(wait_s * 1e9)};
   if (ppoll(watched.data(), watched.size(), &wait, nullptr) <= 0) return;
 

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -18,8 +19,8 @@ namespace gpukit {
 namespace {
 
 struct Ends {
-  Descriptor ours;
-  Descriptor theirs;
+  OpenFile ours;
+  OpenFile theirs;
 };
 
 [[noreturn]] void fail_to_get(const char* resource) {
@@ -29,13 +30,13 @@ struct Ends {
 Ends socket_ends() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_get("socket");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  return {OpenFile(ends[0]), OpenFile(ends[1])};
 }
 
 Ends pipe_from_child() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_get("pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  return {OpenFile(ends[0]), OpenFile(ends[1])};
 }
 
 std::vector<char*> c_strings(std::vector<std::string>& strings) {
@@ -68,9 +69,9 @@ void connect_child(int channel, int output) {
 }
 
 /// The pipe closes unwritten when `exec` succeeds, and otherwise carries its error number.
-void await_exec(pid_t pid, const Descriptor& exec_errors) {
+void await_exec(pid_t pid, const OpenFile& exec_errors) {
   int error = 0;
-  if (read(exec_errors.number(), &error, sizeof error) <= 0) return;
+  if (read(exec_errors.descriptor(), &error, sizeof error) <= 0) return;
   waitpid(pid, nullptr, 0);
   throw Error(fmt::format("cannot be executed: {}{}", std::strerror(error),
                           error == ENOENT ? " (the program, its loader or its interpreter)" : ""));
@@ -85,9 +86,10 @@ Child spawn_server(const std::string& program, const std::vector<std::string>& a
   Ends exec_errors = pipe_from_child();
   Ends lifeline = pipe_from_child();
   std::swap(lifeline.ours, lifeline.theirs);
-  fcntl(output.ours.number(), F_SETFL, O_NONBLOCK);
+  fcntl(output.ours.descriptor(), F_SETFL, O_NONBLOCK);
 
-  std::vector<std::string> words = {program, "--serve", std::to_string(channel.theirs.number())};
+  std::vector<std::string> words = {program, "--serve",
+                                    std::to_string(channel.theirs.descriptor())};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) {
@@ -101,11 +103,12 @@ Child spawn_server(const std::string& program, const std::vector<std::string>& a
   const pid_t pid = fork();
   if (pid < 0) fail_to_get("process");
   if (pid == 0) {
-    die_with_parent(parent, lifeline.theirs.number());
-    connect_child(channel.theirs.number(), output.theirs.number());
+    die_with_parent(parent, lifeline.theirs.descriptor());
+    connect_child(channel.theirs.descriptor(), output.theirs.descriptor());
     execve(program.c_str(), argv.data(), envp.data());
     const int error = errno;
-    [[maybe_unused]] const auto written = write(exec_errors.theirs.number(), &error, sizeof error);
+    [[maybe_unused]] const auto written =
+        write(exec_errors.theirs.descriptor(), &error, sizeof error);
     _exit(1);
   }
   exec_errors.theirs.close();

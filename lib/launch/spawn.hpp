@@ -6,16 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "gpukit/launch/descriptor.hpp"
+#include "gpukit/io/open_file.hpp"
 #include "gpukit/system/rank.hpp"
 
 namespace gpukit {
 
 struct Child {
-  pid_t pid = -1;       ///< It leads its own process group, which the terminal's Ctrl-C misses.
-  Descriptor channel;   ///< Our end of the protocol's socket.
-  Descriptor output;    ///< Its stdout and stderr together. Reading never blocks.
-  Descriptor lifeline;  ///< When this closes, the kernel kills the whole group.
+  pid_t pid = -1;     ///< It leads its own process group, which the terminal's Ctrl-C misses.
+  OpenFile channel;   ///< Our end of the protocol's socket.
+  OpenFile output;    ///< Its stdout and stderr together. Reading never blocks.
+  OpenFile lifeline;  ///< When this closes, the kernel kills the whole group.
 };
 
 /// Runs `program --serve FD arguments...`. Throws `Error` if it cannot be executed.
