@@ -7,6 +7,7 @@
 
 #include "gpukit/core/enum_names.hpp"
 #include "gpukit/protocol/exit_code.hpp"
+#include "gpukit/protocol/message.hpp"
 
 namespace gpukit {
 
@@ -21,6 +22,7 @@ struct ComparedCase {
   std::string id;
   Verdict verdict = Verdict::inconclusive;
   bool fails_gate = false;
+  bool unchecked = false;  ///< The new side was timed, but has no reference to be checked against.
   std::optional<double> ratio;  ///< New time over old.
   std::optional<double> ci_low;
   std::optional<double> ci_high;
@@ -51,6 +53,7 @@ struct Comparison {
   std::string new_label;
   std::vector<EnvironmentDifference> environment;
   std::vector<ComparedCase> cases;
+  std::vector<Warning> warnings = {};
 };
 
 }  // namespace gpukit

@@ -1,7 +1,7 @@
 // The JSON of a comparison and of a fleet.
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/report_json.hpp"
-#include "gpukit/protocol/codec.hpp"
+#include "gpukit/protocol/message_fields.hpp"
 
 namespace gpukit {
 
@@ -13,6 +13,7 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("ci_high", compared.ci_high);
   field("best_ratio", compared.best_ratio);
   field("fails_gate", compared.fails_gate);
+  field("unchecked", compared.unchecked);
   field("old_median_s", compared.old_median_s);
   field("new_median_s", compared.new_median_s);
   field("threshold", compared.threshold);
@@ -38,6 +39,7 @@ void describe(const auto& field, Is<Comparison> auto& comparison) {
   field("old", comparison.old_label);
   field("new", comparison.new_label);
   field("environment", comparison.environment);
+  field("warnings", comparison.warnings);
   field.required("cases", comparison.cases);
 }
 
