@@ -2,6 +2,7 @@
 #include "gpukit/analysis/statistics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
@@ -27,14 +28,6 @@ double fair_coin_cdf(std::size_t heads, std::size_t tosses) {
 }
 
 }  // namespace
-
-double median(std::vector<double> values) {
-  require_values(values);
-  const auto upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), upper, values.end());
-  if (values.size() % 2 == 1) return *upper;
-  return std::midpoint(*std::max_element(values.begin(), upper), *upper);
-}
 
 double log_time(double seconds) { return std::log(std::max(seconds, 1e-15)); }
 
@@ -72,14 +65,16 @@ Interval interval_of(const Estimate& estimate, double tail) {
   return {estimate.value - margin, estimate.value + margin};
 }
 
-std::optional<Interval> median_interval(std::vector<double> values, double tail) {
-  require_values(values);
-  const std::size_t count = values.size();
+std::optional<Interval> median_interval_of_sorted(const std::vector<double>& sorted, double tail) {
+  require_values(sorted);
+  const std::size_t count = sorted.size();
   if (fair_coin_cdf(0, count) > tail) return std::nullopt;
   std::size_t outside = 0;
-  while (2 * (outside + 1) < count && fair_coin_cdf(outside + 1, count) <= tail) ++outside;
-  std::sort(values.begin(), values.end());
-  return Interval{values[outside], values[count - 1 - outside]};
+  for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
+    const std::size_t more = outside + step;
+    if (2 * more < count && fair_coin_cdf(more, count) <= tail) outside = more;
+  }
+  return Interval{sorted[outside], sorted[count - 1 - outside]};
 }
 
 double student_quantile(double degrees_of_freedom, double tail) {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "gpukit/core/median.hpp"
+
 namespace gpukit {
 
 struct Interval {
@@ -18,15 +20,13 @@ struct Estimate {
   double degrees_of_freedom = 0;  ///< Zero where the data say nothing about their own spread.
 };
 
-/// Throws `Error` if there are no values, as do the other estimators.
-double median(std::vector<double> values);
-
 /// A time of zero, which a coarse clock can give, counts as a femtosecond.
 double log_time(double seconds);
 std::vector<double> logarithms(std::vector<double> values);
 
 /// The mean without the lowest and highest `fraction` of the values, and Tukey and McLaughlin's
 /// standard error for it. A fraction of 0 gives the ordinary mean and its standard error.
+/// Throws `Error` if there are no values.
 Estimate trimmed_mean(std::vector<double> values, double fraction);
 
 /// The error that is exceeded with probability `tail`. It needs degrees of freedom.
@@ -37,7 +37,7 @@ Interval interval_of(const Estimate& estimate, double tail);
 
 /// The narrowest pair of order statistics that misses the median on each side with probability at
 /// most `tail`, for any distribution. Nothing if there are too few values.
-std::optional<Interval> median_interval(std::vector<double> values, double tail);
+std::optional<Interval> median_interval_of_sorted(const std::vector<double>& sorted, double tail);
 
 /// The value that Student's distribution exceeds with probability `tail`.
 double student_quantile(double degrees_of_freedom, double tail);

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "gpukit/analysis/statistics.hpp"
-#include "gpukit/core/error.hpp"
 
 namespace gpukit {
 namespace {
@@ -16,9 +15,13 @@ constexpr double timing_tail = 0.025;
 /// Order statistics assume nothing about the noise, but reach 95% only from six rounds up. Below
 /// that, Student's interval on the logarithms stands in, widened if need be to hold the median.
 Interval timing_interval(const std::vector<double>& medians, double centre) {
-  if (const auto exact = median_interval(medians, timing_tail)) return *exact;
+  if (const auto exact = median_interval_of_sorted(medians, timing_tail)) return *exact;
   const Interval logs = interval_of(trimmed_mean(logarithms(medians), 0), timing_tail);
   return {std::min(centre, std::exp(logs.low)), std::max(centre, std::exp(logs.high))};
+}
+
+void insert_sorted(std::vector<double>& sorted, double value) {
+  sorted.insert(std::upper_bound(sorted.begin(), sorted.end(), value), value);
 }
 
 }  // namespace
@@ -31,24 +34,29 @@ std::vector<double> round_medians(const std::vector<Round>& rounds) {
   return medians;
 }
 
-Timing summarize_rounds(std::vector<Round> rounds) {
-  const std::vector<double> medians = round_medians(rounds);
-  if (medians.empty()) throw Error("a timing needs at least one sample");
+void RoundSummary::add(const Round& round) {
+  for (const double sample : round.samples_s) min_s_ = std::min(min_s_, sample);
+  if (!round.samples_s.empty()) insert_sorted(medians_, median(round.samples_s));
+  if (!round.device_samples_s.empty()) insert_sorted(on_device_, median(round.device_samples_s));
+}
 
+Timing RoundSummary::timing() const {
   Timing timing;
-  timing.median_s = median(medians);
-  timing.min_s = timing.median_s;
-  std::vector<double> device_medians;
-  for (const Round& round : rounds) {
-    for (const double sample : round.samples_s) timing.min_s = std::min(timing.min_s, sample);
-    if (!round.device_samples_s.empty()) device_medians.push_back(median(round.device_samples_s));
-  }
-  if (!device_medians.empty()) timing.device_median_s = median(device_medians);
-  if (medians.size() > 1) {
-    const Interval interval = timing_interval(medians, timing.median_s);
+  timing.median_s = median_of_sorted(medians_);
+  timing.min_s = min_s_;
+  if (!on_device_.empty()) timing.device_median_s = median_of_sorted(on_device_);
+  if (medians_.size() > 1) {
+    const Interval interval = timing_interval(medians_, timing.median_s);
     timing.ci_low_s = interval.low;
     timing.ci_high_s = interval.high;
   }
+  return timing;
+}
+
+Timing summarize_rounds(std::vector<Round> rounds) {
+  RoundSummary summary;
+  for (const Round& round : rounds) summary.add(round);
+  Timing timing = summary.timing();
   timing.rounds = std::move(rounds);
   return timing;
 }
