@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <future>
+#include <set>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -32,17 +33,21 @@ FleetRules fleet_rules(const Arguments& arguments) {
   return rules;
 }
 
-/// The `.json` files of a folder, and what killed runs left beside no finished report.
-std::vector<std::string> reports_in_folder(const std::string& folder) {
-  std::vector<std::string> files;
+/// A folder's reports, whole or not. A file stands for itself, and for what a killed run left
+/// beside it: that is the later run, since one that ends removes it.
+std::vector<std::string> reports_at(const std::string& path) {
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const std::string name = entry.path().string();
-    const bool is_orphan = name.ends_with(".json.partial") &&
-                           !std::filesystem::exists(name.substr(0, name.rfind('.')));
-    if (folded(name).ends_with(".json") || is_orphan) files.push_back(name);
+  if (!std::filesystem::is_directory(path, error)) {
+    if (!std::filesystem::exists(path + ".partial", error)) return {path};
+    if (!std::filesystem::exists(path, error)) return {path + ".partial"};
+    return {path, path + ".partial"};
   }
-  if (error) throw InputError("cannot list " + in_quotes(folder) + ": " + error.message());
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+    const std::string name = folded(entry.path().string());
+    if (name.ends_with(".json") || name.ends_with(".json.partial")) files.push_back(entry.path());
+  }
+  if (error) throw InputError("cannot list " + in_quotes(path) + ": " + error.message());
   std::sort(files.begin(), files.end());
   return files;
 }
@@ -50,17 +55,22 @@ std::vector<std::string> reports_in_folder(const std::string& folder) {
 /// Leaves out the floors and an earlier verdict at `-o`, which a glob or a folder may well hold.
 std::vector<std::string> report_files(const Arguments& arguments, const Destination& destination) {
   std::vector<std::string> files;
+  std::set<std::string> partials;
   for (const std::string& path : arguments.values("REPORT")) {
-    std::error_code ignored;
-    const bool is_folder = std::filesystem::is_directory(path, ignored);
-    for (const auto& file : is_folder ? reports_in_folder(path) : std::vector{path}) {
+    for (const std::string& file : reports_at(path)) {
       if (is_same_file(file, arguments.value("--expect").value_or(""))) continue;
       const bool is_output = destination.is_file() && is_same_file(file, destination.path());
       if (is_output && std::holds_alternative<Fleet>(read_document(file))) continue;
       destination.protect(file);
-      files.push_back(file);
+      if (file.ends_with(".partial")) {
+        partials.insert(file);
+      } else {
+        files.push_back(file);
+      }
     }
   }
+  // The first report of a member gets its name, so the later run goes first.
+  files.insert(files.begin(), partials.begin(), partials.end());
   if (files.empty()) throw InputError("no reports: name their files, or a folder of .json files");
   return files;
 }

@@ -77,22 +77,33 @@ std::string warning_codes(const Report& report) {
   return joined({codes.begin(), codes.end()});
 }
 
-/// What must be equal for two members' times to be comparable. The software is no part of it: a
-/// node that is slow because of its build is still slow.
-std::string hardware_of(const Context& context, const std::string& backend_name) {
-  std::string hardware = backend_name + ", " + context.cpu;
+BackendInfo backend_named(const Context& context, const std::string& name) {
   for (const WorkerInfo& worker : context.workers) {
     for (const BackendInfo& backend : worker.backends) {
-      if (backend.name != backend_name) continue;
-      if (backend.is_gpu) {
-        hardware = backend_name + ", " + backend.device_name;
-      } else if (backend.concurrency > 1) {
-        hardware =
-            fmt::format("{}, {} threads, {}", backend_name, backend.concurrency, context.cpu);
-      }
+      if (backend.name == name) return backend;
     }
   }
+  BackendInfo unknown;
+  unknown.name = name;
+  return unknown;
+}
+
+/// What must be equal for two members' times to be comparable. The software is no part of it: a
+/// node that is slow because of its build is still slow.
+std::string hardware_of(const Context& context, const BackendInfo& backend) {
+  std::string hardware = backend.name + ", ";
+  if (!backend.is_gpu && backend.concurrency > 1)
+    hardware += fmt::format("{} threads, ", backend.concurrency);
+  hardware += backend.is_gpu ? backend.device_name : context.cpu;
   return context.cache == CacheMode::cold ? hardware + ", cold caches" : hardware;
+}
+
+bool is_held_by(const Result& result, const std::vector<Floor>& floors) {
+  return std::any_of(floors.begin(), floors.end(), [&](const Floor& floor) {
+    const bool has_figure = (floor.bytes_per_second && result.bytes_per_second) ||
+                            (floor.ceiling_fraction && result.ceiling_fraction);
+    return has_figure && glob_matches(floor.cases, result.spec.id);
+  });
 }
 
 std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
@@ -121,15 +132,20 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
   check_identity(member, report.context);
   check_own_run(member, report);
   check_floors(member, report);
-  std::map<std::string, PeerGroup*> group_of;
+  Traits& traits = traits_[members_.size()];
+  traits.warnings = warning_codes(report);
+  traits.cpu = report.context.cpu;
   for (const Result& result : report.results) {
-    PeerGroup*& group = group_of[result.spec.backend];
-    if (group == nullptr) group = &groups_[hardware_of(report.context, result.spec.backend)];
-    group->add(members_.size(), result);
+    const BackendInfo backend = backend_named(report.context, result.spec.backend);
+    const std::string hardware = hardware_of(report.context, backend);
+    groups_[hardware].add(members_.size(), result);
+    if (result.status == Status::unsupported) continue;
+    traits.backends.insert(backend.name);
+    if (backend.is_gpu) traits.gpus.insert(hardware);
+    if (!traits.floored.contains(backend.name) && is_held_by(result, rules_.floors))
+      traits.floored.insert(backend.name);
   }
-  warnings_of_[members_.size()] = warning_codes(report);
   members_.push_back(std::move(member));
-  ++reports_;
 }
 
 void FleetSurvey::add_unreadable(const std::string& file, const std::string& cause) {
@@ -181,8 +197,7 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
   std::vector<Standing> standings(members_.size());
   for (const auto& [hardware, peers] : groups_) {
     const double rate = fleet_false_alarm_rate / static_cast<double>(groups_.size());
-    HardwareGroup group = peers.judge(rules_.threshold, rate, standings);
-    group.hardware = hardware;
+    HardwareGroup group = peers.judge(hardware, rules_.threshold, rate, standings);
     if (group.judged_cases == 0) {
       fleet.notes.push_back(
           fmt::format("Speeds were not compared on '{}': no case was timed by {} such members.",
@@ -190,16 +205,56 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
     }
     fleet.groups.push_back(std::move(group));
   }
-  for (std::size_t i = 0; i < standings.size(); ++i) {
-    Standing& standing = standings[i];
-    const auto is_slow = [](const Finding& finding) { return finding.problem == Problem::slow; };
-    const auto slow = std::find_if(standing.findings.begin(), standing.findings.end(), is_slow);
-    if (slow != standing.findings.end() && !warnings_of_.at(i).empty()) {
-      slow->message += " Its report warns of " + warnings_of_.at(i) + '.';
+  for (const auto& [index, traits] : traits_) {
+    FleetMember& member = fleet.members[index];
+    Standing& standing = standings[index];
+    for (Finding& finding : standing.findings) {
+      if (finding.problem == Problem::slow && !member.has(Problem::slow) &&
+          !traits.warnings.empty()) {
+        finding.message += " Its report warns of " + traits.warnings + '.';
+      }
+      record_finding(member, std::move(finding));
     }
-    for (Finding& finding : standing.findings) record_finding(fleet.members[i], std::move(finding));
+    for (const auto& [backend, hardware] : standing.uncompared) {
+      if (traits.floored.contains(backend)) continue;
+      member.judged = false;
+      // Whoever brings one report or two cannot be asking for a comparison.
+      if (traits_.size() < least_peers) continue;
+      record_finding(member, {Problem::unjudged, "",
+                              fmt::format("Its speed on '{}' was not judged: that takes {} such "
+                                          "members, or a floor in --expect.",
+                                          hardware, least_peers)});
+    }
     if (standing.log_ratios.empty()) continue;
-    fleet.members[i].relative_time = std::exp(median(std::move(standing.log_ratios)));
+    member.relative_time = std::exp(median(std::move(standing.log_ratios)));
+  }
+}
+
+/// A member must run the backends that most of its kind ran. A kind has one CPU and the same GPUs.
+void FleetSurvey::find_absent_backends(Fleet& fleet) const {
+  struct Kind {
+    std::size_t members = 0;
+    std::map<std::string, std::size_t> ran;  ///< By backend.
+  };
+  std::map<std::pair<std::string, std::set<std::string>>, Kind> kinds;
+  std::map<std::string, Kind> by_cpu;
+  for (const auto& [index, traits] : traits_) {
+    for (Kind* kind : {&kinds[{traits.cpu, traits.gpus}], &by_cpu[traits.cpu]}) {
+      ++kind->members;
+      for (const std::string& backend : traits.backends) ++kind->ran[backend];
+    }
+  }
+  for (const auto& [index, traits] : traits_) {
+    // One or two without a GPU are no kind of their own: they may have lost it.
+    const Kind& own = kinds[{traits.cpu, traits.gpus}];
+    const Kind& kind = traits.gpus.empty() && own.members < least_peers ? by_cpu[traits.cpu] : own;
+    for (const auto& [backend, members] : kind.ran) {
+      if (2 * members <= kind.members || traits.backends.contains(backend)) continue;
+      record_finding(fleet.members[index],
+                     {Problem::incomplete, "",
+                      fmt::format("It ran nothing on {}, unlike {} of the {} members of its kind.",
+                                  backend, members, kind.members)});
+    }
   }
 }
 
@@ -232,15 +287,16 @@ Fleet FleetSurvey::conclude() const {
   Fleet fleet;
   fleet.members = members_;
   judge_speeds(fleet);
+  find_absent_backends(fleet);
   find_missing(fleet);
   for (const auto& [complaint, reports] : unmatched_floors_) {
-    if (reports == reports_) fleet.findings.push_back({Problem::incomplete, "", complaint});
+    if (reports == traits_.size()) fleet.findings.push_back({Problem::incomplete, "", complaint});
   }
-  fleet.exit_code = reports_ == 0 ? ExitCode::incomplete : exit_code_of(fleet.findings);
+  fleet.exit_code = traits_.empty() ? ExitCode::incomplete : exit_code_of(fleet.findings);
   for (const FleetMember& member : fleet.members) {
     fleet.exit_code = worst(fleet.exit_code, exit_code_of(member.findings));
   }
-  fleet.summary = fleet_summary(fleet, reports_);
+  fleet.summary = fleet_summary(fleet, traits_.size());
   return fleet;
 }
 

@@ -31,20 +31,29 @@ class FleetSurvey {
   [[nodiscard]] Fleet conclude() const;
 
  private:
+  /// What is kept of a report beside its times.
+  struct Traits {
+    std::string warnings;  ///< Their codes.
+    std::string cpu;
+    std::set<std::string> gpus;      ///< The hardware of its GPU backends that ran a case.
+    std::set<std::string> backends;  ///< Those that ran a case.
+    std::set<std::string> floored;   ///< The backends on which a floor held some case.
+  };
+
   void check_identity(FleetMember& member, const Context& context);
   void check_floors(FleetMember& member, const Report& report);
   void judge_speeds(Fleet& fleet) const;
+  void find_absent_backends(Fleet& fleet) const;
   void find_missing(Fleet& fleet) const;
 
   FleetRules rules_;
   std::vector<FleetMember> members_;
-  std::map<std::size_t, std::string> warnings_of_;  ///< The codes in a member's report.
-  std::map<std::string, PeerGroup> groups_;         ///< By their hardware.
-  std::map<std::string, std::string> file_of_;      ///< By the identity of each distinct member.
+  std::map<std::size_t, Traits> traits_;        ///< By member, for each report that was read.
+  std::map<std::string, PeerGroup> groups_;     ///< By their hardware.
+  std::map<std::string, std::string> file_of_;  ///< By the identity of each distinct member.
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;
-  std::size_t reports_ = 0;
   std::map<std::string, std::size_t> unmatched_floors_;  ///< In how many reports, by complaint.
 };
 

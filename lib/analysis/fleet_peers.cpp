@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
+#include <tuple>
 
 #include "gpukit/analysis/statistics.hpp"
 #include "gpukit/analysis/timing.hpp"
@@ -23,6 +25,10 @@ constexpr double most_peer_degrees_of_freedom = 30;
 
 /// From this many cases up, a member is also judged on all of them together.
 constexpr std::size_t least_cases_for_overall = 5;
+
+bool is_failed_status(Status status) {
+  return !is_measured(status) && status != Status::unsupported;
+}
 
 PeerTime peer_time(std::size_t member, const Timing& timing) {
   const double time = log_time(timing.median_s);
@@ -132,42 +138,74 @@ double name_the_slow(const std::vector<CaseTimes>& compared, double threshold,
 void PeerGroup::add(std::size_t member, const Result& result) {
   if (members_.empty() || members_.back() != member) members_.push_back(member);
   backend_ = result.spec.backend;
-  CaseRecord& record = cases_[result.spec.id];
-  record.members.push_back(member);
-  if (result.timing)
-    record.by_revision[result.revision].push_back(peer_time(member, *result.timing));
+  const Treatment treatment{result.status,
+                            result.timing ? std::optional(result.revision) : std::nullopt};
+  cases_[result.spec.id][treatment].push_back(result.timing ? peer_time(member, *result.timing)
+                                                            : PeerTime{member});
 }
 
-void PeerGroup::find_absent_cases(std::vector<Standing>& standings) const {
-  std::map<std::size_t, std::pair<std::size_t, std::string>> absent;  // How many, and the first.
+/// Of the cases that most members have, those that a member lacks or that it treated its own way.
+void PeerGroup::find_odd_members(std::vector<Standing>& standings) const {
+  struct Cases {
+    std::string first;
+    int more = -1;
+  };
+  std::map<std::tuple<std::size_t, Problem, std::string>, Cases> odd;
   for (const auto& [id, record] : cases_) {
-    if (2 * record.members.size() <= members_.size()) continue;
+    const auto add = [&odd, &id = id](std::size_t member, Problem problem,
+                                      const std::string& what) {
+      Cases& cases = odd[{member, problem, what}];
+      if (++cases.more == 0) cases.first = id;
+    };
+    std::set<std::size_t> present;
+    std::size_t sound = 0;  // A failure is a finding already, and sets no example.
+    for (const auto& [treatment, peers] : record) {
+      for (const PeerTime& peer : peers) present.insert(peer.member);
+      if (!is_failed_status(treatment.status)) sound += peers.size();
+    }
+    if (2 * present.size() <= members_.size()) continue;
     for (const std::size_t member : members_) {
-      if (std::binary_search(record.members.begin(), record.members.end(), member)) continue;
-      if (absent[member].first++ == 0) absent[member].second = id;
+      if (!present.contains(member)) add(member, Problem::incomplete, "It lacks");
+    }
+    for (const auto& [treatment, peers] : record) {
+      const auto& [status, revision] = treatment;
+      const bool is_usual = revision ? peers.size() >= least_peers || 2 * peers.size() > sound
+                                     : peers.size() == sound;
+      if (is_usual || is_failed_status(status)) continue;
+      const std::string what =
+          revision ? fmt::format("It timed, as {} and at revision {},", name_of(status), *revision)
+          : status == Status::unsupported ? "It does not support"
+                                          : "It did not time";
+      for (const PeerTime& peer : peers) add(peer.member, Problem::unjudged, what);
     }
   }
-  for (const auto& [member, cases] : absent) {
-    const std::string others = cases.first > 1 ? fmt::format(" and {} more", cases.first - 1) : "";
+  for (const auto& [key, cases] : odd) {
+    const auto& [member, problem, what] = key;
+    const std::string others = cases.more > 0 ? fmt::format(" and {} more", cases.more) : "";
     standings[member].findings.push_back(
-        {Problem::incomplete, cases.second,
-         fmt::format("It lacks this case{}, which most like members ran.", others)});
+        {problem, cases.first,
+         fmt::format("{} this case{}, unlike other such members.", what, others)});
   }
 }
 
-HardwareGroup PeerGroup::judge(double threshold, double false_alarm_rate,
-                               std::vector<Standing>& standings) const {
-  find_absent_cases(standings);
-  HardwareGroup group;
-  group.members = static_cast<int>(members_.size());
-  group.cases = static_cast<int>(cases_.size());
+HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold,
+                               double false_alarm_rate, std::vector<Standing>& standings) const {
+  find_odd_members(standings);
+  HardwareGroup group{
+      hardware, static_cast<int>(members_.size()), static_cast<int>(cases_.size()), 0, {}};
   std::vector<CaseTimes> compared;
+  std::map<std::size_t, bool> was_compared;  // For each member that timed anything.
   for (const auto& [id, record] : cases_) {
     const std::size_t before = compared.size();
-    for (const auto& [revision, times] : record.by_revision) {
+    for (const auto& [treatment, times] : record) {
+      if (!treatment.timed_revision) continue;
+      for (const PeerTime& peer : times) was_compared[peer.member] |= times.size() >= least_peers;
       if (times.size() >= least_peers) compared.push_back({id, &times, Norm(times)});
     }
     if (compared.size() > before) ++group.judged_cases;
+  }
+  for (const auto& [member, in_any_case] : was_compared) {
+    if (!in_any_case) standings[member].uncompared[backend_] = hardware;
   }
   if (compared.empty()) return group;
 

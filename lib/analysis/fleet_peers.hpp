@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "gpukit/documents/fleet.hpp"
@@ -28,6 +27,8 @@ struct PeerTime {
 struct Standing {
   std::vector<double> log_ratios;  ///< Its time over the peers' median, in each judged case.
   std::vector<Finding> findings;   ///< The worst of each problem first.
+  std::map<std::string, std::string>
+      uncompared;  ///< Its hardware, by backends with no judged case.
 };
 
 class PeerGroup {
@@ -38,16 +39,20 @@ class PeerGroup {
   /// Adds to the standing of each member, which is indexed as in `add`. A member is slow if even
   /// its better rounds are over `threshold` behind the median, and noise alone would put any
   /// member that far behind with a probability of at most `false_alarm_rate`.
-  HardwareGroup judge(double threshold, double false_alarm_rate,
+  HardwareGroup judge(const std::string& hardware, double threshold, double false_alarm_rate,
                       std::vector<Standing>& standings) const;
 
  private:
-  struct CaseRecord {
-    std::vector<std::size_t> members;                  ///< Those that have a result, ascending.
-    std::map<int, std::vector<PeerTime>> by_revision;  ///< Those that have a timing.
-  };
+  /// What was done with a case. Times compare only where this is equal.
+  struct Treatment {
+    Status status = Status::passed;
+    std::optional<int> timed_revision;
 
-  void find_absent_cases(std::vector<Standing>& standings) const;
+    auto operator<=>(const Treatment&) const = default;
+  };
+  using CaseRecord = std::map<Treatment, std::vector<PeerTime>>;
+
+  void find_odd_members(std::vector<Standing>& standings) const;
 
   std::string backend_;
   std::vector<std::size_t> members_;

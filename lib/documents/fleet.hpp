@@ -13,9 +13,19 @@ namespace gpukit {
 inline constexpr int fleet_schema_version = 1;
 
 /// What can be the matter with a member of a fleet, gravest first.
-enum class Problem { wrong, missing, unreadable, incomplete, duplicate, slow, below_floor };
+enum class Problem {
+  wrong,
+  missing,
+  unreadable,
+  incomplete,
+  unjudged,
+  duplicate,
+  slow,
+  below_floor
+};
 constexpr auto enum_names(Problem) {
-  return names("wrong", "missing", "unreadable", "incomplete", "duplicate", "slow", "below_floor");
+  return names("wrong", "missing", "unreadable", "incomplete", "unjudged", "duplicate", "slow",
+               "below_floor");
 }
 
 /// A duplicate fails nothing by itself: it is only not counted as a member that reported.
@@ -50,6 +60,7 @@ struct FleetMember {
   std::optional<double> relative_time;  ///< The median over its cases of its time over its peers'.
   std::vector<Finding> findings;        ///< Gravest first; only the first few of each problem.
   int findings_left_out = 0;
+  bool judged = true;  ///< False if its times on some backend met neither peers nor a floor.
 
   [[nodiscard]] bool has(Problem problem) const {
     for (const Finding& finding : findings) {

@@ -60,6 +60,7 @@ void describe(const auto& field, Is<FleetMember> auto& member) {
   field("relative_time", member.relative_time);
   field("findings", member.findings);
   field("findings_left_out", member.findings_left_out);
+  field("judged", member.judged);
 }
 
 void describe(const auto& field, Is<HardwareGroup> auto& group) {

@@ -80,7 +80,7 @@ CsvRow finding_row(const FleetMember& member, const std::optional<Finding>& find
   row.integer("device", member.device);
   row.text("file", member.file);
   row.real("relative_time", member.relative_time);
-  row.text("status", finding ? name_of(finding->problem) : "ok");
+  row.text("status", finding ? name_of(finding->problem) : member.judged ? "ok" : "not_compared");
   row.text("id", finding ? finding->case_id : "");
   row.text("message", finding ? finding->message : "");
   return row;

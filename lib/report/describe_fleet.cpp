@@ -11,13 +11,13 @@ namespace {
 /// A brief description of more members than this lists only those with findings.
 constexpr std::size_t most_member_rows = 64;
 
-/// `ok`, or its problems: `wrong, slow`.
+/// `ok`, `not compared`, or its problems: `wrong, slow`.
 std::string status_text(const FleetMember& member) {
   std::string text;
   for (const Problem problem : all_values<Problem>()) {
     if (member.has(problem)) add_to_list(text, std::string(name_of(problem)));
   }
-  return text.empty() ? "ok" : text;
+  return !text.empty() ? text : member.judged ? "ok" : "not compared";
 }
 
 /// Those with findings first, gravest on top; then by rank.
@@ -77,7 +77,7 @@ Table member_table(const Fleet& fleet, Detail detail) {
 }  // namespace
 
 Tone tone_of(const FleetMember& member) {
-  if (member.findings.empty()) return Tone::good;
+  if (member.findings.empty()) return member.judged ? Tone::good : Tone::warn;
   return exit_code_of(member.findings) == ExitCode::ok ? Tone::warn : Tone::bad;
 }
 

@@ -49,7 +49,9 @@ std::string junit_xml(const Comparison& comparison) {
 std::string junit_xml(const Fleet& fleet) {
   JunitSuite suite(describe(fleet, Detail::brief));
   for (const FleetMember& member : fleet.members) {
-    suite.add("fleet", ending_of(exit_code_of(member.findings)), member_remark(member));
+    const Ending ending = ending_of(exit_code_of(member.findings));
+    suite.add("fleet", ending == Ending::passed && !member.judged ? Ending::skipped : ending,
+              member_remark(member));
   }
   for (const Finding& finding : fleet.findings) {
     suite.add("fleet", ending_of(exit_code_of(finding.problem)), fleet_failure(finding));

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <functional>
 #include <random>
 
 #include "made_up.hpp"
@@ -56,6 +57,134 @@ std::string named(const Fleet& fleet, Problem problem) {
     if (member.has(problem)) names.push_back(member.name);
   }
   return joined(names);
+}
+
+/// Gives the member a backend, on which it runs the cases of its first one just as fast.
+void add_backend(Report& report, const std::string& name, const std::string& gpu = "") {
+  BackendInfo& backend = report.context.workers.emplace_back().backends.emplace_back();
+  backend.name = name;
+  backend.is_gpu = !gpu.empty();
+  backend.device_name = gpu;
+  for (Result result : std::vector(report.results)) {
+    if (result.spec.backend != "openmp") continue;
+    result.spec.id.replace(result.spec.id.find("openmp"), 6, name);
+    result.spec.backend = name;
+    report.results.push_back(result);
+  }
+}
+
+void drop_backend(Report& report, const std::string& name) {
+  std::erase_if(report.results, [&](const Result& result) { return result.spec.backend == name; });
+}
+
+void drop_timing(Result& result) { result = made_up::untimed(result.spec.id, result.status); }
+
+/// Spoils a report, in the case that it is given where one is enough.
+using Spoil = std::function<void(Report&, Result&)>;
+
+Spoil every_case(const std::function<void(Result&)>& spoil) {
+  return [spoil](Report& report, Result&) {
+    for (Result& result : report.results) spoil(result);
+  };
+}
+
+Spoil ending_as(Status status) {
+  return [status](Report&, Result& result) { result = made_up::untimed(result.spec.id, status); };
+}
+
+const std::map<std::string, Spoil> spoils = {
+    {"wrong", ending_as(Status::wrong)},
+    {"crashed", ending_as(Status::crashed)},
+    {"timed out", ending_as(Status::timed_out)},
+    {"unsupported", ending_as(Status::unsupported)},
+    {"slow in one case", [](Report&, Result& result) { slow_down(result, 3); }},
+    {"slow in all", every_case([](Result& result) { slow_down(result, 3); })},
+    {"interrupted", [](Report& report, Result&) { report.complete = false; }},
+    {"empty", [](Report& report, Result&) { report.results.clear(); }},
+    {"short of a case",
+     [](Report& report, Result& result) {
+       report.results.erase(report.results.begin() + (&result - report.results.data()));
+     }},
+    {"short of a backend",
+     [](Report& report, Result& result) {
+       drop_backend(report, std::string(result.spec.backend));
+     }},
+    {"untimed in one case", [](Report&, Result& result) { drop_timing(result); }},
+    {"untimed in all", every_case(drop_timing)},
+    {"unchecked in one case", [](Report&, Result& result) { result.status = Status::unchecked; }},
+    {"one other revision", [](Report&, Result& result) { result.revision = 2; }},
+    {"other revisions", every_case([](Result& result) { result.revision = 2; })},
+    {"other cases", every_case([](Result& result) { result.spec.id += "/threads=1"; })},
+    {"other CPU", [](Report& report, Result&) { report.context.cpu = "Other CPU"; }},
+    {"cold caches", [](Report& report, Result&) { report.context.cache = CacheMode::cold; }},
+    {"other threads",
+     [](Report& report, Result&) { report.context.workers[0].backends[0].concurrency = 16; }},
+    {"one more backend", [](Report& report, Result&) { add_backend(report, "hip", "Other GPU"); }},
+};
+
+TEST_CASE("a healthy fleet passes, and fails with whichever one member spoilt in whichever way") {
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    std::mt19937 random(seed);
+    // One kind of node or two, of three members or more each, with or without GPUs.
+    const int first_kind = 3 + static_cast<int>(random() % 3);
+    const int members = first_kind + (seed % 2 == 0 ? 0 : 3);
+    auto reports = healthy(members, 1 + static_cast<int>(random() % 5), seed, 0.01);
+    for (int member = 0; member < members; ++member) {
+      if (member >= first_kind) reports[member].context.cpu = "Second CPU";
+      add_backend(reports[member], "serial");
+      if (seed % 3 == 0) add_backend(reports[member], "cuda", "Some GPU");
+    }
+    CAPTURE(seed);
+    REQUIRE(surveyed(reports).exit_code == ExitCode::ok);
+    for (const auto& spoil : spoils) {
+      auto spoilt = reports;
+      const std::size_t victim = random() % spoilt.size();
+      Report& report = spoilt[victim];
+      spoil.second(report, report.results[random() % report.results.size()]);
+      const Fleet fleet = surveyed(spoilt);
+      CAPTURE(spoil.first);
+      CHECK(fleet.exit_code != ExitCode::ok);
+      CHECK(exit_code_of(fleet.members[victim].findings) != ExitCode::ok);
+    }
+  }
+}
+
+TEST_CASE("a member that lacks a backend of its kind is named, and no other") {
+  auto reports = healthy(4, 2);
+  for (Report& report : reports) add_backend(report, "serial");
+  drop_backend(reports[3], "openmp");
+  const Fleet fleet = surveyed(reports);
+  REQUIRE(named(fleet, Problem::incomplete) == "node3");
+  CHECK(fleet.members[3].findings[0].message ==
+        "It ran nothing on openmp, unlike 3 of the 4 members of its kind.");
+  CHECK(fleet.exit_code == ExitCode::incomplete);
+}
+
+TEST_CASE("three nodes without a GPU are a kind of their own, beside more that have one") {
+  auto reports = healthy(7, 2);
+  for (Report& report : reports) add_backend(report, "serial");
+  for (const int member : {0, 1, 2, 3}) {
+    add_backend(reports[member], "cuda", "Some GPU");
+    drop_backend(reports[member], "openmp");
+  }
+  CHECK(surveyed(reports).exit_code == ExitCode::ok);
+}
+
+TEST_CASE("a member that is alone of its kind passes only by a floor on that backend") {
+  auto reports = healthy(4, 2);
+  for (Report& report : reports) add_backend(report, "serial");
+  reports[3].context.workers[0].backends[0].concurrency = 16;
+  CHECK(named(surveyed(reports), Problem::unjudged) == "node3");
+  CHECK(named(surveyed(reports, {{}, 0.1, {{"*/openmp/*", 1, {}}}}), Problem::unjudged) == "node3");
+  CHECK(surveyed(reports, {{}, 0.1, {{"*/serial/*", 1, {}}}}).exit_code == ExitCode::ok);
+}
+
+TEST_CASE("members that were all only validated pass, but not beside timed ones") {
+  auto reports = healthy(7, 2);
+  for (int member = 0; member < 7; ++member) {
+    for (Result& result : reports[member].results) drop_timing(result);
+    CHECK((surveyed(reports).exit_code == ExitCode::ok) == (member == 6));
+  }
 }
 
 TEST_CASE("healthy fleets are seldom accused, whatever their size and noise") {
@@ -118,13 +247,18 @@ TEST_CASE("times are compared only on like hardware and within a revision") {
   backend.name = "openmp";
   backend.concurrency = 4;
   const Fleet fleet = surveyed(reports);
-  CHECK(fleet.exit_code == ExitCode::ok);
+  CHECK(named(fleet, Problem::slow) == "");
+  CHECK(named(fleet, Problem::unjudged) == "node0, node1, node2, node3");
+  CHECK(fleet.exit_code == ExitCode::incomplete);
   CHECK(fleet.groups.size() == 4);
   CHECK(fleet.notes.size() == 3);
 }
 
 TEST_CASE("two members are too few to compare, and the verdict says so") {
-  CHECK(surveyed(healthy(2, 3)).summary == "Read 2 reports: none wrong. Speeds were not compared.");
+  const Fleet fleet = surveyed(healthy(2, 3));
+  CHECK(fleet.summary == "Read 2 reports: none wrong. Speeds were not compared.");
+  CHECK(fleet.exit_code == ExitCode::ok);
+  CHECK_FALSE(fleet.members[0].judged);
 }
 
 TEST_CASE("wrong, crashed, interrupted and short reports are named") {

@@ -73,6 +73,33 @@ class FleetTest(CliTest):
         self.assertEqual(fleet["groups"][0]["members"], 3)
         self.assertIn("1.json", self.gpukit("fleet", files[1], expect=2).stderr)
 
+    def test_a_killed_rerun_is_not_hidden_by_the_older_report(self):
+        files = self.nodes(3)
+        rerun = made_up.report([made_up.result(size=1, status="wrong")], host="n1", rank=1)
+        partial = self.write("reports/1.json.partial", {**rerun, "complete": False})
+        for arguments in (["reports"], files, files + [partial]):
+            fleet = self.gpukit_json("fleet", *arguments, expect=3)
+            self.assertEqual([[finding["problem"] for finding in member["findings"]]
+                              for member in fleet["members"] if member["rank"] == 1],
+                             [["wrong", "incomplete"], ["duplicate"]])
+        files[1].unlink()
+        self.gpukit("fleet", *files, expect=3)
+
+    def test_a_slow_member_that_a_stray_thread_count_leaves_alone_does_not_pass(self):
+        self.nodes(3)
+        alone = made_up.report([made_up.result(size=1, seconds=29e-9)], host="n3", rank=3)
+        alone["context"]["workers"][0]["backends"][1]["concurrency"] = 16
+        self.write("reports/3.json", alone)
+        self.assertEqual(problems(self.gpukit_json("fleet", "reports", expect=4)),
+                         {3: {"unjudged"}})
+
+    def test_no_rendering_calls_a_member_ok_that_had_nothing_to_be_held_to(self):
+        self.nodes(2)
+        self.gpukit("fleet", "reports", "-o", "fleet.json")
+        for form, word in (("table", " not compared  "), ("csv", ",not_compared,"),
+                           ("junit", "<skipped ")):
+            self.assertEqual(self.rendered(form).count(word), 2, form)
+
     def test_its_own_output_in_the_folder_is_no_member_and_a_report_is_never_overwritten(self):
         self.nodes(3)
         for _ in range(2):
