@@ -34,10 +34,10 @@ Row compared_row(const ComparedCase& compared, Detail detail) {
 Table compared_table(const Comparison& comparison, Detail detail) {
   Table table{"Cases",
               {{"case"},
-               {"old", ColumnKind::number, true},
-               {"new", ColumnKind::number, true},
+               {"old", ColumnKind::number},
+               {"new", ColumnKind::number},
                {"change", ColumnKind::number},
-               {"interval", ColumnKind::number},
+               {"interval", ColumnKind::number, true},
                {"verdict"},
                {"sees", ColumnKind::number},
                {"note"}}};

@@ -49,6 +49,17 @@ TEST_CASE("cases that differ in an option are no twins") {
   CHECK_FALSE(shows(text, "8.00x"));
 }
 
+TEST_CASE("a slower case keeps its old and new time, however narrow the terminal") {
+  Comparison comparison;
+  ComparedCase& slower = comparison.cases.emplace_back();
+  slower.id = "transform.scale/openmp/f32/250x251/tuned/layout=pitched";
+  slower.verdict = Verdict::slower;
+  slower.old_median_s = 1e-3;
+  slower.new_median_s = 2e-3;
+  slower.ratio = slower.ci_low = slower.ci_high = 2;
+  CHECK(shows(terminal_table(comparison, {false, 80}), "1.00 ms  2.00 ms   +100%"));
+}
+
 TEST_CASE("failures come last, each with its command, and colour only on request") {
   const std::string id = "reduce.sum/serial/f32/8/plain";
   const Report report = made_up::report(
