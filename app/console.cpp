@@ -10,7 +10,6 @@
 
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/report/escape.hpp"
 
 namespace gpukit {
 namespace {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gpukit/io/text.hpp"
 
@@ -41,18 +42,13 @@ std::string examples_help(const std::vector<Example>& examples) {
 std::string labelled_lines(const std::string& label, const std::string& text, std::size_t indent,
                            int width) {
   const std::size_t limit = std::max<std::size_t>(std::min(width, 110), indent + 30);
-  std::string lines;
-  std::string line = label;
-  for (const std::string& word : split(trimmed(text), ' ')) {
-    const bool label_too_long = lines.empty() && line == label && label.size() + 2 > indent;
-    if (label_too_long || (line.size() > indent && line.size() + 1 + word.size() > limit)) {
-      lines += line + '\n';
-      line.clear();
-    }
-    line.resize(std::max(line.size() + 1, indent), ' ');
-    line += word;
+  const bool label_fits = text_width(label) + 2 <= indent;
+  std::string lines = label_fits ? "" : label + '\n';
+  std::string lead = label_fits ? label : "";
+  for (const std::string_view line : wrapped(trimmed(text), limit - indent)) {
+    lines += fmt::format("{:{}}{}\n", std::exchange(lead, ""), indent, line);
   }
-  return lines + line + '\n';
+  return lines;
 }
 
 std::string program_help(const std::vector<Command>& commands, int width) {

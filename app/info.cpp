@@ -4,7 +4,6 @@
 #include "console.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/run/context.hpp"
 #include "help.hpp"

@@ -8,7 +8,6 @@
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/report/escape.hpp"
 #include "help.hpp"
 #include "selection.hpp"
 

@@ -107,7 +107,7 @@ void note_missing_ceilings(const Setup& setup) {
 
 Report empty_report(const std::string& command, const Setup& setup) {
   Report report;
-  report.config_json = resolved_config(setup.plan);
+  report.config = resolved_config(setup.plan);
   Context& context = report.context = describe_context(setup.workers, setup.placement);
   context.command = command;
   context.cache = setup.plan.settings.sampling.cache;

@@ -4,7 +4,8 @@ set(json nlohmann_json::nlohmann_json)
 
 gpukit_library(core)
 
-gpukit_library(io USES core LINK ${json} fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(io USES core LINK ${json} $<BUILD_INTERFACE:BoostMath::headers> fmt::fmt
+  FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 

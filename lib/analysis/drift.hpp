@@ -12,7 +12,7 @@ namespace gpukit {
 /// One case in two runs, in seconds.
 struct UnpairedCase {
   std::string id;
-  double threshold = 0.05;
+  double threshold = default_threshold;
   std::vector<double> old_rounds;
   std::vector<double> new_rounds;
   double old_best_s = 0;  ///< What the case takes when nothing disturbs it, as is `new_best_s`.

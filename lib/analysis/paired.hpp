@@ -14,7 +14,7 @@ namespace gpukit {
 
 struct PairedCase {
   std::string id;
-  double threshold = 0.05;
+  double threshold = default_threshold;
 };
 
 /// One case's turn in a round: both builds, one straight after the other.

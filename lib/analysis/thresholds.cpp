@@ -1,25 +1,30 @@
 // The smallest change that matters, case by case.
 #include "gpukit/analysis/thresholds.hpp"
 
-#include <algorithm>
-
-#include "gpukit/io/text.hpp"
-
 namespace gpukit {
 
+Thresholds::Thresholds(double otherwise, const std::vector<std::pair<std::string, double>>& by_glob)
+    : otherwise(otherwise) {
+  std::vector<std::string> texts;
+  for (const auto& [glob, value] : by_glob) {
+    texts.push_back(glob);
+    values.push_back(value);
+  }
+  globs = GlobSet(std::move(texts));
+}
+
 double threshold_of(const Thresholds& thresholds, std::string_view id) {
-  const auto match = std::find_if(thresholds.by_glob.rbegin(), thresholds.by_glob.rend(),
-                                  [&](const auto& rule) { return glob_matches(rule.first, id); });
-  return match == thresholds.by_glob.rend() ? thresholds.otherwise : match->second;
+  const std::vector<std::size_t> matches = thresholds.globs.matching(id);
+  return matches.empty() ? thresholds.otherwise : thresholds.values[matches.back()];
 }
 
 std::vector<std::string> unused_globs(const Thresholds& thresholds,
                                       const std::vector<std::string>& ids) {
-  std::vector<std::string> unused;
-  for (const auto& rule : thresholds.by_glob) {
-    const auto matches = [&](const std::string& id) { return glob_matches(rule.first, id); };
-    if (std::none_of(ids.begin(), ids.end(), matches)) unused.push_back(rule.first);
+  std::vector<std::string> unused = thresholds.globs.globs();
+  for (const std::string& id : ids) {
+    for (const std::size_t match : thresholds.globs.matching(id)) unused[match].clear();
   }
+  std::erase(unused, "");
   return unused;
 }
 

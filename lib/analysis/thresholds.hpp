@@ -6,11 +6,19 @@
 #include <utility>
 #include <vector>
 
+#include "gpukit/documents/comparison.hpp"
+#include "gpukit/io/glob.hpp"
+
 namespace gpukit {
 
 struct Thresholds {
-  double otherwise = 0.05;
-  std::vector<std::pair<std::string, double>> by_glob = {};  ///< The last that matches wins.
+  /// Of the globs in `by_glob`, the last that matches wins.
+  Thresholds(double otherwise = default_threshold,
+             const std::vector<std::pair<std::string, double>>& by_glob = {});
+
+  double otherwise;
+  GlobSet globs;
+  std::vector<double> values;  ///< One for each glob.
 };
 
 double threshold_of(const Thresholds& thresholds, std::string_view id);

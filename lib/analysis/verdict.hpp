@@ -20,7 +20,7 @@ inline constexpr int min_gate_rounds = 3;
 
 /// What a change has to clear.
 struct Bar {
-  double threshold = 0.05;
+  double threshold = default_threshold;
   std::size_t cases = 1;  ///< How many cases share `false_alarm_rate`.
   double drift = 0;       ///< A change up to this is put down to the machine, however clear it is.
 };

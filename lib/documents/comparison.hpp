@@ -11,6 +11,9 @@
 
 namespace gpukit {
 
+/// The smallest change in time that matters, where the user names none.
+inline constexpr double default_threshold = 0.05;
+
 inline constexpr int comparison_schema_version = 1;
 
 enum class Verdict { slower, faster, same, inconclusive, missing, added, failed };
@@ -29,7 +32,7 @@ struct ComparedCase {
   std::optional<double> best_ratio;  ///< That of the best times; only `compare` gives it.
   std::optional<double> old_median_s;
   std::optional<double> new_median_s;
-  double threshold = 0.05;
+  double threshold = default_threshold;
   std::optional<double> detectable_change;  ///< The smallest slowdown that could have been seen.
   int rounds = 0;
   std::string message;

@@ -70,7 +70,7 @@ void PartialReport::append(const std::string& json) {
   if (::ftruncate(file.descriptor(), static_cast<off_t>(tail_offset_ + partial_tail.size())) == 0) {
     write_from(file, tail_offset_, partial_tail);
   }
-  throw Error("cannot write '" + without_controls(path_) + "': " + cause);
+  throw Error("cannot write '" + printable(path_) + "': " + cause);
 }
 
 }  // namespace gpukit

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/io/json_writer.hpp"
 #include "gpukit/protocol/message.hpp"
 
 namespace gpukit {
@@ -102,7 +103,7 @@ struct MissedExpectation {
 struct Report {
   bool complete = false;
   Context context;
-  std::string config_json = "{}";  ///< The resolved config; only `lib/plan` looks inside.
+  JsonTree config;  ///< The resolved config; only `lib/plan` looks inside.
   std::vector<Result> results;
   std::vector<Ceiling> ceilings;
   std::vector<ComputeCeiling> compute_ceilings;

@@ -117,7 +117,7 @@ void write_head(JsonWriter& json, const Report& report, bool complete) {
   field("schema_version", report_schema_version);
   field("complete", complete);
   field("context", report.context);
-  JsonDocument(report.config_json, "config").root().copy_to(json.key("config"));
+  json.key("config").tree(report.config);
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
@@ -161,7 +161,8 @@ std::string partial_head(const Report& report) {
   JsonWriter json;
   write_head(json, report, false);
   json.key("results").begin_array();
-  return json.take() + "\n";
+  const std::string whole = json.take();
+  return whole.substr(0, whole.rfind(']')) + "\n";
 }
 
 std::string partial_line(const Result& result) {
@@ -180,7 +181,7 @@ Report report_from_json(const JsonValue& json) {
   if (const auto config = object.find("config")) {
     JsonWriter copy;
     config->copy_to(copy);
-    report.config_json = copy.take();
+    report.config = copy.finish();
   }
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);

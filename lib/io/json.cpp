@@ -25,9 +25,9 @@ constexpr std::size_t longest_key_shown = 40;
   member.key.fail("duplicate key " + in_quotes(member.name) + "; keep only one");
 }
 
-bool is_strict_integer(std::string_view word) {
-  if (word.starts_with('-')) word.remove_prefix(1);
-  return !word.starts_with('0') && word.find_first_not_of("0123456789") == std::string_view::npos;
+bool reads_as(std::string_view word, auto& value) {
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return error == std::errc() && stop == word.data() + word.size();
 }
 
 }  // namespace
@@ -104,9 +104,11 @@ void JsonValue::copy_to(JsonWriter& writer) const {
   } else if (is_missing()) {
     writer.null();
   } else if (same_name(source(), "true") || same_name(source(), "false")) {
-    writer.raw(folded(source()));
-  } else if (is_strict_integer(source())) {
-    writer.raw(source());  // A seed or an i64 has more digits than a double keeps.
+    writer.boolean(same_name(source(), "true"));
+  } else if (std::uint64_t natural = 0; reads_as(source(), natural)) {
+    writer.natural(natural);  // A seed or an i64 has more digits than a double keeps.
+  } else if (std::int64_t integer = 0; reads_as(source(), integer)) {
+    writer.integer(integer);
   } else {
     writer.real(real());
   }
@@ -124,7 +126,7 @@ std::string JsonValue::path() const {
     } else if (i % 2 == 1) {
       const std::string_view key = values[i - 1].source();
       if (!path.empty()) path += '.';
-      path += without_controls(key.substr(1, std::min(key.size() - 2, longest_key_shown)));
+      path += printable(key.substr(1, std::min(key.size() - 2, longest_key_shown)));
     }
     parent = values[i];
   }

@@ -16,22 +16,12 @@ bool needs_no_escape(std::string_view text) {
 
 }  // namespace
 
-void append_json_string(std::string& json, std::string_view text) {
-  if (needs_no_escape(text)) {
-    json += '"';
-    json += text;
-    json += '"';
-  } else {
-    json += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  }
-}
-
 std::string decode_json_string(std::string_view literal) {
   const std::string_view content = literal.substr(1, literal.size() - 2);
   if (needs_no_escape(content)) return std::string(content);
   try {
-    return nlohmann::json::parse(literal.begin(), literal.end()).get<std::string>();
-  } catch (const nlohmann::json::exception& error) {
+    return nlohmann::ordered_json::parse(literal.begin(), literal.end()).get<std::string>();
+  } catch (const nlohmann::ordered_json::exception& error) {
     const std::string_view cause = error.what();
     if (cause.find("ill-formed UTF-8") != std::string_view::npos) {
       throw InputError("this text is not UTF-8; save the file as UTF-8 or UTF-16");

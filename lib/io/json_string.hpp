@@ -6,9 +6,6 @@
 
 namespace gpukit {
 
-/// Bytes that are not UTF-8 become U+FFFD.
-void append_json_string(std::string& json, std::string_view text);
-
 /// The text that a literal, quotes included, stands for. Throws `InputError`.
 std::string decode_json_string(std::string_view literal);
 

@@ -1,68 +1,89 @@
-// Writes strict JSON as a stream, with no tree in between.
+// Builds strict JSON with nlohmann/json.
 #include "gpukit/io/json_writer.hpp"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
-
-#include "gpukit/io/json_string.hpp"
-#include "gpukit/io/numbers.hpp"
+#include <vector>
 
 namespace gpukit {
 
+using Json = nlohmann::ordered_json;
+
+struct JsonStorage {
+  Json root;
+  std::vector<Json*> open;  ///< Only the innermost grows, so none of these moves.
+  std::string key;
+
+  Json& add(Json value) {
+    if (open.empty()) return root = std::move(value);
+    if (open.back()->is_array()) return open.back()->emplace_back(std::move(value));
+    // `emplace` would search the earlier keys, and an export has a key for each case.
+    return open.back()->get_ref<Json::object_t&>().emplace_back(key, std::move(value)).second;
+  }
+};
+
+namespace {
+
+/// `dump` indents every level or none, and a line for each sample would double a report's size.
+void append_lines(std::string& text, const Json& value, std::size_t levels, std::size_t indent) {
+  if (levels == 0 || !value.is_structured() || value.empty()) {
+    text += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  text += value.is_array() ? '[' : '{';
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    text.append(member == value.begin() ? "\n" : ",\n").append(indent + 2, ' ');
+    if (value.is_object()) {
+      append_lines(text, member.key(), 0, 0);
+      text += ": ";
+    }
+    append_lines(text, *member, levels - 1, indent + 2);
+  }
+  text.append("\n").append(indent, ' ') += value.is_array() ? ']' : '}';
+}
+
+}  // namespace
+
+std::string JsonTree::text(std::size_t levels) const {
+  std::string text = storage_ ? "" : "{}";
+  if (storage_) append_lines(text, storage_->root, levels, 0);
+  if (levels > 0) text += '\n';
+  return text;
+}
+
+JsonWriter::JsonWriter(std::size_t levels)
+    : storage_(std::make_shared<JsonStorage>()), levels_(levels) {}
+
+void JsonWriter::begin_object() { storage_->open.push_back(&storage_->add(Json::object())); }
+void JsonWriter::begin_array() { storage_->open.push_back(&storage_->add(Json::array())); }
+void JsonWriter::end_object() { storage_->open.pop_back(); }
+
 JsonWriter& JsonWriter::key(std::string_view name) {
-  string(name);
-  text_ += levels_ > 0 ? ": " : ":";
-  after_key_ = true;
+  storage_->key = name;
   return *this;
 }
 
-void JsonWriter::string(std::string_view text) {
-  separate();
-  append_json_string(text_, text);
+void JsonWriter::real(double value) {
+  // Without `.0`, so that a script which takes a whole number for an integer keeps working.
+  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+  storage_->add(is_whole ? Json(static_cast<std::int64_t>(value)) : Json(value));
 }
 
-void JsonWriter::real(double value) { raw(std::isfinite(value) ? number_text(value) : "null"); }
+void JsonWriter::string(std::string_view text) { storage_->add(text); }
+void JsonWriter::integer(std::int64_t value) { storage_->add(value); }
+void JsonWriter::natural(std::uint64_t value) { storage_->add(value); }
+void JsonWriter::boolean(bool value) { storage_->add(value); }
+void JsonWriter::null() { storage_->add(nullptr); }
 
-void JsonWriter::integer(std::int64_t value) { raw(std::to_string(value)); }
-
-void JsonWriter::raw(std::string_view json) {
-  separate();
-  text_ += json;
+void JsonWriter::tree(const JsonTree& value) {
+  storage_->add(value.storage_ ? value.storage_->root : Json::object());
 }
 
-std::string JsonWriter::take() {
-  if (levels_ > 0) text_ += '\n';
-  return std::move(text_);
-}
-
-void JsonWriter::open(char bracket) {
-  separate();
-  text_ += bracket;
-  ++depth_;
-  first_ = true;
-}
-
-void JsonWriter::close(char bracket) {
-  if (!first_ && depth_ <= levels_) break_line(depth_ - 1);
-  text_ += bracket;
-  --depth_;
-  first_ = false;
-}
-
-void JsonWriter::separate() {
-  if (std::exchange(after_key_, false)) return;
-  if (!first_) text_ += ',';
-  if (depth_ > 0 && depth_ <= levels_) {
-    break_line(depth_);
-  } else if (!first_ && levels_ > 0) {
-    text_ += ' ';
-  }
-  first_ = false;
-}
-
-void JsonWriter::break_line(std::size_t depth) {
-  text_ += '\n';
-  text_.append(2 * depth, ' ');
+JsonTree JsonWriter::finish() {
+  JsonTree tree;
+  tree.storage_ = std::move(storage_);
+  return tree;
 }
 
 }  // namespace gpukit

@@ -1,47 +1,54 @@
-// Writes strict JSON as a stream, with no tree in between.
+// Builds strict JSON with nlohmann/json, which is slow to compile and so stays out of this header.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace gpukit {
 
+struct JsonStorage;
+
+/// A finished JSON value, at first an empty object. Copies share it.
+class JsonTree {
+ public:
+  /// The outer `levels` of containers get a line for each member, and deeper ones stay on one line.
+  /// Bytes that are not UTF-8 become U+FFFD. It ends in a newline unless `levels` is 0.
+  [[nodiscard]] std::string text(std::size_t levels = 0) const;
+
+ private:
+  friend class JsonWriter;
+  std::shared_ptr<const JsonStorage> storage_;
+};
+
 class JsonWriter {
  public:
-  /// The outer `levels` of containers get a line for each member; deeper ones stay on one line.
-  explicit JsonWriter(std::size_t levels = 0) : levels_(levels) {}
+  /// `levels` is for `take`, as in `JsonTree::text`.
+  explicit JsonWriter(std::size_t levels = 0);
 
-  void begin_object() { open('{'); }
-  void end_object() { close('}'); }
-  void begin_array() { open('['); }
-  void end_array() { close(']'); }
+  void begin_object();
+  void end_object();
+  void begin_array();
+  void end_array() { end_object(); }
   JsonWriter& key(std::string_view name);
 
-  /// Bytes that are not UTF-8 become U+FFFD.
   void string(std::string_view text);
   /// NaN and the infinities become null.
   void real(double value);
   void integer(std::int64_t value);
-  void boolean(bool value) { raw(value ? "true" : "false"); }
-  void null() { raw("null"); }
-  /// A value that is JSON already.
-  void raw(std::string_view json);
+  void natural(std::uint64_t value);
+  void boolean(bool value);
+  void null();
+  void tree(const JsonTree& value);
 
-  /// What was written. It ends in a newline unless it is all on one line.
-  std::string take();
+  /// Either ends the writing, and closes whatever is still open.
+  JsonTree finish();
+  std::string take() { return finish().text(levels_); }
 
  private:
-  void open(char bracket);
-  void close(char bracket);
-  void separate();
-  void break_line(std::size_t depth);
-
-  std::string text_;
+  std::shared_ptr<JsonStorage> storage_;
   std::size_t levels_;
-  std::size_t depth_ = 0;
-  bool first_ = true;  ///< Nothing stands in the open container yet.
-  bool after_key_ = false;
 };
 
 }  // namespace gpukit

@@ -24,7 +24,7 @@ namespace {
 constexpr int most_links = 40;
 
 std::string cannot_write(const std::string& path, const std::string& cause) {
-  return fmt::format("cannot write '{}': {}", without_controls(path), cause);
+  return fmt::format("cannot write '{}': {}", printable(path), cause);
 }
 
 /// With its closing slash, or empty for the working folder.

@@ -143,27 +143,10 @@ bool glob_matches(std::string_view glob, std::string_view text) {
 
 bool is_glob(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }
 
-std::string without_controls(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool is_c1 =
-        byte == 0xC2 && i + 1 < text.size() && (static_cast<unsigned char>(text[i + 1]) < 0xA0);
-    if (is_c1) {
-      result += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++i]));
-    } else if (byte < 0x20 || byte == 0x7F) {
-      result += fmt::format("\\x{:02x}", byte);
-    } else {
-      result += text[i];
-    }
-  }
-  return result;
-}
-
 std::string in_quotes(std::string_view text) {
   std::size_t kept = std::min(text.size(), longest_quote);
   while (kept > 0 && kept < text.size() && is_continuation(text[kept])) --kept;
-  return "'" + without_controls(text.substr(0, kept)) + (kept < text.size() ? "...'" : "'");
+  return "'" + printable(text.substr(0, kept)) + (kept < text.size() ? "...'" : "'");
 }
 
 std::string unknown_name(std::string_view noun, std::string_view name,
@@ -177,7 +160,7 @@ std::string unknown_name(std::string_view noun, std::string_view name,
     listed.resize(most_names_listed);
     listed.emplace_back("...");
   }
-  return message + " Accepted: " + without_controls(joined(listed));
+  return message + " Accepted: " + printable(joined(listed));
 }
 
 bool same_name(std::string_view a, std::string_view b) {

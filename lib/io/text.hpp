@@ -28,8 +28,20 @@ std::string joined(const std::vector<std::string>& pieces, std::string_view sepa
 bool glob_matches(std::string_view glob, std::string_view text);
 bool is_glob(std::string_view text);
 
-/// With control characters spelt out, so that a terminal does not obey them.
-std::string without_controls(std::string_view text);
+bool is_utf8(std::string_view text);
+
+/// Valid UTF-8 on one line. Control characters, invalid bytes and the marks that reorder text are
+/// spelt out, as in `\n`, `\x1b` and `\u202e`, so a terminal shows them instead of obeying them.
+std::string printable(std::string_view text);
+
+/// As `printable`, but line breaks stay and tabs become spaces.
+std::string printable_lines(std::string_view text);
+
+/// In characters.
+std::size_t text_width(std::string_view text);
+
+/// One line, broken at spaces into at least one. A word longer than `width` stays whole.
+std::vector<std::string_view> wrapped(std::string_view line, std::size_t width);
 
 /// A user's text inside a message: in single quotes, cut if long, and without controls.
 std::string in_quotes(std::string_view text);

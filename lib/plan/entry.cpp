@@ -77,8 +77,10 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "threads") {
     entry.threads.clear();
     for (const Given& range : listed(values)) entry.threads.push_back(range.parse(parse_threads));
-  } else if (key == "exclude") {
-    for (const Given& glob : listed(values)) entry.excludes.push_back(glob.text());
+  } else if (key == "exclude" && !values.empty()) {
+    std::vector<std::string> globs;
+    for (const Given& glob : listed(values)) globs.push_back(glob.text());
+    entry.excludes.push_back(std::make_shared<GlobSet>(std::move(globs)));
   }
 }
 
@@ -148,8 +150,7 @@ void add_assignments(Entry& entry, const Given& use) {
   }
   for (const std::string& assignment : assignments) {
     const auto [name, value] = use.part(assignment).parse(split_assignment);
-    param_named(entry, use.part(name))
-        .values.emplace_back("--set " + without_controls(name), value);
+    param_named(entry, use.part(name)).values.emplace_back("--set " + printable(name), value);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/io/glob.hpp"
 #include "gpukit/plan/given.hpp"
 #include "gpukit/plan/selection.hpp"
 #include "gpukit/plan/shapes.hpp"
@@ -47,7 +48,7 @@ struct Entry {
   Choices<MemoryKind> memories;
   std::vector<ThreadRange> threads;
   std::map<std::string, GivenParam> params;
-  std::vector<std::string> excludes;
+  std::vector<std::shared_ptr<const GlobSet>> excludes;  ///< Shared, as many entries may get them.
 
   bool is_one_case = false;  ///< From a case id, which leaves nothing to a config's defaults.
   bool is_built_in = false;

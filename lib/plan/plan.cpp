@@ -35,9 +35,9 @@ bool filter_takes(const Given& pattern, const Match& match) {
   return glob_matches(pattern.text(), name) || same_name(pattern.text(), name);
 }
 
-bool is_excluded(const Case& spec, const Texts& globs) {
-  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
-    return glob_matches(glob, spec.id) || glob_matches(glob, spec.workload);
+bool is_excluded(const Case& spec, const decltype(Entry::excludes)& sets) {
+  return std::any_of(sets.begin(), sets.end(), [&](const auto& globs) {
+    return !globs->matching(spec.id).empty() || !globs->matching(spec.workload).empty();
   });
 }
 
@@ -57,7 +57,7 @@ void check_params(const Entry& entry, const std::vector<Match>& matches) {
 /// An entry whose cases are counted, but not yet made.
 struct CountedEntry {
   std::vector<Sweep> sweeps;
-  Texts excludes;
+  decltype(Entry::excludes) excludes;
   std::optional<Given> dim;
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/io/json_writer.hpp"
 #include "gpukit/plan/selection.hpp"
 
 namespace gpukit {
@@ -55,8 +56,8 @@ struct Plan {
 /// Throws `InputError`.
 Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues);
 
-/// For `Report::config_json`: a config with no glob, range or default left, and the same case ids.
-std::string resolved_config(const Plan& plan);
+/// For `Report::config`: a config with no glob, range or default left, and the same case ids.
+JsonTree resolved_config(const Plan& plan);
 
 /// The first catalogue with both the backend and the workload of `spec`.
 std::optional<std::size_t> worker_for(const Case& spec, const std::vector<Catalogue>& catalogues);

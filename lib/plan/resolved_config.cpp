@@ -6,40 +6,31 @@
 #include <set>
 #include <utility>
 
-#include "gpukit/io/json_string.hpp"
 #include "gpukit/plan/plan.hpp"
 #include "gpukit/plan/settings_json.hpp"
+#include "gpukit/protocol/codec.hpp"
 
 namespace gpukit {
 namespace {
 
-/// The values of one axis, each as JSON. Empty for a parameter that the workload lacks.
-using Cell = std::vector<std::string>;
+/// The values of one axis. Empty for a parameter that the workload lacks.
+using Cell = std::vector<ParamValue>;
 /// A cell for each axis, slowest first: the leading keys, the parameters, the trailing keys.
 using Row = std::vector<Cell>;
 
 constexpr auto leading_keys = names("workload", "backend", "dtype");
 constexpr auto trailing_keys = names("layout", "memory", "threads", "shape", "variant");
 
-Cell text_cell(std::string_view text) {
-  Cell cell(1);
-  append_json_string(cell[0], text);
-  return cell;
-}
-
-Cell param_cell(const Params& params, const std::string& name) {
-  const auto param = params.find(name);
-  if (param == params.end()) return {};
-  const std::string text = to_text(param->second);
-  return std::holds_alternative<std::string>(param->second) ? text_cell(text) : Cell{text};
-}
+Cell text_cell(std::string_view text) { return {std::string(text)}; }
 
 Row row_of(const Case& spec, const std::set<std::string>& param_names) {
   Row row{text_cell(spec.workload), text_cell(spec.backend), text_cell(name_of(spec.dtype))};
-  for (const std::string& name : param_names) row.push_back(param_cell(spec.params, name));
+  for (const std::string& name : param_names) {
+    row.push_back(spec.params.contains(name) ? Cell{spec.params.at(name)} : Cell{});
+  }
   row.insert(row.end(),
              {text_cell(name_of(spec.layout)), text_cell(name_of(spec.memory)),
-              spec.threads == 0 ? text_cell("default") : Cell{std::to_string(spec.threads)},
+              spec.threads == 0 ? text_cell("default") : Cell{std::int64_t{spec.threads}},
               text_cell(shape_text(spec.shape)), text_cell(name_of(spec.variant))});
   return row;
 }
@@ -64,11 +55,8 @@ std::vector<Row> merged_along(std::vector<Row> rows, std::size_t axis) {
 }
 
 void write_cell(JsonWriter& json, std::string_view key, const Cell& cell) {
-  if (cell.empty()) return;
-  json.key(key);
-  if (cell.size() > 1) json.begin_array();
-  for (const std::string& value : cell) json.raw(value);
-  if (cell.size() > 1) json.end_array();
+  if (cell.size() == 1) write_json(json.key(key), cell[0]);
+  if (cell.size() > 1) write_json(json.key(key), cell);
 }
 
 void write_row(JsonWriter& json, const Row& row, const std::set<std::string>& param_names) {
@@ -84,7 +72,7 @@ void write_row(JsonWriter& json, const Row& row, const std::set<std::string>& pa
 
 }  // namespace
 
-std::string resolved_config(const Plan& plan) {
+JsonTree resolved_config(const Plan& plan) {
   std::set<std::string> param_names;
   for (const PlannedCase& planned : plan.cases) {
     for (const auto& param : planned.spec.params) param_names.insert(param.first);
@@ -103,7 +91,7 @@ std::string resolved_config(const Plan& plan) {
   for (const Row& row : rows) write_row(json, row, param_names);
   json.end_array();
   json.end_object();
-  return json.take();
+  return json.finish();
 }
 
 }  // namespace gpukit

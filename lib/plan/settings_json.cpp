@@ -131,7 +131,7 @@ void apply_settings(Settings& settings, const Selection& flags) {
 void write_settings(JsonWriter& json, const Settings& settings) {
   json.key("rounds").integer(settings.rounds);
   if (settings.min_duration_s) json.key("min_duration").real(*settings.min_duration_s);
-  json.key("seed").raw(std::to_string(settings.seed));
+  json.key("seed").natural(settings.seed);
   json.key("timeout").real(settings.timeout_s);
   json.key("budget").real(settings.sampling.budget_s);
   write_fraction(json.key("precision"), settings.sampling.precision);

@@ -45,7 +45,7 @@ Length parse_length(std::string_view text) {
           "{} is ambiguous: the suffix may mean 1e{} or 2^{}{}. Write the elements, as in 1e{} or "
           "2^{}, or the bytes, as in {}{}iB",
           in_quotes(text), power / 10 * 3, power, unit.size() == 1 ? ", of elements or bytes" : "",
-          power / 10 * 3, power, without_controls(number), "KMGT"[power / 10 - 1]));
+          power / 10 * 3, power, printable(number), "KMGT"[power / 10 - 1]));
     }
   }
   const std::vector<std::int64_t> extents = parse_extents(text);

@@ -11,17 +11,17 @@ namespace gpukit {
 void write_json(JsonWriter& json, bool value) { json.boolean(value); }
 void write_json(JsonWriter& json, int value) { json.integer(value); }
 void write_json(JsonWriter& json, std::int64_t value) { json.integer(value); }
-void write_json(JsonWriter& json, std::uint64_t value) { json.raw(std::to_string(value)); }
+void write_json(JsonWriter& json, std::uint64_t value) { json.natural(value); }
 void write_json(JsonWriter& json, double value) { json.real(value); }
 void write_json(JsonWriter& json, const std::string& value) { json.string(value); }
 void write_json(JsonWriter& json, ExitCode value) { json.integer(static_cast<int>(value)); }
 
 void write_json(JsonWriter& json, const ParamValue& value) {
   const double* real = std::get_if<double>(&value);
-  if (std::holds_alternative<std::string>(value) || (real != nullptr && !std::isfinite(*real))) {
+  if (real != nullptr && !std::isfinite(*real)) {
     json.string(to_text(value));
   } else {
-    json.raw(to_text(normalized(value)));
+    std::visit([&](const auto& held) { write_json(json, held); }, normalized(value));
   }
 }
 

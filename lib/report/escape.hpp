@@ -6,14 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "gpukit/io/text.hpp"
+
 namespace gpukit {
-
-/// Valid UTF-8 on one line. Control characters, invalid bytes and the marks that reorder text are
-/// spelt out, as in `\n`, `\x1b` and `\u202e`, so a terminal shows them instead of obeying them.
-std::string printable(std::string_view text);
-
-/// As `printable`, but line breaks stay and tabs become spaces.
-std::string printable_lines(std::string_view text);
 
 /// For the content or a quoted attribute of an XML or HTML element. Line breaks survive in both.
 std::string escape_markup(std::string_view text);

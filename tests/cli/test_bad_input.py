@@ -115,7 +115,7 @@ class PastTheLimits(InputTest):
         os.truncate(self.write("r.json", REPORT), (1 << 30) + 1)
         self.assert_refused("1 GiB", "report", "r.json")
         self.assert_refused("1 GiB", "compare", "r.json", "r.json")
-        self.assert_refused("binary", "report", "/dev/zero")
+        self.assert_refused("not JSON", "report", self.write("r.json", bytes(100)))
 
     def test_nesting_over_64(self):
         self.assert_config_refused("64", '{"cases": ' + "[" * 500_000)

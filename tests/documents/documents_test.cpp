@@ -34,11 +34,14 @@ Report gbench_with(const std::string& rows) {
 
 TEST_CASE("each kind of document is told by its content, and comes back as it was written") {
   Report report;
-  report.config_json = R"({"seed":18446744073709551615})";
+  JsonWriter config;
+  config.begin_object();
+  config.key("seed").natural(UINT64_MAX);
+  report.config = config.finish();
   report.context.tags = {{"Node", "<a>\n"}, {"node", ""}};
   report.results = {timed_result("a"), timed_result("b")};
   CHECK(to_json(report_in(to_json(report))) == to_json(report));
-  CHECK(report_in(to_json(report)).config_json == report.config_json);
+  CHECK(report_in(to_json(report)).config.text() == R"({"seed":18446744073709551615})");
 
   Comparison comparison;
   comparison.exit_code = ExitCode::wrong;

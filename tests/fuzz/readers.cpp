@@ -43,7 +43,7 @@ std::string resolve(const Selection& flags) {
     const Case& last = plan.cases.back().spec;
     must_hold(parse_case_id(last.id, catalogues[0].workloads) == last, "an id names another case");
   }
-  return resolved_config(plan);
+  return resolved_config(plan).text();
 }
 
 std::string resolve_text(const std::string& config) {

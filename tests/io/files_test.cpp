@@ -17,7 +17,7 @@ TEST_CASE("a file may reach its limit, but not pass it") {
   const std::string full(config_limit.bytes, ' ');
   CHECK(read_input(scratch.save("a", full), config_limit).size() == full.size());
   CHECK_REFUSED(read_input(scratch.save("a", full + " "), config_limit), "limit is 1 MiB");
-  CHECK_REFUSED(read_input("/dev/zero", report_limit), "binary");
+  CHECK_REFUSED(read_input("/dev/zero", config_limit), "limit is 1 MiB");
   CHECK_REFUSED(read_input(scratch.path("none"), config_limit), "No such file");
   CHECK_REFUSED(read_input(scratch.path(""), config_limit), "directory");
 }

@@ -55,7 +55,9 @@ TEST_CASE("a syntax error names its line, its column and the cause") {
   CHECK_REFUSED(strict(" \n"), "empty");
   CHECK_REFUSED(strict("```json\n{}\n```"), "Markdown fence");
   CHECK_REFUSED(strict("<html>"), "not JSON");
-  CHECK_REFUSED(strict("\x1F\x8B\x08"), "compressed");
+  CHECK_REFUSED(strict("\x1F\x8B\x08"), "not JSON: it starts with '\\x1f\\x8b");
+  CHECK_REFUSED(strict(utf16(u"[\"\xD800\"]", false)), "not text");
+  CHECK_REFUSED(strict(utf16(u"[1]", true) + "]"), "truncated");
 }
 
 TEST_CASE("a file cut at any byte is called truncated") {
@@ -94,12 +96,14 @@ TEST_CASE("the writer gives strict JSON for any value") {
   json.key("list").begin_array();
   json.real(NAN);
   json.real(1e-7);
+  json.real(120);
   json.integer(INT64_MIN);
+  json.natural(UINT64_MAX);
   json.end_array();
   json.end_object();
   CHECK(json.take() ==
-        "{\n  \"text\": \"\\\"\\\\\\n\xEF\xBF\xBD\",\n  \"list\": [null, 1e-07, "
-        "-9223372036854775808]\n}\n");
+        "{\n  \"text\": \"\\\"\\\\\\n\xEF\xBF\xBD\",\n  \"list\": [null,1e-07,120,"
+        "-9223372036854775808,18446744073709551615]\n}\n");
 }
 
 }  // namespace gpukit

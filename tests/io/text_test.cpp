@@ -1,6 +1,9 @@
 // Names, globs and numbers as people type them.
 #include "gpukit/io/text.hpp"
 
+#include <random>
+
+#include "gpukit/io/glob.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "support.hpp"
 
@@ -14,6 +17,45 @@ TEST_CASE("a glob matches the whole text, in any case, across slashes") {
   CHECK_FALSE(glob_matches("reduce", "reduce.sum"));
   CHECK_FALSE(glob_matches("?", ""));
   CHECK_FALSE(glob_matches("*a*a*a*a*a*a*a*a*a*a*a*a*b", std::string(2000, 'a')));
+}
+
+TEST_CASE("a set of globs matches what each glob does") {
+  std::mt19937 random(1);
+  const auto word = [&](std::string_view letters) {
+    std::string text(random() % 7, ' ');
+    for (char& c : text) c = letters[random() % letters.size()];
+    return text;
+  };
+  std::vector<std::string> globs(300);
+  for (std::string& glob : globs) glob = word("aAb/ **?");
+  const GlobSet set(globs);
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string text = word("aBb/ ");
+    std::vector<std::size_t> expected;
+    for (std::size_t i = 0; i < globs.size(); ++i) {
+      if (glob_matches(globs[i], text)) expected.push_back(i);
+    }
+    CHECK(set.matching(text) == expected);
+  }
+}
+
+TEST_CASE("an id is held against a few of 2,000 globs, however much they share") {
+  std::vector<std::string> globs;
+  for (int i = 1000; i < 1500; ++i) {
+    const std::string n = std::to_string(i);
+    globs.insert(globs.end(), {"*/" + n + "/*", "transform.scale/serial/f32/*/alpha=" + n,
+                               "transform.scale/serial/f32/" + n + "/tuned", "*/f?2/" + n + "*"});
+  }
+  const GlobSet set(globs);
+  CHECK(set.candidates("transform.scale/serial/f32/1234/tuned/alpha=1499").size() == 4);
+  CHECK(set.candidates("transform.scale/serial/f32/77/tuned").empty());
+}
+
+TEST_CASE("lines break at spaces, and a long word stays whole") {
+  CHECK(wrapped("one two three", 7) == std::vector<std::string_view>{"one two", "three"});
+  CHECK(wrapped("unbreakable a b", 4) == std::vector<std::string_view>{"unbreakable", "a b"});
+  CHECK(wrapped("", 4).size() == 1);
+  CHECK(text_width("größe") == 5);
 }
 
 TEST_CASE("names lose their stray spaces, pasted ones too") {
@@ -33,7 +75,7 @@ TEST_CASE("an unknown name gets its near miss, and only a near one") {
 }
 
 TEST_CASE("quoted text cannot drive a terminal or flood it") {
-  CHECK(in_quotes("\x1b[2J\n\xC2\x9B") == "'\\x1b[2J\\x0a\\u009b'");
+  CHECK(in_quotes("\x1b[2J\n\xC2\x9B") == "'\\x1b[2J\\n\\u009b'");
   CHECK(in_quotes(std::string(5000, 'a')).size() < 100);
 }
 
