@@ -74,7 +74,12 @@ void Destination::show(const Table& table) const {
 }
 
 void Destination::deliver(const std::function<std::string()>& json, const Table& table) const {
-  if (output_) output_->write(json());
+  try {
+    if (output_) output_->write(json());
+  } catch (const Error&) {
+    exit_after(ExitCode::ok, [&] { show(table); });
+    throw;
+  }
   show(table);
 }
 

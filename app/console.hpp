@@ -44,7 +44,7 @@ class Destination {
   /// On stdout, or on stderr if `-o` took stdout.
   void show(const Table& table) const;
 
-  /// Writes the JSON if `-o` was given, and shows the table.
+  /// Writes the JSON if `-o` was given, and shows the table even if that throws.
   void deliver(const std::function<std::string()>& json, const Table& table) const;
 
   /// Throws `InputError` if writing would destroy `input`.
