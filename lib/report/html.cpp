@@ -96,7 +96,8 @@ std::string html_page(const Description& description, JsonWriter& plots) {
   plots.end_array();
   plots.end_object();
   std::string scripts;
-  for (const char* name : {"dom.js", "table.js", "bandwidth.js", "forest.js", "main.js"}) {
+  for (const char* name :
+       {"dom.js", "table.js", "overview.js", "bandwidth.js", "forest.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
   return fmt::format(

@@ -18,24 +18,34 @@ std::string setup_text(const Case& spec) {
   return text;
 }
 
+/// What must be equal for two cases to share a row of the overview, beside workload and backend.
+std::string problem_text(const Case& spec) {
+  const std::string options = options_text(spec);
+  return std::string(name_of(spec.dtype)) + ' ' + short_shape_text(spec.shape) +
+         (options.empty() ? "" : " ") + options;
+}
+
 void write_point(JsonWriter& json, const Result& result) {
-  const double speed = *result.bytes_per_second;
-  const bool has_working_set = result.execution && result.execution->working_set_bytes > 0;
-  const auto size =
-      static_cast<double>(has_working_set ? result.execution->working_set_bytes : *result.bytes);
-  std::string tip = result.spec.id + '\n' + bandwidth_text(speed);
-  add_to_list(tip, duration_text(result.timing->median_s));
-  add_to_list(tip, size_text(size));
+  std::string tip = result.spec.id + '\n' + duration_text(result.timing->median_s);
   json.begin_object();
   json.key("workload").string(printable(result.spec.workload));
   json.key("setup").string(printable(setup_text(result.spec)));
+  json.key("problem").string(printable(problem_text(result.spec)));
   json.key("backend").string(printable(result.spec.backend));
   json.key("series").string(printable(backend_label(result.spec)));
   json.key("variant").string(name_of(result.spec.variant));
-  json.key("size").real(size);
-  json.key("speed").real(speed);
+  json.key("baseline").boolean(result.spec.variant == Variant::plain);
+  if (result.bytes > 0 && result.bytes_per_second > 0) {
+    const bool has_working_set = result.execution && result.execution->working_set_bytes > 0;
+    const auto size =
+        static_cast<double>(has_working_set ? result.execution->working_set_bytes : *result.bytes);
+    json.key("size").real(size);
+    json.key("speed").real(*result.bytes_per_second);
+    add_to_list(tip, bandwidth_text(*result.bytes_per_second) + " over " + size_text(size));
+  }
   if (result.ceiling_fraction > 0) {
-    json.key("ceiling").real(speed / *result.ceiling_fraction);
+    json.key("share").real(*result.ceiling_fraction);
+    json.key("shareText").string(percent_text(*result.ceiling_fraction));
     add_to_list(tip, percent_text(*result.ceiling_fraction) + " of the ceiling");
   }
   json.key("tip").string(printable_lines(tip));
@@ -73,11 +83,9 @@ void begin_forest(JsonWriter& json, std::string_view title, std::string_view leg
 }  // namespace
 
 void write_plot_data(JsonWriter& json, const Report& report) {
-  json.key("bandwidth").begin_object();
   json.key("points").begin_array();
   for (const Result& result : report.results) {
-    const bool has_speed = result.timing && result.bytes > 0 && result.bytes_per_second > 0;
-    if (has_speed && has_axes(result.spec)) write_point(json, result);
+    if (result.timing && has_axes(result.spec)) write_point(json, result);
   }
   json.end_array();
   json.key("caches").begin_array();
@@ -85,7 +93,6 @@ void write_plot_data(JsonWriter& json, const Report& report) {
     for (const BackendInfo& backend : worker.backends) write_caches(json, backend);
   }
   json.end_array();
-  json.end_object();
 }
 
 void write_plot_data(JsonWriter& json, const Comparison& comparison) {

@@ -6,7 +6,8 @@
 
 namespace gpukit {
 
-/// Each adds its members to the open object: `bandwidth` for a run, `forest` for the others.
+/// Each adds its members to the open object: `points` and `caches` for a run, `forest` for the
+/// others.
 void write_plot_data(JsonWriter& json, const Report& report);
 void write_plot_data(JsonWriter& json, const Comparison& comparison);
 void write_plot_data(JsonWriter& json, const Fleet& fleet);

@@ -84,12 +84,33 @@ class HtmlTest(CliTest):
         for height in self.each("figure .point.plain", "node.cy.baseVal.value"):
             self.assertAlmostEqual(height, labels["10"], places=2)
 
-    def test_a_panel_switches_between_types(self):
-        self.show(made_up.report([made_up.result(size=8), made_up.result(size=16),
-                                  {**made_up.result(size=32), "dtype": "f64"}]))
-        self.assertEqual(len(self.each("figure .point")), 2)
+    def test_a_panel_switches_between_the_types_that_were_swept(self):
+        self.show(made_up.report([{**made_up.result(size=size), "dtype": dtype}
+                                  for dtype, sizes in (("f32", (1, 2, 3, 4)), ("f64", (5, 6, 7)),
+                                                       ("i32", (8, 9))) for size in sizes]))
+        self.assertEqual(self.each("figure option"), ["f32", "f64"])
+        self.assertEqual(len(self.each("figure .point")), 4)
         self.find("figure option:last-child").click()
-        self.assertEqual(len(self.each("figure .point")), 1)
+        self.assertEqual(len(self.each("figure .point")), 3)
+
+    def test_a_run_opens_with_each_share_of_the_ceiling_and_two_sizes_are_no_sweep(self):
+        self.show(made_up.report([
+            {**made_up.result(size=size, variant=variant), "ceiling_fraction": share}
+            for size in (8, 4096) for variant, share in (("plain", 0.2), ("tuned", 0.8))]))
+        self.assertEqual(self.each("main h2"), ["Share of the ceiling", "Cases"])
+        self.assertEqual(self.each(".share", "node.innerText.split('\\n')"),
+                         [[f"reduce.sum f32 {size}", "20%", "80%"] for size in ("8", "2^12")])
+        track = self.find(".room").rect
+        for dot, share in ((".hollow", 0.2), (".dot:not(.hollow)", 0.8)):
+            place = self.find(dot).rect
+            middle = place["x"] + place["width"] / 2
+            self.assertAlmostEqual((middle - track["x"]) / track["width"], share, places=2)
+
+    def test_a_long_overview_shows_the_rest_on_request(self):
+        self.show(made_up.report([made_up.result(size=size) for size in range(1, 31)]))
+        self.assertEqual(len(self.each(".share")), 20)
+        self.find(".rest").click()
+        self.assertEqual(len(self.each(".share")), 30)
 
     def test_the_table_sorts_by_value_and_filters_by_words(self):
         self.show(sweep())

@@ -1,8 +1,9 @@
-// Bandwidth against working set: a panel for each workload, with a curve for each backend and
-// variant, the ceiling that each point was held to, and the caches.
+// Bandwidth against working set: a panel for each workload that was swept, with a curve for each
+// backend and variant, the ceiling that each point was held to, and the caches.
 
 const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 196 };
-const SERIES_COLOURS = 8;
+/** A line through two sizes says nothing of the cache levels between them. */
+const LEAST_SWEPT_SIZES = 3;
 
 function sizeTicks([low, high]) {
   const ticks = [];
@@ -86,9 +87,15 @@ function bandwidthPlot(points, caches, colourOf) {
     panelAxes(x, y, sizes, speeds), cacheMarks(caches.filter(inView), x, colourOf), series);
 }
 
+function isSweep(points) {
+  return [...groupBy(points, (point) => `${point.series} ${point.variant}`).values()].some(
+    (along) => new Set(along.map((point) => point.size)).size >= LEAST_SWEPT_SIZES);
+}
+
 /** Shows one setup (type, rank and options) at a time, starting with the one of most points. */
 function workloadPanel(workload, points, caches, colourOf) {
-  const setups = [...groupBy(points, (point) => point.setup)];
+  const setups = [...groupBy(points, (point) => point.setup)].filter(([, own]) => isSweep(own));
+  if (!setups.length) return [];
   setups.sort((a, b) => b[1].length - a[1].length);
   const plot = html("div");
   const show = (index) => plot.replaceChildren(bandwidthPlot(setups[index][1], caches, colourOf));
@@ -102,21 +109,19 @@ function workloadPanel(workload, points, caches, colourOf) {
   return html("figure", { class: "card" }, caption, plot);
 }
 
-function bandwidthSection({ points, caches }) {
+function bandwidthSection(all, caches, colourOf) {
+  const points = all.filter((point) => point.speed)
+    .map((point) => ({ ...point, ceiling: point.share && point.speed / point.share }));
   const series = [...new Set(points.map((point) => point.series))];
-  const colourOf = (name) => series.includes(name)
-    ? `color: var(--series-${series.indexOf(name) % SERIES_COLOURS})`
-    : "color: var(--quiet)";
-  const key = (name, kind, style = "") => html("span", { class: "key" },
-    svg("svg", { style }, svg("line", { class: kind, x1: 4, x2: 24, y1: 5, y2: 5 })), name);
   const keys = [
     ...series.map((name) => key(name, "curve", colourOf(name))),
     ...["tuned", "plain", "ceiling"].map((kind) => key(kind, `curve ${kind}`)),
     key("cache size", "cache"),
   ];
   caches.sort((a, b) => a.size - b.size);
-  const panels = [...groupBy(points, (point) => point.workload)].map(([workload, own]) =>
+  const panels = [...groupBy(points, (point) => point.workload)].flatMap(([workload, own]) =>
     workloadPanel(workload, own, caches, colourOf));
+  if (!panels.length) return "";
   return html("section", { class: "bandwidth" },
     html("div", { class: "bar" }, html("h2", {}, "Bandwidth against working set"), keys),
     html("div", { class: "panels" }, panels));

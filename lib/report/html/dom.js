@@ -42,6 +42,20 @@ function thinned(ticks, most) {
   return ticks.filter((_, i) => i % step === 0);
 }
 
+/** A function from each of the names to a style with its colour. */
+function palette(names) {
+  const distinct = [...new Set(names)];
+  return (name) => distinct.includes(name)
+    ? `color: var(--series-${distinct.indexOf(name) % 8})`
+    : "color: var(--quiet)";
+}
+
+/** An entry of a plot's key: a stroke of this kind, and what it means. */
+function key(name, kind, style = "") {
+  return html("span", { class: "key" },
+    svg("svg", { style }, svg("line", { class: kind, x1: 4, x2: 24, y1: 5, y2: 5 })), name);
+}
+
 /** A test that a text holds every word of the query, and none of the words that start with `-`. */
 function matcher(query) {
   const words = query.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");

@@ -2,6 +2,10 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = document.querySelector("main");
-if (data.bandwidth?.points.length) main.append(bandwidthSection(data.bandwidth));
+if (data.points) {
+  const colourOf = palette(data.points.map((point) => point.series));
+  main.append(overviewSection(data.points, colourOf));
+  main.append(bandwidthSection(data.points, data.caches, colourOf));
+}
 if (data.forest?.rows.length) main.append(forestSection(data.forest));
 main.append(...data.tables.map(tableSection));
