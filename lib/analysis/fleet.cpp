@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "gpukit/analysis/run_verdict.hpp"
@@ -98,14 +99,6 @@ std::string hardware_of(const Context& context, const BackendInfo& backend) {
   return context.cache == CacheMode::cold ? hardware + ", cold caches" : hardware;
 }
 
-bool is_held_by(const Result& result, const std::vector<Floor>& floors) {
-  return std::any_of(floors.begin(), floors.end(), [&](const Floor& floor) {
-    const bool has_figure = (floor.bytes_per_second && result.bytes_per_second) ||
-                            (floor.ceiling_fraction && result.ceiling_fraction);
-    return has_figure && glob_matches(floor.cases, result.spec.id);
-  });
-}
-
 std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
   std::vector<std::string> problems;
   for (const Problem problem : all_values<Problem>()) {
@@ -125,7 +118,12 @@ std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
 
 }  // namespace
 
-FleetSurvey::FleetSurvey(FleetRules rules) : rules_(std::move(rules)) {}
+FleetSurvey::FleetSurvey(FleetRules rules) : rules_(std::move(rules)) {
+  std::vector<std::string> globs(rules_.floors.size());
+  std::transform(rules_.floors.begin(), rules_.floors.end(), globs.begin(),
+                 std::mem_fn(&Floor::cases));
+  floor_globs_ = GlobSet(std::move(globs));
+}
 
 void FleetSurvey::add(const std::string& file, const Report& report) {
   FleetMember member = member_of_report(file, report);
@@ -142,8 +140,12 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     if (result.status == Status::unsupported) continue;
     traits.backends.insert(backend.name);
     if (backend.is_gpu) traits.gpus.insert(hardware);
-    if (!traits.floored.contains(backend.name) && is_held_by(result, rules_.floors))
-      traits.floored.insert(backend.name);
+    for (const std::size_t index : floor_globs_.matching(result.spec.id)) {
+      const Floor& floor = rules_.floors[index];
+      const bool holds_it = (floor.bytes_per_second && result.bytes_per_second) ||
+                            (floor.ceiling_fraction && result.ceiling_fraction);
+      if (holds_it) traits.floored.insert(backend.name);
+    }
   }
   members_.push_back(std::move(member));
 }

@@ -11,6 +11,7 @@
 #include "gpukit/analysis/expectations.hpp"
 #include "gpukit/analysis/fleet_peers.hpp"
 #include "gpukit/documents/fleet.hpp"
+#include "gpukit/io/glob.hpp"
 
 namespace gpukit {
 
@@ -47,6 +48,7 @@ class FleetSurvey {
   void find_missing(Fleet& fleet) const;
 
   FleetRules rules_;
+  GlobSet floor_globs_;
   std::vector<FleetMember> members_;
   std::map<std::size_t, Traits> traits_;        ///< By member, for each report that was read.
   std::map<std::string, PeerGroup> groups_;     ///< By their hardware.

@@ -108,6 +108,8 @@ Description describe(const Comparison& comparison, Detail detail) {
                          shown(difference.new_value)));
   }
   add_table(description, compared_table(comparison, detail));
+  for (const Warning& warning : comparison.warnings)
+    description.warnings.push_back({warning.code, "", warning.message});
   for (const ComparedCase* compared : gravest_first(comparison)) {
     if (compared->fails_gate) description.failures.push_back(case_failure(*compared));
   }

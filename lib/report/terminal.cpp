@@ -12,20 +12,15 @@ namespace {
 constexpr std::size_t most_terminal_remarks = 100;
 constexpr std::size_t column_gap = 2;
 
-std::size_t width_of(std::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; });
-}
-
 /// The width of each column, or 0 for one that is not shown as a column.
 std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
   std::vector<std::size_t> widths(table.columns.size());
   std::size_t total = 0;
   for (std::size_t i = 0; i < widths.size(); ++i) {
     if (table.columns[i].kind == ColumnKind::section) continue;
-    widths[i] = width_of(table.columns[i].title);
+    widths[i] = text_width(table.columns[i].title);
     for (const Row& row : table.rows) {
-      widths[i] = std::max(widths[i], width_of(printable(row[i].text)));
+      widths[i] = std::max(widths[i], text_width(printable(row[i].text)));
     }
     total += widths[i] + column_gap;
   }
@@ -80,28 +75,19 @@ class TerminalWriter {
 
   /// Wraps each line at spaces. `lead` stands in the indent of the first.
   void write_prose(std::string_view text, std::size_t indent, Tone tone, std::string lead = "") {
-    const auto write_line = [&](std::string_view line) {
-      lead.resize(lead.size() + indent - width_of(lead), ' ');
-      out_ += painted(lead, indent > 0 && lead[0] != ' ' ? Tone::quiet : Tone::plain);
-      out_ += painted(std::string(line), tone) + '\n';
-      lead.clear();
-    };
     const std::size_t room = std::max<std::size_t>(width_, indent + 20) - indent;
-    for (std::string_view line : lines_of(text)) {
-      while (line.size() > room) {
-        std::size_t end = line.rfind(' ', room);
-        if (end == std::string_view::npos) end = line.find(' ');
-        if (end == std::string_view::npos) break;
-        write_line(line.substr(0, end));
-        line.remove_prefix(end + 1);
+    for (const std::string& whole : lines_of(text)) {
+      for (const std::string_view line : wrapped(whole, room)) {
+        out_ += painted(lead, Tone::quiet) + std::string(indent - text_width(lead), ' ');
+        out_ += painted(std::string(line), tone) + '\n';
+        lead.clear();
       }
-      write_line(line);
     }
   }
 
   void write_facts(const std::vector<Fact>& facts) {
     std::size_t indent = 0;
-    for (const Fact& fact : facts) indent = std::max(indent, width_of(printable(fact.name)));
+    for (const Fact& fact : facts) indent = std::max(indent, text_width(printable(fact.name)));
     for (const Fact& fact : facts) {
       write_prose(printable(fact.value), indent + column_gap, Tone::plain, printable(fact.name));
     }
@@ -112,7 +98,7 @@ class TerminalWriter {
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
       const std::string text = printable(row[i].text);
-      const std::size_t padding = widths[i] - width_of(text);
+      const std::size_t padding = widths[i] - text_width(text);
       const std::size_t before = table.columns[i].kind == ColumnKind::number ? padding : 0;
       if (!text.empty()) out_.append(owed + before, ' ').append(painted(text, row[i].tone));
       owed = (text.empty() ? owed + padding : padding - before) + column_gap;

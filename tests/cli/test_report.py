@@ -61,6 +61,12 @@ class ReportTest(CliTest):
         self.assertEqual(self.junit_endings(comparison), ["error"])
         self.assertIn("    $ worker a\n", self.rendered(comparison, "table"))
 
+    def test_a_comparison_shows_its_warnings(self):
+        comparison = {**made_up.comparison({"a": 1.0}),
+                      "warnings": [{"code": "cpu_steal", "message": "A neighbour took 30%."}]}
+        for form in ("table", "markdown", "html"):
+            self.assertIn("A neighbour took 30%.", self.rendered(comparison, form))
+
     def test_gbench_has_a_row_for_each_round_and_reads_back(self):
         export = json.loads(self.rendered(MIXED, "gbench"))
         self.assertEqual([(row["name"], round(row["real_time"]), row["time_unit"])
