@@ -23,7 +23,11 @@ Words offered_by_workers(const std::string& flag) {
       for (const BackendInfo& backend : catalogue.worker.backends) names.insert(backend.name);
     } else {
       for (const WorkloadInfo& workload : catalogue.workloads) {
-        if (workload.role == Role::workload) names.insert(workload.name);
+        if (workload.role != Role::workload) continue;
+        if (flag == "--workload") names.insert(workload.name);
+        for (const Variant variant : workload.variants) {
+          if (flag == "--variant") names.emplace(name_of(variant));
+        }
       }
     }
   }
@@ -32,7 +36,8 @@ Words offered_by_workers(const std::string& flag) {
 
 std::optional<Words> values_of(const Option& option) {
   if (!option.choices.empty()) return option.choices;
-  if (option.name == "--workload" || option.name == "--backend" || option.name == "--simd") {
+  if (option.name == "--workload" || option.name == "--backend" || option.name == "--simd" ||
+      option.name == "--variant") {
     return offered_by_workers(option.name);
   }
   const bool is_path = option.is_positional() || option.value == "FILE" || option.value == "DIR" ||

@@ -1,6 +1,7 @@
 // `list`: the workloads that the workers offer, and the built-in suites.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -50,15 +51,28 @@ std::string list_entry(const std::string& name, const std::string& about, int wi
   return labelled_lines("  " + printable(name), printable(about), description_column, width);
 }
 
+/// What a run takes where the user says nothing.
+std::string defaults_text(const WorkloadInfo& workload) {
+  std::string text = "variant=";
+  for (const Variant variant : workload.variants) text += fmt::format("{},", name_of(variant));
+  text.pop_back();
+  if (!workload.default_shape.empty()) text += " shape=" + shape_text(workload.default_shape);
+  for (const ParamInfo& param : workload.params) {
+    std::vector<std::string> values(param.sweep.size());
+    std::transform(param.sweep.begin(), param.sweep.end(), values.begin(), to_text);
+    text += fmt::format(" {}={}", param.name,
+                        values.empty() ? to_text(param.default_value) : joined(values, ","));
+  }
+  return text;
+}
+
 std::string workload_listing(const std::vector<WorkloadInfo>& workloads, int width) {
-  std::string text = "Workloads, with their dtypes and the defaults of their parameters:\n";
+  std::string text = "Workloads, with their dtypes and what they run by default:\n";
   for (const WorkloadInfo& workload : workloads) {
     std::string axes;
     for (const DType dtype : workload.dtypes) axes += fmt::format("{} ", name_of(dtype));
-    for (const ParamInfo& param : workload.params) {
-      axes += fmt::format("{}={} ", param.name, to_text(param.default_value));
-    }
-    text += list_entry(workload.name, workload.description, width) + list_entry("", axes, width);
+    text += list_entry(workload.name, workload.description, width) +
+            list_entry("", axes + defaults_text(workload), width);
   }
   return text;
 }
@@ -68,8 +82,13 @@ std::string parameter_listing(const std::vector<WorkloadInfo>& workloads, int wi
   std::set<std::string> entries;
   for (const WorkloadInfo& workload : workloads) {
     for (const ParamInfo& param : workload.params) {
-      const std::string choices = param.choices.empty() ? "" : " (" + joined(param.choices) + ")";
-      entries.insert(list_entry(param.name, param.description + choices, width));
+      std::string about = param.description;
+      if (!param.choices.empty()) about += " (" + joined(param.choices) + ")";
+      if (param.kind == ParamKind::path) about += " (a path)";
+      std::vector<std::string> variants;
+      for (const Variant variant : param.variants) variants.emplace_back(name_of(variant));
+      if (!variants.empty()) about += " (only for " + joined(variants) + ")";
+      entries.insert(list_entry(param.name, about, width));
     }
   }
   if (entries.empty()) return {};
@@ -105,15 +124,16 @@ ExitCode run_list(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {.name = "list",
-          .summary = "List the workloads with their dtypes and parameters, and the suites",
-          .options = {{"--workload", "LIST", "Only these names or globs", Arity::repeated},
-                      {"--json", "", "Print the workloads as JSON"},
-                      output_option("Write that JSON here"),
-                      worker_option()},
-          .examples = {{"Everything that can be run", "list"},
-                       {"The kernels that selftest plants", "list --workload 'fault.*'"}},
-          .run = run_list};
+  return {
+      .name = "list",
+      .summary = "List the workloads with their dtypes, variants and parameters, and the suites",
+      .options = {{"--workload", "LIST", "Only these names or globs", Arity::repeated},
+                  {"--json", "", "Print the workloads as JSON"},
+                  output_option("Write that JSON here"),
+                  worker_option()},
+      .examples = {{"Everything that can be run", "list"},
+                   {"The kernels that selftest plants", "list --workload 'fault.*'"}},
+      .run = run_list};
 }
 
 }  // namespace gpukit

@@ -44,12 +44,16 @@ std::vector<Option> selection_options(const std::string& default_suite) {
               {"--shape", "LIST", "1048576, 2^20, 1e6, 256MiB, 4096x4096, 2^10..2^26 or 4llc",
                repeated},
               {"--axes", "RANGES", "A shape as half-open ranges from 0: 0:4,0:4 is 4x4", repeated},
-              axis_option<Variant>("--variant", ". Default: both"),
+              {"--variant", "LIST",
+               "plain, tuned, or a workload's own, as `list` shows. Default: all", repeated},
               axis_option<Layout>("--layout", ", or all"),
               axis_option<MemoryKind>("--memory", ", or all"),
               {"--threads", "LIST", "2, max or 1..max. Default: one for each usable core",
                repeated},
-              {"--set", "KEY=VALUE", "A parameter of the workloads, as `list` shows", repeated}}) +
+              {"--set", "KEY=VALUE",
+               "A parameter, as `list` shows: alpha=2, dim=0,1, tile=2..32 or mesh=a.npy",
+               repeated},
+              {"--param", "KEY=VALUE", "The same as --set", repeated}}) +
          under_heading(
              "Running",
              {{"--seed", "N", "For the inputs. Default: 1"},
@@ -110,6 +114,7 @@ Selection selection_from(const Arguments& arguments, const std::string& default_
   selection.memories = arguments.values("--memory");
   selection.threads = arguments.values("--threads");
   selection.params = arguments.values("--set");
+  for (const std::string& use : arguments.values("--param")) selection.params.push_back(use);
   selection.tags = arguments.values("--tag");
   for (const char* flag :
        {"--rounds", "--seed", "--timeout", "--budget", "--precision", "--min-samples",

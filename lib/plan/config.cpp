@@ -1,4 +1,5 @@
 // Loads a built-in suite or a config file, and applies the flags.
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "gpukit/plan/entry.hpp"
 #include "gpukit/plan/plan.hpp"
 #include "gpukit/plan/settings_json.hpp"
+#include "gpukit/protocol/spelling.hpp"
 
 namespace gpukit {
 
@@ -47,6 +49,18 @@ void check_config_keys(const JsonValue& json, const JsonObject& config) {
   config.check_keys(keys);
 }
 
+/// Case ids hold the paths that start here. So a folder below the working directory is spelt from
+/// there, and gives the same ids in every checkout. A pipe has none.
+std::string folder_of_config(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (path == "-" || !fs::is_regular_file(path, error)) return "";
+  const fs::path folder = fs::canonical(path, error).parent_path();
+  const fs::path from_here = folder.lexically_relative(fs::current_path(error));
+  if (from_here == ".") return "";
+  return from_here.empty() || *from_here.begin() == ".." ? folder : from_here;
+}
+
 class ConfigLoader {
  public:
   explicit ConfigLoader(const Selection& selection) : settings(selection.default_settings) {
@@ -56,6 +70,7 @@ class ConfigLoader {
     if (selection.suite) add_suite(Given("--suite", *selection.suite));
     if (selection.config) {
       const std::string& path = *selection.config;
+      folder_ = folder_of_config(path);
       add(std::make_shared<JsonDocument>(read_input(path, config_limit), input_name(path)));
     }
   }
@@ -80,7 +95,8 @@ class ConfigLoader {
     check_config_keys(document->root(), config);
     if (const auto suite = config.find("suite")) add_suite(Given(*suite));
     apply_settings(settings, config);
-    if (const auto defaults = config.find("defaults")) cases.defaults = entry_from_json(*defaults);
+    if (const auto defaults = config.find("defaults"))
+      cases.defaults = entry_from_json(*defaults, folder_);
     if (const auto entries = config.find("cases")) {
       lists_cases = true;
       for (const JsonValue& item : entries->items()) add_entry(item);
@@ -88,11 +104,14 @@ class ConfigLoader {
   }
 
   void add_entry(const JsonValue& json) {
-    cases.entries.push_back(json.is_string() ? entry_from_id(Given(json)) : entry_from_json(json));
+    cases.entries.push_back(json.is_string() ? entry_from_id(Given(json))
+                                             : entry_from_json(json, folder_));
     if (cases.entries.back().workloads.empty() && cases.defaults.workloads.empty()) {
       json.fail("the key 'workload' is missing");
     }
   }
+
+  std::string folder_;
 };
 
 }  // namespace
@@ -119,6 +138,8 @@ Config load_config(const Selection& selection) {
     cases.is_default_suite = true;
   }
   cases.flags = entry_from_flags(selection);
+  cases.assignments = given_by_flag("--set", selection.params);
+  for (const Given& use : cases.assignments) use.parse(split_assignment);
   apply_settings(loader.settings, selection);
   return {loader.settings, std::make_shared<CaseSet>(std::move(cases))};
 }

@@ -38,10 +38,9 @@ int parse_thread_count(std::string_view text) {
 
 ThreadRange parse_threads(std::string_view text) {
   if (same_name(text, "default")) return {};
-  const std::size_t dots = text.find("..");
-  const int first = parse_thread_count(text.substr(0, dots));
-  if (dots == std::string_view::npos) return {first, first};
-  const int last = parse_thread_count(text.substr(dots + 2));
+  const auto ends = split_range(text);
+  const int first = parse_thread_count(ends ? ends->first : text);
+  const int last = ends ? parse_thread_count(ends->second) : first;
   if (last != ThreadRange::backend_max && (first > last || first == ThreadRange::backend_max)) {
     throw InputError("the range " + in_quotes(text) + " runs backwards; put the smaller end first");
   }
@@ -69,7 +68,7 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "axes") {
     for (const Given& axes : values) entry.shapes.push_back({axes.parse(parse_axes), axes});
   } else if (key == "variant") {
-    entry.variants = parse_named_choices<Variant>("variant", values);
+    entry.variants = listed(values);
   } else if (key == "layout") {
     entry.layouts = parse_named_choices<Layout>("layout", values);
   } else if (key == "memory") {
@@ -128,29 +127,14 @@ GivenParam& param_named(Entry& entry, const Given& name) {
   return entry.params.try_emplace(folded(name.text()), GivenParam{name, {}}).first->second;
 }
 
-void read_params(Entry& entry, const JsonObject& params) {
+void read_params(Entry& entry, const JsonObject& params, const std::string& folder) {
   for (const JsonObject::Member& member : params.members()) {
     GivenParam& param = param_named(entry, Given(member.key).part(member.name));
     if (!param.values.empty()) {
       member.key.fail("duplicate key " + in_quotes(member.name) + "; keep only one");
     }
     param.values = given_in_json(member.value);
-  }
-}
-
-/// `KEY=VALUE`, or `KEY=A,B`, or several of those joined by commas.
-void add_assignments(Entry& entry, const Given& use) {
-  std::vector<std::string> assignments;
-  for (const Given& piece : use.list()) {
-    if (assignments.empty() || piece.text().find('=') != std::string::npos) {
-      assignments.push_back(piece.text());
-    } else {
-      assignments.back() += "," + piece.text();
-    }
-  }
-  for (const std::string& assignment : assignments) {
-    const auto [name, value] = use.part(assignment).parse(split_assignment);
-    param_named(entry, use.part(name)).values.emplace_back("--set " + printable(name), value);
+    param.folder = folder;
   }
 }
 
@@ -161,7 +145,7 @@ void replace_if_given(std::vector<T>& base, const std::vector<T>& top) {
 
 }  // namespace
 
-Entry entry_from_json(const JsonValue& json) {
+Entry entry_from_json(const JsonValue& json, const std::string& folder) {
   static const std::vector<std::string> keys{"workload", "backend", "dtype",   "shape",
                                              "axes",     "variant", "layout",  "memory",
                                              "threads",  "params",  "exclude", "description"};
@@ -172,7 +156,7 @@ Entry entry_from_json(const JsonValue& json) {
     const auto value = object.find(key);
     if (!value || key == "description") continue;
     if (key == "params") {
-      read_params(entry, JsonObject(*value));
+      read_params(entry, JsonObject(*value), folder);
     } else if (key == "shape") {
       set_axis(entry, key, shapes_in_json(*value));
     } else {
@@ -195,7 +179,9 @@ Entry entry_from_id(const Given& id) {
     if (is_axis_key(key)) {
       set_axis(entry, key, {id.part(value)});
     } else {
-      param_named(entry, id.part(key)).values.push_back(id.part(value));
+      GivenParam& param = param_named(entry, id.part(key));
+      param.values.push_back(id.part(value));
+      param.is_escaped = true;
     }
   }
   return entry;
@@ -215,8 +201,23 @@ Entry entry_from_flags(const Selection& selection) {
   set("memory", selection.memories);
   set("threads", selection.threads);
   set("exclude", selection.excludes);
-  for (const Given& use : given_by_flag("--set", selection.params)) add_assignments(entry, use);
   return entry;
+}
+
+void add_assignments(Entry& entry, const Given& use, const std::set<std::string>& path_names) {
+  for (std::string_view rest = use.text(); !rest.empty();) {
+    const std::string name = use.part(std::string(rest)).parse(split_assignment).first;
+    rest.remove_prefix(rest.find('=') + 1);
+    const bool is_path =
+        std::any_of(path_names.begin(), path_names.end(),
+                    [&](const std::string& path) { return same_name(path, name); });
+    const std::size_t next_equals = is_path ? std::string::npos : rest.find('=');
+    const std::size_t end =
+        next_equals == std::string::npos ? std::string::npos : rest.rfind(',', next_equals);
+    param_named(entry, use.part(name))
+        .values.emplace_back("--set " + printable(name), std::string(rest.substr(0, end)));
+    rest = end == std::string::npos ? "" : rest.substr(end + 1);
+  }
 }
 
 Entry overlaid(Entry base, const Entry& top) {

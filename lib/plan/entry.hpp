@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct GivenShape {
 struct GivenParam {
   Given name;
   std::vector<Given> values;  ///< Only the workload can tell what they mean.
+  std::string folder = {};    ///< Where a relative path starts; empty for the working directory.
+  bool is_escaped = false;    ///< As a path is in a case id.
 };
 
 /// Counts that double from `first`, and `last` itself.
@@ -43,7 +46,7 @@ struct Entry {
   std::vector<Given> backends;
   Choices<DType> dtypes;
   std::vector<GivenShape> shapes;
-  Choices<Variant> variants;
+  std::vector<Given> variants;  ///< Only the workers know their names.
   Choices<Layout> layouts;
   Choices<MemoryKind> memories;
   std::vector<ThreadRange> threads;
@@ -54,10 +57,15 @@ struct Entry {
   bool is_built_in = false;
 };
 
-Entry entry_from_json(const JsonValue& json);
+/// `folder` is the config's own.
+Entry entry_from_json(const JsonValue& json, const std::string& folder);
 Entry entry_from_id(const Given& id);
-/// Without the workloads, which filter and do not replace.
+/// Without the workloads, which filter and do not replace, and the parameters.
 Entry entry_from_flags(const Selection& selection);
+
+/// Adds one use of `--set`: `KEY=VALUE`, `KEY=A,B`, or several of those joined by commas. The value
+/// of a key among `path_names` is all the rest, commas included.
+void add_assignments(Entry& entry, const Given& use, const std::set<std::string>& path_names);
 
 /// `base`, with each axis and parameter that `top` gives replaced. Exclusions add up.
 Entry overlaid(Entry base, const Entry& top);
@@ -68,6 +76,7 @@ struct CaseSet {
   std::vector<Entry> entries;
   Entry defaults;
   Entry flags;
+  std::vector<Given> assignments;  ///< The uses of `--set`.
   std::vector<Given> workload_filter;
   bool is_default_suite = false;
 };

@@ -44,6 +44,14 @@ Offerings::Offerings(const std::vector<Catalogue>& catalogues) : catalogues_(cat
     }
     for (const WorkloadInfo& workload : catalogue.workloads) {
       if (seen.insert(workload.name).second) workloads_.push_back(&workload);
+      for (const Variant variant : workload.variants) {
+        if (std::count(variants_.begin(), variants_.end(), variant) == 0) {
+          variants_.push_back(variant);
+        }
+      }
+      for (const ParamInfo& param : workload.params) {
+        if (param.kind == ParamKind::path) path_params_.insert(param.name);
+      }
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ class Offerings {
   /// A backend that is offered, or that another Kokkos could offer. Any other name is refused.
   [[nodiscard]] std::string backend_named(const Given& name) const;
 
+  /// Of all workloads.
+  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  [[nodiscard]] const std::set<std::string>& path_params() const { return path_params_; }
+
   [[nodiscard]] std::vector<Match> matches_of(const Given& pattern) const;
 
   /// Refuses a name, but not a glob, that matches nothing.
@@ -44,6 +49,8 @@ class Offerings {
   const std::vector<Catalogue>& catalogues_;
   std::vector<std::string> backends_;
   std::vector<const WorkloadInfo*> workloads_;
+  std::vector<Variant> variants_;
+  std::set<std::string> path_params_;
 };
 
 }  // namespace gpukit

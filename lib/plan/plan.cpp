@@ -64,7 +64,10 @@ struct CountedEntry {
 class Planner {
  public:
   Planner(const CaseSet& cases, const std::vector<Catalogue>& catalogues)
-      : cases_(cases), offerings_(catalogues) {}
+      : cases_(cases), offerings_(catalogues), flags_(cases.flags) {
+    for (const Given& use : cases.assignments)
+      add_assignments(flags_, use, offerings_.path_params());
+  }
 
   Plan run() {
     if (offerings_.backends().empty()) {
@@ -72,34 +75,48 @@ class Planner {
       return std::move(plan_);
     }
     for (const Given& pattern : cases_.workload_filter) offerings_.refuse_unknown_workload(pattern);
-    if (cases_.is_default_suite && !any_entry_matches()) {
-      plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
-      Entry everything;
-      everything.workloads.emplace_back("--workload", "*");
-      count_entry(everything);
+    if (cases_.is_default_suite && !offers_a_named_workload()) {
+      count_own_workloads();
     } else {
       for (const Entry& entry : cases_.entries) count_entry(entry);
     }
     check_params(cases_.defaults, listed_);
-    check_params(cases_.flags, selected_);
+    check_params(flags_, selected_);
     for (const CountedEntry& entry : counted_) expand_entry(entry);
     explain_gaps();
     return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] bool any_entry_matches() const {
+  [[nodiscard]] bool offers_a_named_workload() const {
     for (const Entry& entry : cases_.entries) {
       for (const Given& pattern : entry.workloads) {
-        if (!offerings_.matches_of(pattern).empty()) return true;
+        if (!is_glob(pattern.text()) && !offerings_.matches_of(pattern).empty()) return true;
       }
     }
     return false;
   }
 
-  void count_entry(const Entry& own) {
-    const Entry entry =
-        overlaid(own.is_one_case ? own : overlaid(cases_.defaults, own), cases_.flags);
+  /// For workers that have only users' workloads. Each runs at its default shape. The suite's
+  /// entries for any workload, or any fault, also go to those that state no shape of their own.
+  void count_own_workloads() {
+    plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
+    Entry own;
+    own.is_built_in = true;
+    for (const Entry& entry : cases_.entries) {
+      const std::string& pattern = entry.workloads.front().text();
+      if (pattern != "*" && pattern != "fault.*") continue;
+      count_entry(entry, true);
+      own.workloads = entry.workloads;
+      own.dtypes = {std::nullopt};
+    }
+    const Given any("--workload", "*");
+    if (own.workloads.empty() || !offerings_.matches_of(any).empty()) own.workloads.push_back(any);
+    count_entry(own);
+  }
+
+  void count_entry(const Entry& own, bool only_without_shape = false) {
+    const Entry entry = overlaid(own.is_one_case ? own : overlaid(cases_.defaults, own), flags_);
     const std::vector<Match> matches = workloads_of(entry);
     check_params(own, matches);
     CountedEntry counted{{}, entry.excludes, {}};
@@ -107,6 +124,7 @@ class Planner {
     for (const Match& match : matches) {
       add_once(listed_, match);
       if (!passes_filter(match)) continue;
+      if (only_without_shape && !match.workload->default_shape.empty()) continue;
       add_once(selected_, match);
       for (const std::string& backend : backends_of(entry)) {
         if (const auto offer = offerings_.offer_of(match, backend))
@@ -118,7 +136,7 @@ class Planner {
 
   void count_offer(CountedEntry& counted, const Entry& entry, const Offer& offer) {
     note_assumptions(entry, *offer.backend);
-    for (Sweep& sweep : sweeps_of(entry, offer)) {
+    for (Sweep& sweep : sweeps_of(entry, offer, offerings_)) {
       count_ += sweep.count();
       if (count_ > max_cases) {
         entry.workloads.front().fail(
@@ -159,7 +177,7 @@ class Planner {
       } else if (const std::string name = offerings_.backend_named(given);
                  offerings_.has_backend(name)) {
         add_once(chosen, name);
-      } else if (!entry.is_built_in || !cases_.flags.backends.empty()) {
+      } else if (!entry.is_built_in || !flags_.backends.empty()) {
         add_unmet(fmt::format("no worker offers the backend '{}'. Available: {}", name,
                               joined(offerings_.backends())));
       }
@@ -172,7 +190,7 @@ class Planner {
   }
 
   void note_assumptions(const Entry& entry, const BackendInfo& backend) {
-    if (!backend.takes_threads && !cases_.flags.threads.empty()) {
+    if (!backend.takes_threads && !flags_.threads.empty()) {
       add_once(plan_.notes, "--threads does not apply to the backend " + backend.name);
     }
     const auto needs_cache = [](const GivenShape& shape) {
@@ -226,6 +244,7 @@ class Planner {
 
   const CaseSet& cases_;
   const Offerings offerings_;
+  Entry flags_;
 
   std::vector<Match> listed_;    ///< By any entry.
   std::vector<Match> selected_;  ///< Those of them that pass `--workload`.

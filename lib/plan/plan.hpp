@@ -42,6 +42,7 @@ struct PlannedCase {
   bool fresh_process = false;
   /// Why the workload does not offer this case, or empty. Report it as `unsupported`, unrun.
   std::string unsupported;
+  bool has_relative_path = false;  ///< Among its parameters.
 };
 
 struct Plan {

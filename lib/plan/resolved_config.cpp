@@ -3,6 +3,7 @@
 // A list of ids would do, but a large suite's would pass the size limit of a config. So neighbours
 // that differ in one axis merge, from the fastest-changing axis to the slowest. That is the reverse
 // of expanding, so the config gives the same cases in the same order.
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -88,7 +89,13 @@ JsonTree resolved_config(const Plan& plan) {
   json.begin_object();
   write_settings(json, plan.settings);
   json.key("cases").begin_array();
-  for (const Row& row : rows) write_row(json, row, param_names);
+  // An entry's path would start from wherever the config is saved. One in an id does not.
+  if (std::any_of(plan.cases.begin(), plan.cases.end(),
+                  [](const PlannedCase& planned) { return planned.has_relative_path; })) {
+    for (const PlannedCase& planned : plan.cases) json.string(planned.spec.id);
+  } else {
+    for (const Row& row : rows) write_row(json, row, param_names);
+  }
   json.end_array();
   json.end_object();
   return json.finish();

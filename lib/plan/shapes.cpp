@@ -56,12 +56,7 @@ Length parse_length(std::string_view text) {
   return {Length::Unit::elements, extents[0]};
 }
 
-ShapePattern parse_range(std::string_view text, std::size_t dots) {
-  if (text.substr(dots + 2).starts_with('.')) {
-    throw InputError(in_quotes(text) + " is not a range; write two dots, as in 2^10..2^26");
-  }
-  const Length first = parse_length(text.substr(0, dots));
-  const Length last = parse_length(text.substr(dots + 2));
+ShapePattern parse_range(std::string_view text, const Length& first, const Length& last) {
   if (first.count == 0 && first.caches == 0) {
     throw InputError("the range " + in_quotes(text) + " doubles, so it cannot start at 0");
   }
@@ -113,7 +108,10 @@ bool reads_as_one_number(const std::vector<std::string>& pieces) {
 bool ShapePattern::needs_cache_size() const { return first.caches > 0 || last.caches > 0; }
 
 ShapePattern parse_shape(std::string_view text) {
-  if (const std::size_t dots = text.find(".."); dots != npos) return parse_range(text, dots);
+  if (const auto ends = split_range(text)) {
+    const Length first = parse_length(ends->first);
+    return parse_range(text, first, parse_length(ends->second));
+  }
   if (text.find_first_of("xX\xC3") != npos || split_unit(text).unit.empty()) {
     ShapePattern pattern{parse_extents(text)};
     check_byte_size(pattern.extents, DType::u8);

@@ -34,37 +34,18 @@ std::vector<E> chosen(const Choices<E>& choices, const std::vector<E>& offered,
   return values;
 }
 
-/// `2,5` is two values by the letter, and two and a half to much of the world.
-void refuse_decimal_comma(const Given& value) {
-  const std::string& text = value.text();
-  if (std::count(text.begin(), text.end(), ',') == 1 && !text.ends_with(',') &&
-      text.find_first_not_of("+-,%0123456789") == std::string::npos) {
-    value.fail(in_quotes(text) + " is ambiguous: the comma may be a decimal mark or separate two " +
-               "values. Write a decimal point, or give each value by itself");
+/// A name that only other workloads have is no error: this one then lacks it.
+Choices<Variant> variant_choices(const Entry& entry, const WorkloadInfo& workload,
+                                 const Offerings& offerings) {
+  std::vector<Variant> known = workload.variants;
+  known.insert(known.end(), offerings.variants().begin(), offerings.variants().end());
+  Choices<Variant> choices;
+  for (const Given& name : entry.variants) {
+    std::optional<Variant>& choice = choices.emplace_back();
+    if (same_name(name.text(), "all")) continue;
+    choice = name.parse([&](std::string_view text) { return parse_variant(text, known); });
   }
-}
-
-std::vector<ParamSweep> param_sweeps(const Entry& entry, const WorkloadInfo& workload) {
-  std::vector<ParamSweep> sweeps;
-  for (const ParamInfo& param : workload.params) {
-    ParamSweep sweep{param.name, {}};
-    for (const auto& [name, given] : entry.params) {
-      if (!same_name(name, param.name)) continue;
-      for (const Given& list : given.values) {
-        if (param.kind == ParamKind::real) refuse_decimal_comma(list);
-        for (const Given& value : list.list()) {
-          sweep.values.push_back(
-              value.parse([&](std::string_view text) { return parse_param(text, param); }));
-        }
-      }
-    }
-    if (sweep.values.empty()) sweep.values.push_back(normalized(param.default_value));
-    sweeps.push_back(std::move(sweep));
-  }
-  // By name, as the resolved config folds them.
-  std::sort(sweeps.begin(), sweeps.end(),
-            [](const ParamSweep& a, const ParamSweep& b) { return a.name < b.name; });
-  return sweeps;
+  return choices;
 }
 
 std::vector<int> thread_counts(const Entry& entry, const BackendInfo& backend) {
@@ -94,6 +75,7 @@ std::int64_t last_level_cache_bytes(const BackendInfo& backend) {
 
 std::vector<Extents> shapes_of(const Entry& entry, const Offer& offer, DType dtype) {
   if (entry.shapes.empty()) {
+    if (!offer.workload->default_shape.empty()) return {offer.workload->default_shape};
     const int rank = std::max(1, offer.workload->min_rank);
     return {Extents(rank, std::int64_t{1} << (default_elements_log2 / rank))};
   }
@@ -168,7 +150,7 @@ double Sweep::count() const {
   return cases;
 }
 
-std::vector<Sweep> sweeps_of(const Entry& entry, const Offer& offer) {
+std::vector<Sweep> sweeps_of(const Entry& entry, const Offer& offer, const Offerings& offerings) {
   const WorkloadInfo& workload = *offer.workload;
   constexpr auto memory_kinds = all_values<MemoryKind>();
   const Layout usual_layout =
@@ -181,7 +163,8 @@ std::vector<Sweep> sweeps_of(const Entry& entry, const Offer& offer) {
                      {MemoryKind::device}, true),
               thread_counts(entry, *offer.backend),
               {},
-              chosen(entry.variants, workload.variants, workload.variants, offer.is_named)};
+              chosen(variant_choices(entry, workload, offerings), workload.variants,
+                     workload.variants, offer.is_named)};
   std::vector<Sweep> sweeps;
   for (const DType dtype : chosen(entry.dtypes, workload.dtypes, {sweep.dtype}, offer.is_named)) {
     sweep.dtype = dtype;
@@ -198,6 +181,7 @@ std::vector<PlannedCase> expand(const Sweep& sweep) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     Case spec;
     std::size_t index = i;
+    bool has_relative_path = false;
     spec.workload = workload.name;
     spec.backend = sweep.offer.backend->name;
     spec.dtype = sweep.dtype;
@@ -207,12 +191,20 @@ std::vector<PlannedCase> expand(const Sweep& sweep) {
     spec.memory = pick(sweep.memories, index);
     spec.layout = pick(sweep.layouts, index);
     for (auto param = sweep.params.rbegin(); param != sweep.params.rend(); ++param) {
-      spec.params[param->name] = pick(param->values, index);
+      const ParamInfo& info = *param->info;
+      const ParamValue& value = pick(param->values, index);
+      const bool applies = info.variants.empty() || holds(info.variants, spec.variant);
+      const ParamValue& held = spec.params[info.name] =
+          applies ? value : normalized(info.default_value);
+      if (info.kind == ParamKind::path) {
+        const std::string path = to_text(held);
+        has_relative_path = has_relative_path || (!path.empty() && !path.starts_with('/'));
+      }
     }
     spec.id = case_id(spec, workload);
     std::string unsupported = why_unsupported(spec, workload);
-    cases[i] = {std::move(spec), sweep.offer.worker, workload.revision, workload.fresh_process,
-                std::move(unsupported)};
+    cases[i] = {std::move(spec),        sweep.offer.worker,     workload.revision,
+                workload.fresh_process, std::move(unsupported), has_relative_path};
   }
   return cases;
 }

@@ -1,6 +1,10 @@
 // Case ids: written from a case, and read back into one.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/protocol/spelling.hpp"
@@ -25,7 +29,8 @@ void set_option(Case& spec, const WorkloadInfo& workload, const std::string& key
   } else if (key == "threads") {
     spec.threads = static_cast<int>(parse_integer(value, 1, max_threads));
   } else if (const ParamInfo* param = find_param(workload, key)) {
-    spec.params[param->name] = parse_param(value, *param);
+    spec.params[param->name] =
+        parse_param(param->kind == ParamKind::path ? unescaped_path(value) : value, *param);
   } else {
     std::vector<std::string> keys{"layout", "memory", "threads"};
     for (const ParamInfo& known : workload.params) keys.push_back(known.name);
@@ -51,6 +56,38 @@ std::string shape_text(const std::vector<std::int64_t>& shape) {
   return text;
 }
 
+std::string escaped_path(std::string_view path) {
+  std::string text;
+  for (const unsigned char c : path) {
+    const bool is_plain = std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
+    text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
+  }
+  return text;
+}
+
+std::string unescaped_path(std::string_view text) {
+  std::string path;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    if (byte == '%') {
+      const char* digits = text.data() + at + 1;
+      at += 2;
+      if (at >= text.size() || std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) {
+        throw InputError(in_quotes(text) + " has a stray %. In a case id, a path has %25 for %");
+      }
+    }
+    path += static_cast<char>(byte);
+  }
+  return path;
+}
+
+std::string case_folder_name(std::string id) {
+  constexpr std::size_t longest_name = 255;
+  std::replace(id.begin(), id.end(), '/', '_');
+  if (id.size() <= longest_name) return id;
+  return fmt::format("{}~{:016x}", id.substr(0, longest_name - 17), std::hash<std::string>()(id));
+}
+
 std::string case_id(const Case& spec, const WorkloadInfo& workload) {
   std::map<std::string, std::string> options;
   if (spec.layout != Layout::contiguous) options["layout"] = name_of(spec.layout);
@@ -59,7 +96,8 @@ std::string case_id(const Case& spec, const WorkloadInfo& workload) {
   for (const auto& [name, value] : spec.params) {
     const ParamInfo* param = find_param(workload, name);
     if (param == nullptr || normalized(param->default_value) != normalized(value)) {
-      options[name] = to_text(normalized(value));
+      const bool is_path = param != nullptr && param->kind == ParamKind::path;
+      options[name] = is_path ? escaped_path(to_text(value)) : to_text(normalized(value));
     }
   }
   std::string id = fmt::format("{}/{}/{}/{}/{}", spec.workload, spec.backend, name_of(spec.dtype),
@@ -78,7 +116,7 @@ Case parse_case_id(std::string_view id, const std::vector<WorkloadInfo>& workloa
     spec.dtype = parse_dtype(parts.dtype);
     spec.shape = parse_extents(parts.shape);
     check_byte_size(spec.shape, spec.dtype);
-    spec.variant = parse_name<Variant>("variant", parts.variant);
+    spec.variant = parse_variant(parts.variant, workload.variants);
     for (const ParamInfo& param : workload.params) {
       spec.params[param.name] = normalized(param.default_value);
     }

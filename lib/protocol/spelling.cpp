@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -121,6 +122,11 @@ void check_byte_size(const std::vector<std::int64_t>& shape, DType dtype) {
 }
 
 ParamValue parse_param(std::string_view text, const ParamInfo& param) {
+  if (param.kind == ParamKind::path) {
+    // JSON carries it to the worker, which must not open another file in its place.
+    if (is_utf8(text) && text.find('\0') == std::string::npos) return std::string(text);
+    throw InputError("the path " + in_quotes(text) + " is not UTF-8 text; rename the file");
+  }
   for (const std::string& choice : param.choices) {
     if (same_name(trimmed(text), choice)) return choice;
   }
@@ -133,6 +139,26 @@ ParamValue parse_param(std::string_view text, const ParamInfo& param) {
     throw InputError(unknown_name(param.name, text, param.choices) + ", or a number");
   }
   return parse_numeric_param(text, param);
+}
+
+Variant parse_variant(std::string_view text, std::vector<Variant> offered) {
+  offered.insert(offered.end(), {Variant::plain, Variant::tuned});
+  std::vector<std::string> accepted;
+  for (const Variant variant : offered) {
+    if (std::count(accepted.begin(), accepted.end(), name_of(variant)) == 0) {
+      accepted.emplace_back(name_of(variant));
+    }
+  }
+  return variant_named(accepted[index_of_name("variant", text, accepted)]);
+}
+
+std::optional<std::pair<std::string, std::string>> split_range(std::string_view text) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos) return std::nullopt;
+  if (text.substr(dots + 2).starts_with('.')) {
+    throw InputError(in_quotes(text) + " is not a range; write two dots, as in 2^10..2^26");
+  }
+  return std::pair<std::string, std::string>(text.substr(0, dots), text.substr(dots + 2));
 }
 
 ParamValue normalized(ParamValue value) {
@@ -173,6 +199,10 @@ CaseIdParts split_case_id(std::string_view id) {
   CaseIdParts parts{pieces[0], folded(pieces[1]), pieces[2], pieces[3], pieces[4], {}};
   std::set<std::string> keys;
   for (std::size_t i = fixed_parts; i < pieces.size(); ++i) {
+    if (i > fixed_parts && !pieces[i].empty() && pieces[i].find('=') == std::string::npos) {
+      throw InputError(in_quotes(pieces[i]) + " is not of the form KEY=VALUE. In a case id, a " +
+                       "path has %2F for /");
+    }
     const auto [key, value] = split_assignment(pieces[i]);
     if (!keys.insert(folded(key)).second) {
       throw InputError("duplicate key " + in_quotes(key) + " in the case id " + in_quotes(id));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,8 +26,15 @@ void check_byte_size(const std::vector<std::int64_t>& shape, DType dtype);
 
 inline constexpr int max_threads = 65536;
 
-/// A value of the parameter's kind and within its bounds, or one of its words.
+/// A value of the parameter's kind and within its bounds, or one of its words. A path is kept as it
+/// is, spaces and all.
 ParamValue parse_param(std::string_view text, const ParamInfo& param);
+
+/// One of `offered`, or `plain` or `tuned`, which are known even where no workload has them.
+Variant parse_variant(std::string_view text, std::vector<Variant> offered);
+
+/// The ends of `FIRST..LAST`, or nothing if the text is not a range.
+std::optional<std::pair<std::string, std::string>> split_range(std::string_view text);
 
 /// With a whole number held as an integer.
 ParamValue normalized(ParamValue value);
@@ -49,5 +57,13 @@ struct CaseIdParts {
   std::vector<std::pair<std::string, std::string>> options;  ///< Keys are in lower case.
 };
 CaseIdParts split_case_id(std::string_view id);
+
+/// A path stands in a case id as in a URL, `data%2Fa.npy`, so that an id is one word, whose only
+/// slashes, commas and stars are its own.
+std::string escaped_path(std::string_view path);
+std::string unescaped_path(std::string_view text);
+
+/// The id with `_` for `/`. One too long for a file system is cut, and ends in a hash of the whole.
+std::string case_folder_name(std::string id);
 
 }  // namespace gpukit

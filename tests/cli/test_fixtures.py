@@ -43,7 +43,7 @@ class Schemas(CliTest):
     def test_the_schemas_refuse_what_the_readers_refuse(self):
         report = stored("report")[0][1]
         misfits = {
-            "config": [{"round": 5}, {"rounds": 0}, {"cases": [{"dtype": "f16"}]},
+            "config": [{"round": 5}, {"rounds": 0}, {"cases": [{"dtype": "f8"}]},
                        {"cases": [{"axes": [[1, 4]]}]}],
             "report": [{**report, "schema_version": 2}, {**report, "results": [{"id": "a"}]}],
             "comparison": [{"schema_version": 1, "verdict": "worse", "cases": []}],

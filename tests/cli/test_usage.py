@@ -107,7 +107,8 @@ class Completion(UsageTest):
 
     def test_it_completes_values(self):
         self.assertEqual(self.complete("run", "--suite", "q"), ["quick"])
-        self.assertEqual(self.complete("run", "--dtype", "i8,f"), ["i8,f32", "i8,f64"])
+        self.assertEqual(self.complete("run", "--dtype", "i8,f"), ["i8,f32", "i8,f64", "i8,f16"])
+        self.assertEqual(self.complete("run", "--variant", "t"), ["tuned"])
         self.assertEqual(self.complete("run", "--workload", "reduce.su"), ["reduce.sum"])
         self.assertEqual(self.complete("schema", "r"), ["report"])
         self.assertEqual(self.complete("run", "--rounds", ""), [])
