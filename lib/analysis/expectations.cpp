@@ -3,10 +3,13 @@
 
 #include <fmt/format.h>
 
-#include "gpukit/io/text.hpp"
+#include "gpukit/io/glob.hpp"
 
 namespace gpukit {
 namespace {
+
+/// More than this tells nothing new, and floors times cases could fill the memory.
+constexpr int most_misses_of_a_case = 10;
 
 /// One of the two figures of a floor, and how it is spelt.
 struct FloorFigure {
@@ -39,27 +42,37 @@ bool has_no_traffic(const Result& result) {
                            (result.execution && result.execution->traffic == Traffic::none));
 }
 
-void check_figure(const std::vector<Result>& results, const Floor& floor, const FloorFigure& figure,
-                  std::vector<MissedExpectation>& missed) {
-  const std::optional<double> least = floor.*figure.floor;
-  if (!least) return;
-  bool applied = false;
-  for (const Result& result : results) {
-    if (result.status == Status::unsupported || !glob_matches(floor.cases, result.spec.id))
-      continue;
-    const std::optional<double> value = result.*figure.result;
-    if (!value && has_no_traffic(result)) continue;
-    applied = true;
-    if (result.status != Status::passed || value >= least) continue;
-    const std::string cause = value ? shortfall_text(figure, *value, *least)
-                                    : fmt::format("No {} was measured", figure.name);
-    missed.push_back({floor.cases, result.spec.id, value.has_value(),
-                      fmt::format("{} for '{}'.", cause, floor.cases)});
+void check_figure(const std::vector<Result>& results, const std::vector<Floor>& all_floors,
+                  const FloorFigure& figure, std::vector<MissedExpectation>& missed) {
+  std::vector<std::string> globs;
+  std::vector<double> floors;
+  for (const Floor& floor : all_floors) {
+    if (!(floor.*figure.floor)) continue;
+    globs.push_back(floor.cases);
+    floors.push_back(*(floor.*figure.floor));
   }
-  if (applied) return;
-  missed.push_back({floor.cases, "", false,
-                    fmt::format("The floor for '{}' matches no case that ran and has a {}.",
-                                floor.cases, figure.name)});
+  const GlobSet index(globs);
+  std::vector<bool> applied(globs.size());
+  for (const Result& result : results) {
+    const std::optional<double> value = result.*figure.result;
+    if (result.status == Status::unsupported || (!value && has_no_traffic(result))) continue;
+    int misses = 0;
+    for (const std::size_t i : index.matching(result.spec.id)) {
+      applied[i] = true;
+      if (result.status != Status::passed || value >= floors[i]) continue;
+      if (++misses > most_misses_of_a_case) continue;
+      const std::string cause = value ? shortfall_text(figure, *value, floors[i])
+                                      : fmt::format("No {} was measured", figure.name);
+      missed.push_back({globs[i], result.spec.id, value.has_value(),
+                        fmt::format("{} for '{}'.", cause, globs[i])});
+    }
+  }
+  for (std::size_t i = 0; i < globs.size(); ++i) {
+    if (applied[i]) continue;
+    missed.push_back({globs[i], "", false,
+                      fmt::format("The floor for '{}' matches no case that ran and has a {}.",
+                                  globs[i], figure.name)});
+  }
 }
 
 }  // namespace
@@ -67,10 +80,8 @@ void check_figure(const std::vector<Result>& results, const Floor& floor, const 
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
                                                   const std::vector<Floor>& floors) {
   std::vector<MissedExpectation> missed;
-  for (const Floor& floor : floors) {
-    check_figure(results, floor, bandwidth_figure, missed);
-    check_figure(results, floor, ceiling_figure, missed);
-  }
+  check_figure(results, floors, bandwidth_figure, missed);
+  check_figure(results, floors, ceiling_figure, missed);
   return missed;
 }
 

@@ -10,6 +10,7 @@
 namespace gpukit {
 
 /// Holds each result to every floor that matches it, and names the floors that match nothing.
+/// A case is listed under at most ten floors for each figure.
 /// `run --expect` stores the answer in `Report::missed_expectations`, where every format shows it.
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
                                                   const std::vector<Floor>& floors);

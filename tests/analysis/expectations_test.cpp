@@ -31,6 +31,25 @@ TEST_CASE("every floor that matches holds, in both of its figures") {
             .size() == 3);
 }
 
+TEST_CASE("ten thousand floors over as many cases each find their own") {
+  std::vector<Result> results(10'000, measured_sum());
+  std::vector<Floor> floors;
+  for (Result& result : results) {
+    const std::string shape = std::to_string(floors.size());
+    result.spec.id = "reduce.sum/openmp/f32/" + shape + "/tuned";
+    floors.push_back({"*/" + shape + "/*", shape == "777" ? 2e10 : 1e9, {}});
+  }
+  const auto missed = check_expectations(results, floors);
+  REQUIRE(missed.size() == 1);
+  CHECK(missed[0].case_id == "reduce.sum/openmp/f32/777/tuned");
+}
+
+TEST_CASE("a case that misses many floors is listed under ten") {
+  const auto missed = check_expectations({measured_sum()}, std::vector<Floor>(50, {"*", 2e10, {}}));
+  CHECK(missed.size() == 10);
+  CHECK(exit_code_of(missed) == ExitCode::regression);
+}
+
 TEST_CASE("a floor that cannot be checked is never met") {
   const auto verdict = [](const Result& result, const Floor& floor) {
     return exit_code_of(check_expectations({result}, {floor}));
