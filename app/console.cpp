@@ -73,9 +73,11 @@ void Destination::show(const Table& table) const {
   }
 }
 
-void Destination::deliver(const std::function<std::string()>& json, const Table& table) const {
+void Destination::deliver(const std::function<std::string()>& json, const Table& table,
+                          const std::function<void()>& after_write) const {
   try {
     if (output_) output_->write(json());
+    if (after_write) after_write();
   } catch (const Error&) {
     exit_after(ExitCode::ok, [&] { show(table); });
     throw;

@@ -45,7 +45,8 @@ class Destination {
   void show(const Table& table) const;
 
   /// Writes the JSON if `-o` was given, and shows the table even if that throws.
-  void deliver(const std::function<std::string()>& json, const Table& table) const;
+  void deliver(const std::function<std::string()>& json, const Table& table,
+               const std::function<void()>& after_write = {}) const;
 
   /// Throws `InputError` if writing would destroy `input`.
   void protect(const std::string& input) const;

@@ -22,10 +22,10 @@ class Progress {
   /// A line that stays, above the bar.
   void say(std::string_view line);
 
+  void erase();
+
  private:
   using Clock = std::chrono::steady_clock;
-
-  void erase();
 
   bool quiet_;
   bool interactive_;

@@ -10,7 +10,8 @@ namespace {
 ExitCode run_selftest(const Arguments& arguments) {
   Selection selection = selection_from(arguments, "selftest");
   // A fault may show only at the size that the suite gives it, so here --workload always filters.
-  if (!selection.suite && !selection.config && selection.cases.empty()) {
+  if (arguments.has("--workload") && !selection.suite && !selection.config &&
+      selection.cases.empty()) {
     selection.suite = selection.default_suite;
   }
   for (const SuiteInfo& suite : built_in_suites()) {

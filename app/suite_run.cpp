@@ -71,15 +71,12 @@ std::optional<std::string> own_path(const Arguments& arguments, const std::strin
       std::filesystem::is_other(*pattern, ignored)) {
     return pattern;
   }
-  return at_place(flag, [&] {
-    const std::string own = pattern_for_one_rank(*pattern, placement);
-    std::string path = expand_path(own, placement);
-    if (own != *pattern) {
-      note(fmt::format("{}: other ranks would write {} too, so this one writes {}", flag,
-                       in_quotes(*pattern), in_quotes(path)));
-    }
-    return path;
-  });
+  const OwnPath own = at_place(flag, [&] { return parse_own_path(*pattern, placement); });
+  if (own.rank_added) {
+    note(fmt::format("{}: other ranks would write {} too, so this one writes {}", flag,
+                     in_quotes(*pattern), in_quotes(own.path)));
+  }
+  return own.path;
 }
 
 std::string make_dump_dir(const std::optional<std::string>& path) {
@@ -117,18 +114,10 @@ Report empty_report(const std::string& command, const Setup& setup) {
   return report;
 }
 
-std::string round_text(int round, const Settings& settings) {
-  if (settings.min_duration_s) return fmt::format("round {}", round);
-  return fmt::format("round {} of {}", round, settings.rounds);
-}
-
-void run_cases(const Setup& setup, RunOptions options, bool quiet,
-               std::optional<PartialReport>& partial, Report& report) {
+void run_cases(const Setup& setup, RunOptions options, bool quiet, PartialReport& partial,
+               Report& report) {
   Progress progress(quiet);
-  options.on_start = [&](double fraction, int round, std::string_view id) {
-    progress.update(fraction, options.timed ? round_text(round, setup.plan.settings) : "checking",
-                    id);
-  };
+  options.show_progress = std::bind_front(&Progress::update, &progress);
   int failures = 0;
   options.on_result = [&](const Result& result) {
     if (exit_code_of(result, report.context) != ExitCode::ok && !quiet &&
@@ -138,7 +127,7 @@ void run_cases(const Setup& setup, RunOptions options, bool quiet,
           fmt::format("{}: {}", result.spec.id, missed ? "not caught" : name_of(result.status)));
     }
     try {
-      if (partial) partial->record(result);
+      partial.record(result);
     } catch (const Error& error) {
       progress.say(fmt::format("{}; the run goes on without it", error.what()));
     }
@@ -184,8 +173,7 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
 
   if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);
-  std::optional<PartialReport> partial;
-  if (destination.output()) partial.emplace(*destination.output(), report);
+  PartialReport partial(destination.output(), report);
   run_cases(setup, options, arguments.has("--quiet"), partial, report);
 
   report.complete =
@@ -193,13 +181,11 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   if (command == "selftest") require_planted_fault(report);
   report.missed_expectations = check_expectations(report.results, setup.floors);
   return exit_after(exit_code_of(report), [&] {
-    if (partial) {
-      destination.write(to_json(report));
-      partial->remove();
-    }
-    if (!setup.plan.cases.empty()) {
-      destination.show([&](const TerminalStyle& style) { return terminal_table(report, style); });
-    }
+    destination.deliver([&] { return to_json(report); },
+                        [&](const TerminalStyle& style) {
+                          return setup.plan.cases.empty() ? "" : terminal_table(report, style);
+                        },
+                        [&] { partial.remove(); });
   });
 }
 

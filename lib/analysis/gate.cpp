@@ -68,10 +68,24 @@ std::string verdict_counts(const std::vector<ComparedCase>& cases) {
 
 }  // namespace
 
+bool are_comparable(const Result* old_result, const Result* new_result) {
+  return has_passed(old_result) && has_passed(new_result) &&
+         old_result->revision == new_result->revision;
+}
+
 bool Gate::admit(const Result* old_result, const Result* new_result) {
+  if (are_comparable(old_result, new_result)) {
+    for (const auto& [side, result] : {std::pair("old", old_result), {"new", new_result}}) {
+      for (const auto& [code, message] : result->warnings) {
+        if (code == "above_ceiling") continue;  // It doubts the ceiling, and not the time.
+        WarningTally& tally = warnings_[{code, side}];
+        if (tally.cases++ == 0) tally = {result->spec.id, message, 1};
+      }
+    }
+    return true;
+  }
   if (enter_failure(old_result, new_result)) return false;
   if (has_passed(old_result) && has_passed(new_result)) {
-    if (old_result->revision == new_result->revision) return true;
     enter(uncompared(new_result->spec.id, Verdict::added,
                      fmt::format("revision {} became {}, so the times are not comparable",
                                  old_result->revision, new_result->revision)),
@@ -121,6 +135,12 @@ Comparison Gate::conclude() && {
   comparison.complete = incomplete_reasons_.empty();
   comparison.summary = summary();
   comparison.cases = std::move(cases_);
+  for (const auto& [kind, tally] : warnings_) {
+    const std::string more = tally.cases > 1 ? fmt::format(" and {} more", tally.cases - 1) : "";
+    comparison.warnings.push_back(
+        {kind.first, fmt::format("On the {} side, {}{}: {}", kind.second, tally.first_id, more,
+                                 tally.first_message)});
+  }
   return comparison;
 }
 

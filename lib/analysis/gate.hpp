@@ -1,6 +1,7 @@
 // Decides whether a comparison passes, so that nothing is green for want of evidence.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,13 +15,16 @@ struct GatePolicy {
   bool fail_inconclusive = false;  ///< Fail where a slowdown past the threshold is not ruled out.
 };
 
+/// Whether the times of two results may be compared. An absent result is null.
+bool are_comparable(const Result* old_result, const Result* new_result);
+
 /// Collects the cases of one comparison, and gives its verdict and exit code.
 class Gate {
  public:
   explicit Gate(GatePolicy policy) : policy_(policy) {}
 
-  /// Whether the times of two results may be compared. If not, the case is entered as `failed`,
-  /// `missing` or `new`, or dropped if neither side supports it. An absent result is null.
+  /// Call it once for each case. If the results are comparable, their warnings are kept. If not,
+  /// the case is entered as `failed`, `missing` or `new`, or dropped if neither side supports it.
   bool admit(const Result* old_result, const Result* new_result);
 
   /// Enters a case that was timed. One with no interval had too few rounds for any slowdown to
@@ -32,10 +36,17 @@ class Gate {
   /// Fails the gate because a run did not finish, whatever its cases say. A reason counts once.
   void mark_incomplete(std::string reason);
 
-  /// The cases in order of id, with the verdict, exit code and summary.
+  /// The cases in order of id, with the verdict, exit code, summary and warnings.
   Comparison conclude() &&;
 
  private:
+  /// The warnings of one code on one side.
+  struct WarningTally {
+    std::string first_id;
+    std::string first_message;
+    int cases = 0;
+  };
+
   void enter(ComparedCase entry, ExitCode code);
   bool enter_failure(const Result* old_result, const Result* new_result);
   [[nodiscard]] std::string summary() const;
@@ -43,6 +54,7 @@ class Gate {
   GatePolicy policy_;
   std::vector<ComparedCase> cases_;
   std::vector<std::string> incomplete_reasons_;
+  std::map<std::pair<std::string, std::string>, WarningTally> warnings_;  ///< By code and side.
   ExitCode exit_code_ = ExitCode::ok;
   int judged_ = 0;
   int unjudged_ = 0;

@@ -12,6 +12,7 @@
 #include "gpukit/analysis/statistics.hpp"
 #include "gpukit/analysis/verdict.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
@@ -239,13 +240,28 @@ class PairedJob {
 
 }  // namespace
 
-std::string paired_evidence(const std::vector<ComparedCase>& cases) {
-  const auto was_timed = [](const ComparedCase& entry) { return entry.rounds > 0; };
-  if (std::none_of(cases.begin(), cases.end(), was_timed)) return "No evidence: nothing was timed.";
-  return fmt::format(
-      "Strong evidence: the builds alternated on fresh processes, and any change is confirmed on "
-      "new measurements, with a false alarm rate of at most {} for the whole job.",
-      in_percent(false_alarm_rate));
+std::string paired_evidence(const Comparison& comparison) {
+  int timed = 0;
+  int unsure = 0;
+  for (const ComparedCase& entry : comparison.cases) {
+    timed += entry.rounds > 0 ? 1 : 0;
+    unsure += entry.verdict == Verdict::inconclusive ? 1 : 0;
+  }
+  if (timed == 0) return "No evidence: nothing was timed.";
+
+  std::vector<std::string> doubts;
+  if (!comparison.complete) doubts.emplace_back("the job is incomplete");
+  if (unsure > 0) doubts.push_back(fmt::format("noise leaves {} of {} cases open", unsure, timed));
+  if (!comparison.warnings.empty()) doubts.emplace_back("the times come with warnings");
+  const char* method =
+      "the builds alternated on fresh processes, and any change is confirmed on new measurements";
+  if (doubts.empty()) {
+    return fmt::format(
+        "Strong evidence: {}, with a false alarm rate of at most {} for the whole job.", method,
+        in_percent(false_alarm_rate));
+  }
+  return fmt::format("{} evidence: {}, but {}.", 2 * unsure > timed ? "Weak" : "Moderate", method,
+                     joined(doubts, ", and "));
 }
 
 void require_gate_rounds(int rounds) {

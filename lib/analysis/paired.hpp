@@ -69,8 +69,9 @@ struct PairedPlan {
 std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
                                                         const PairedPlan& plan, PairSource& source);
 
-/// How strong the evidence behind these verdicts is, in a sentence.
-std::string paired_evidence(const std::vector<ComparedCase>& cases);
+/// How strong the evidence is, and why. It is strong only if the job finished, every timed case
+/// has a verdict, and there is no warning.
+std::string paired_evidence(const Comparison& comparison);
 
 /// Throws `InputError` if a gate with so few rounds could never fire.
 void require_gate_rounds(int rounds);

@@ -2,75 +2,86 @@
 #include "gpukit/documents/partial_report.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "gpukit/documents/report_json.hpp"
-#include "gpukit/io/open_file.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
 
 bool write_from(const OpenFile& file, std::size_t offset, std::string_view text) {
-  return file.is_open() && ::lseek(file.descriptor(), static_cast<off_t>(offset), SEEK_SET) >= 0 &&
+  return ::lseek(file.descriptor(), static_cast<off_t>(offset), SEEK_SET) >= 0 &&
          write_all(file.descriptor(), text);
 }
 
 }  // namespace
 
-PartialReport::PartialReport(const Output& output, const Report& report) {
-  if (!output.is_file()) return;
-  path_ = output.path() + ".partial";
-  head_ = partial_head(report);
+PartialReport::PartialReport(const std::optional<Output>& output, const Report& report) {
+  if (!output || !output->is_file()) return;
+  path_ = output->path() + ".partial";
+  unsaved_ = partial_head(report);
+  if (!open_and_lock()) {
+    throw InputError("-o: another run is writing " + in_quotes(output->path()) +
+                     "; give each run a name of its own");
+  }
+  is_ours_ = ::lseek(file_.descriptor(), 0, SEEK_END) == 0;
+  if (is_ours_) append();  // The first case tries again, and reports a failure.
+}
+
+PartialReport::~PartialReport() {
+  if (ids_.empty()) remove();
 }
 
 void PartialReport::record(const Result& result) {
   if (path_.empty() || failed_) return;
-  const auto [known, is_new] = line_of_id_.try_emplace(result.spec.id, lines_.size());
-  if (is_new) lines_.emplace_back();
-  Line& line = lines_[known->second];
-  const bool has_new_status = line.status != result.status;
-  line = {(known->second == 0 ? "" : ",") + partial_line(result), result.status};
+  const bool is_new = ids_.insert(result.spec.id).second;
+  if (!is_new && !std::exchange(in_updates_, true)) {
+    unsaved_ += partial_updates;
+  } else if (ids_.size() > 1 || in_updates_) {
+    unsaved_ += ',';
+  }
+  unsaved_ += partial_line(result);
+  if (!is_ours_ && result.status == Status::unsupported) return;
 
   failed_ = true;  // Until the write is through.
-  if (is_new && lines_.size() > 1) {
-    append(line.json);
-  } else if (is_new || has_new_status || ++unsaved_ >= lines_.size()) {
-    rewrite();
+  if (!is_ours_) {
+    // A new file, and not the old one emptied: without locks, another run may still be writing it.
+    Output(path_).write(unsaved_ + std::string(partial_tail));
+    tail_offset_ = std::exchange(unsaved_, {}).size();
+    is_ours_ = open_and_lock();
   }
+  if (!is_ours_ || !append()) throw Error("cannot write " + in_quotes(path_) + ": " + errno_text());
   failed_ = false;
 }
 
 void PartialReport::remove() {
-  if (!path_.empty()) ::unlink(path_.c_str());
-  path_.clear();
+  struct stat status {};
+  const bool still_ours =
+      is_ours_ && fstat(file_.descriptor(), &status) == 0 && status.st_nlink > 0;
+  if (still_ours) ::unlink(path_.c_str());
 }
 
-void PartialReport::rewrite() {
-  std::string text = head_;
-  for (const Line& line : lines_) text += line.json;
-  tail_offset_ = text.size();
-  text += partial_tail;
-  try {
-    Output(path_).write(text);
-  } catch (const InputError& error) {
-    throw Error(error.what());  // Cases have run by now, so this is no longer bad usage.
-  }
-  unsaved_ = 0;
+/// False only if another process holds the lock, since some cluster file systems have none.
+bool PartialReport::open_and_lock() {
+  file_ = OpenFile(path_, O_RDWR | O_CREAT);
+  return ::flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-/// One write replaces the closing brackets with the line and new ones.
-void PartialReport::append(const std::string& json) {
-  const OpenFile file(path_, O_WRONLY);
-  if (write_from(file, tail_offset_, json + std::string(partial_tail))) {
-    tail_offset_ += json.size();
-    return;
+/// One write replaces the closing brackets with the new text and new ones.
+bool PartialReport::append() {
+  if (write_from(file_, tail_offset_, unsaved_ + std::string(partial_tail))) {
+    tail_offset_ += std::exchange(unsaved_, {}).size();
+    return true;
   }
-  const std::string cause = errno_text();
-  if (::ftruncate(file.descriptor(), static_cast<off_t>(tail_offset_ + partial_tail.size())) == 0) {
-    write_from(file, tail_offset_, partial_tail);
+  const int cause = errno;
+  if (::ftruncate(file_.descriptor(), static_cast<off_t>(tail_offset_)) == 0 && tail_offset_ > 0) {
+    write_from(file_, tail_offset_, partial_tail);
   }
-  throw Error("cannot write '" + printable(path_) + "': " + cause);
+  errno = cause;
+  return false;
 }
 
 }  // namespace gpukit

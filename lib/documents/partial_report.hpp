@@ -1,44 +1,42 @@
 // `FILE.partial`: the finished cases of a run in progress, as a report that outlives SIGKILL.
 #pragma once
 
-#include <cstddef>
-#include <map>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "gpukit/documents/report.hpp"
+#include "gpukit/io/open_file.hpp"
 #include "gpukit/io/output.hpp"
 
 namespace gpukit {
 
+/// The file only grows, so the bytes written are linear in cases and rounds. One that an earlier
+/// run left stays as it is until this run has run a case.
 class PartialReport {
  public:
-  /// Takes the context and config from `report`. Keeps nothing unless `output` is a file.
-  PartialReport(const Output& output, const Report& report);
+  /// Takes the context and config from `report`. Keeps nothing unless `output` is a file. Throws
+  /// `InputError` if another run is writing the same file.
+  PartialReport(const std::optional<Output>& output, const Report& report);
+  ~PartialReport();
 
-  /// Adds a case, or replaces it after another round. A new case or a new status is in the file on
-  /// return, and later rounds follow in batches, so the whole cost is linear. Throws `Error` on a
-  /// full disk; the file is then left as it was, and later calls do nothing.
+  /// Adds a case or, if it is known, its further rounds and new figures. Throws `Error` on a full
+  /// disk; the file is then left as it was, and later calls do nothing.
   void record(const Result& result);
 
   /// Call it once the report itself is written.
   void remove();
 
  private:
-  struct Line {
-    std::string json;
-    Status status = Status::error;
-  };
-
-  void rewrite();
-  void append(const std::string& json);
+  bool open_and_lock();
+  bool append();
 
   std::string path_;
-  std::string head_;
-  std::vector<Line> lines_;
-  std::map<std::string, std::size_t> line_of_id_;
+  OpenFile file_;
+  std::string unsaved_;
   std::size_t tail_offset_ = 0;
-  std::size_t unsaved_ = 0;
+  std::set<std::string> ids_;
+  bool is_ours_ = false;
+  bool in_updates_ = false;
   bool failed_ = false;
 };
 

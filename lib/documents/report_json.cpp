@@ -1,7 +1,7 @@
 // The JSON of a report.
 #include "gpukit/documents/report_json.hpp"
 
-#include <set>
+#include <map>
 
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/protocol/message_fields.hpp"
@@ -123,13 +123,25 @@ void write_head(JsonWriter& json, const Report& report, bool complete) {
   field("missed_expectations", report.missed_expectations);
 }
 
-void refuse_duplicate_ids(const std::vector<Result>& results, const JsonValue& json) {
-  std::set<std::string_view> ids;
+/// An update, which only a partial report has, replaces its case but keeps the earlier rounds.
+void read_results(const JsonObject& report, std::vector<Result>& results) {
+  FieldReader{report}.required("results", results);
+  std::map<std::string, std::size_t> index_of;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (!ids.insert(results[i].spec.id).second) {
-      json.items()[i].fail("duplicate id " + in_quotes(results[i].spec.id) +
-                           "; a report holds each case once");
+    if (index_of.emplace(results[i].spec.id, i).second) continue;
+    report.at("results").items()[i].fail("duplicate id " + in_quotes(results[i].spec.id) +
+                                         "; a report holds each case once");
+  }
+  std::vector<Result> updates;
+  FieldReader{report}("updates", updates);
+  for (Result& update : updates) {
+    const auto [entry, is_new] = index_of.emplace(update.spec.id, results.size());
+    Result& result = is_new ? results.emplace_back() : results[entry->second];
+    if (result.timing && update.timing) {
+      for (Round& round : update.timing->rounds) result.timing->rounds.push_back(std::move(round));
+      update.timing->rounds = std::move(result.timing->rounds);
     }
+    result = std::move(update);
   }
 }
 
@@ -186,8 +198,7 @@ Report report_from_json(const JsonValue& json) {
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
-  field.required("results", report.results);
-  refuse_duplicate_ids(report.results, object.at("results"));
+  read_results(object, report.results);
   return report;
 }
 

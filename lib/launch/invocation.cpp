@@ -1,8 +1,6 @@
 // The flags and environment that a worker is started with.
 #include "gpukit/launch/invocation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -36,6 +34,23 @@ bool is_runtime_setting(const std::string& name) {
                      [&](const char* glob) { return glob_matches(glob, name); });
 }
 
+/// The word as a POSIX shell needs it.
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=/.,:@%").find(letter) != std::string::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+bool is_shell_name(const std::string& name) {
+  const auto fits = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return std::all_of(name.begin(), name.end(), fits) && std::isdigit(name.front()) == 0;
+}
+
 }  // namespace
 
 std::vector<std::string> worker_flags(const WorkerOptions& options) {
@@ -63,23 +78,15 @@ Environment runtime_settings(const Environment& environment) {
   return settings;
 }
 
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=/.,:@%").find(letter) != std::string::npos;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string reproduce_command(const WorkerOptions& options, const Request& request) {
   std::vector<std::string> words;
+  bool needs_env = false;  // A shell would take the assignment of an odd name for a command.
   for (const auto& [name, value] : runtime_settings(worker_environment(current_environment()))) {
     if (options.threads > 0 && name == "OMP_NUM_THREADS") continue;
-    words.push_back(fmt::format("{}={}", name, shell_word(value)));
+    words.push_back(shell_word(name) + '=' + shell_word(value));
+    needs_env = needs_env || !is_shell_name(name);
   }
+  if (needs_env) words.insert(words.begin(), "env --");
   words.insert(words.end(), {shell_word(options.path), "--case", shell_word(request.spec.id),
                              "--seed", std::to_string(request.seed)});
   for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));

@@ -17,7 +17,7 @@ Environment worker_environment(Environment user);
 /// The variables that steer OpenMP, Kokkos, the GPU runtimes and the allocator.
 Environment runtime_settings(const Environment& environment);
 
-/// The word as a POSIX shell needs it.
-std::string shell_word(const std::string& word);
+/// The shell command that has the worker run this request by itself.
+std::string reproduce_command(const WorkerOptions& options, const Request& request);
 
 }  // namespace gpukit

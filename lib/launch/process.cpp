@@ -15,6 +15,7 @@
 #include <cstring>
 
 #include "gpukit/io/text.hpp"
+#include "gpukit/launch/awake_clock.hpp"
 #include "gpukit/launch/interrupt.hpp"
 
 namespace gpukit {
@@ -22,10 +23,6 @@ namespace {
 
 constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
 constexpr std::size_t tail_bytes = 2000;
-
-/// An answer wakes us at once. This bounds only how late we see a signal that came just before
-/// the wait, or the death of a child whose own children keep its descriptors open.
-constexpr double longest_wait_s = 0.25;
 
 /// A process stuck in a device driver ignores even SIGKILL, and must not hang the run.
 constexpr double kill_grace_s = 10;
@@ -41,6 +38,14 @@ void read_available(OpenFile& from, std::string& into, const Read& read_some) {
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
     from.close();
   }
+}
+
+/// The child is left unreaped, so that its number cannot pass to a stranger before we kill the
+/// group. `si_pid` is 0 if none of `changes` has happened.
+siginfo_t change_of(pid_t child, int changes) {
+  siginfo_t change{};
+  waitid(P_PID, child, &change, changes | WNOHANG | WNOWAIT);
+  return change;
 }
 
 std::string describe_ending(const siginfo_t& ending) {
@@ -59,12 +64,6 @@ Process::~Process() {
   if (await_end(kill_grace_s)) waitpid(child_.pid, nullptr, 0);
 }
 
-Process::Deadline Process::after(double seconds) {
-  return std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-}
-
-bool Process::has_passed(Deadline deadline) { return after(0) >= deadline; }
-
 void Process::send(std::string_view line) {
   resume();
   collect_output();
@@ -73,12 +72,11 @@ void Process::send(std::string_view line) {
 }
 
 std::string Process::receive(double timeout_s) {
-  const Deadline deadline = after(timeout_s);
+  const double deadline_s = awake_seconds() + timeout_s;
   for (std::size_t searched = 0;;) {
     // Both are looked at before reading, so that an answer given just in time is not lost.
     const bool ended = has_ended();
-    const bool late = has_passed(deadline);
-    const double left_s = (deadline - after(0)).count();
+    const double left_s = deadline_s - awake_seconds();
     collect(ended ? 0 : std::clamp(left_s, 0.0, longest_wait_s));
     throw_if_interrupted();
 
@@ -97,7 +95,7 @@ std::string Process::receive(double timeout_s) {
       throw_if_interrupted();
       throw NoAnswer(Status::crashed, ending_.value_or("closed its connection"));
     }
-    if (late) {
+    if (left_s <= 0) {
       throw NoAnswer(Status::timed_out,
                      fmt::format("gave no answer in {:g} s and was killed", timeout_s));
     }
@@ -105,11 +103,12 @@ std::string Process::receive(double timeout_s) {
 }
 
 void Process::stop() {
-  if (stopped_) return;
-  stopped_ = true;
-  kill(-child_.pid, SIGSTOP);
-  siginfo_t change{};
-  waitid(P_PID, child_.pid, &change, WSTOPPED | WEXITED | WNOWAIT);
+  if (std::exchange(stopped_, true)) return;
+  // The signal is repeated, since a batch system that continues the job can undo it.
+  await(kill_grace_s, [this] {
+    kill(-child_.pid, SIGSTOP);
+    return change_of(child_.pid, WSTOPPED | WEXITED).si_pid != 0;
+  });
 }
 
 void Process::resume() {
@@ -119,13 +118,13 @@ void Process::resume() {
 void Process::finish(double timeout_s) {
   resume();
   shutdown(child_.channel.descriptor(), SHUT_WR);
-  const Deadline deadline = after(timeout_s);
-  while (child_.channel.is_open() && !has_ended() && !has_passed(deadline)) {
+  const double deadline_s = awake_seconds() + timeout_s;
+  while (child_.channel.is_open() && !has_ended() && awake_seconds() < deadline_s) {
     collect(longest_wait_s);
     received_.clear();
     throw_if_interrupted();
   }
-  if (!await_end((deadline - after(0)).count())) {
+  if (!await_end(deadline_s - awake_seconds())) {
     throw NoAnswer(Status::timed_out, fmt::format("did not exit in {:g} s", timeout_s));
   }
   collect_output();
@@ -165,11 +164,7 @@ void Process::collect_output() {
 }
 
 bool Process::has_ended() {
-  // The child is left unreaped, so that its number cannot pass to a stranger before we kill the
-  // group.
-  siginfo_t change{};
-  if (!ending_ && waitid(P_PID, child_.pid, &change, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-      change.si_pid != 0) {
+  if (const siginfo_t change = change_of(child_.pid, WEXITED); change.si_pid != 0) {
     ending_ = describe_ending(change);
     ended_well_ = change.si_code == CLD_EXITED && change.si_status == 0;
   }
@@ -177,12 +172,17 @@ bool Process::has_ended() {
 }
 
 bool Process::await_end(double timeout_s) {
-  const Deadline deadline = after(timeout_s);
-  for (double wait_s = 1e-4; !has_ended() && !has_passed(deadline); wait_s *= 1.5) {
-    collect(std::min(wait_s, 0.01));
+  return await(timeout_s, [this] { return has_ended(); });
+}
+
+bool Process::await(double timeout_s, const std::function<bool()>& happened) {
+  const double deadline_s = awake_seconds() + timeout_s;
+  for (double wait_s = 2e-5; !happened(); wait_s = std::min(1.5 * wait_s, 0.01)) {
+    if (awake_seconds() >= deadline_s) return false;
+    collect(wait_s);
     received_.clear();
   }
-  return has_ended();
+  return true;
 }
 
 }  // namespace gpukit

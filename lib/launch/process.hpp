@@ -1,7 +1,7 @@
 // A running child that exchanges lines with us, with a deadline on every wait.
 #pragma once
 
-#include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,18 +46,14 @@ class Process {
   std::string last_output();
 
  private:
-  using Deadline =
-      std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>>;
-
-  static Deadline after(double seconds);
-  static bool has_passed(Deadline deadline);
-
   void resume();
   /// Takes in what has arrived, waiting up to `wait_s` for it.
   void collect(double wait_s);
   void collect_output();
   bool has_ended();
   bool await_end(double timeout_s);
+  /// Whether `happened` came true in time. Whatever the child sends meanwhile is dropped.
+  bool await(double timeout_s, const std::function<bool()>& happened);
 
   Child child_;
   bool echo_;

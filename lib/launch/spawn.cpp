@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 
 #include "gpukit/core/error.hpp"
@@ -68,22 +68,12 @@ void connect_child(int channel, int output) {
   std::signal(SIGPIPE, SIG_DFL);
 }
 
-/// The pipe closes unwritten when `exec` succeeds, and otherwise carries its error number.
-void await_exec(pid_t pid, const OpenFile& exec_errors) {
-  int error = 0;
-  if (read(exec_errors.descriptor(), &error, sizeof error) <= 0) return;
-  waitpid(pid, nullptr, 0);
-  throw Error(fmt::format("cannot be executed: {}{}", std::strerror(error),
-                          error == ENOENT ? " (the program, its loader or its interpreter)" : ""));
-}
-
 }  // namespace
 
 Child spawn_server(const std::string& program, const std::vector<std::string>& arguments,
                    const Environment& environment) {
   Ends channel = socket_ends();
   Ends output = pipe_from_child();
-  Ends exec_errors = pipe_from_child();
   Ends lifeline = pipe_from_child();
   std::swap(lifeline.ours, lifeline.theirs);
   fcntl(output.ours.descriptor(), F_SETFL, O_NONBLOCK);
@@ -106,13 +96,12 @@ Child spawn_server(const std::string& program, const std::vector<std::string>& a
     die_with_parent(parent, lifeline.theirs.descriptor());
     connect_child(channel.theirs.descriptor(), output.theirs.descriptor());
     execve(program.c_str(), argv.data(), envp.data());
-    const int error = errno;
-    [[maybe_unused]] const auto written =
-        write(exec_errors.theirs.descriptor(), &error, sizeof error);
-    _exit(1);
+    dprintf(STDERR_FILENO, "cannot be executed: %s%s", std::strerror(errno),
+            errno == ENOENT ? " (the program, its loader or its interpreter)" : "");
+    _exit(127);
   }
-  exec_errors.theirs.close();
-  await_exec(pid, exec_errors.ours);
+  // Nothing waits for the child, which may be stopped before it gets to make its own group.
+  setpgid(pid, pid);
   return {pid, std::move(channel.ours), std::move(output.ours), std::move(lifeline.ours)};
 }
 

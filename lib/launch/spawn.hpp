@@ -18,7 +18,7 @@ struct Child {
   OpenFile lifeline;  ///< When this closes, the kernel kills the whole group.
 };
 
-/// Runs `program --serve FD arguments...`. Throws `Error` if it cannot be executed.
+/// Runs `program --serve FD arguments...`. If it cannot be executed, the child says why and exits.
 Child spawn_server(const std::string& program, const std::vector<std::string>& arguments,
                    const Environment& environment);
 

@@ -45,14 +45,6 @@ void require_answer_to(const Request& request, const Outcome& outcome) {
   }
 }
 
-Outcome failed_outcome(const Request& request, Status status, std::string message) {
-  Outcome outcome;
-  outcome.id = request.spec.id;
-  outcome.status = status;
-  outcome.message = std::move(message);
-  return outcome;
-}
-
 }  // namespace
 
 Catalogue read_catalogue(const WorkerOptions& options) {
@@ -62,8 +54,6 @@ Catalogue read_catalogue(const WorkerOptions& options) {
 }
 
 Worker::Worker(WorkerOptions options) : options_(std::move(options)) {}
-Worker::Worker(Worker&&) noexcept = default;
-Worker& Worker::operator=(Worker&&) noexcept = default;
 Worker::~Worker() = default;
 
 bool Worker::start() {
@@ -85,19 +75,18 @@ bool Worker::start() {
 }
 
 Outcome Worker::run(const Request& request) {
-  if (!start()) {
-    return failed_outcome(request, Status::error,
-                          "the worker could not start: " + catalogue_.worker.error);
-  }
   Outcome outcome;
+  outcome.id = request.spec.id;
   try {
+    if (!start()) throw NoAnswer(Status::error, "could not start: " + catalogue_.worker.error);
     process_->send(encode(request));
-    outcome = decoded(process_->receive(options_.timeout_s), decode_outcome);
-    require_answer_to(request, outcome);
+    Outcome answer = decoded(process_->receive(options_.timeout_s), decode_outcome);
+    require_answer_to(request, answer);
+    outcome = std::move(answer);
   } catch (const NoAnswer& failure) {
-    outcome = failed_outcome(
-        request, failure.status(),
-        with_last_output(fmt::format("the worker {}", failure.what()), process_.get()));
+    outcome.status = failure.status();
+    outcome.message =
+        with_last_output(fmt::format("the worker {}", failure.what()), process_.get());
   }
   // A wrong kernel may have damaged the heap, and an error may have left a GPU unusable.
   if (outcome.status != Status::passed && outcome.status != Status::unsupported) process_.reset();
@@ -114,9 +103,14 @@ std::string Worker::finish() {
     if (process) process->finish(start_timeout_s(options_));
     return {};
   } catch (const NoAnswer& failure) {
-    return with_last_output(fmt::format("after its last case, the worker {}", failure.what()),
-                            process.get());
+    return with_last_output(
+        fmt::format("{}: after its last case, the worker {}", options_.path, failure.what()),
+        process.get());
   }
+}
+
+std::string Worker::command_for(const Request& request) const {
+  return reproduce_command(options_, request);
 }
 
 }  // namespace gpukit

@@ -5,22 +5,7 @@
 
 #include <algorithm>
 
-#include "gpukit/analysis/timing.hpp"
-
 namespace gpukit {
-namespace {
-
-void add_round(Result& result, Round round) {
-  std::vector<Round> rounds;
-  if (result.timing) rounds = std::move(result.timing->rounds);
-  rounds.push_back(std::move(round));
-  result.timing = summarize_rounds(std::move(rounds));
-  if (result.bytes > 0) {
-    result.bytes_per_second = static_cast<double>(*result.bytes) / result.timing->median_s;
-  }
-}
-
-}  // namespace
 
 Measurement::Measurement(const PlannedCase& planned)
     : worker(planned.worker), fresh_process(planned.fresh_process) {
@@ -51,8 +36,18 @@ void Measurement::add(Outcome outcome) {
     result.bytes_per_second.reset();
     result.ceiling_fraction.reset();
   } else if (outcome.round) {
-    add_round(result, std::move(*outcome.round));
+    summary_.add(rounds_.emplace_back(std::move(*outcome.round)));
+    result.timing = summary_.timing();
+    result.timing->rounds = {rounds_.back()};
+    if (result.bytes > 0) {
+      result.bytes_per_second = static_cast<double>(*result.bytes) / result.timing->median_s;
+    }
   }
+}
+
+Result Measurement::conclude() && {
+  if (result.timing) result.timing->rounds = std::move(rounds_);
+  return std::move(result);
 }
 
 void add_warning(std::vector<Warning>& warnings, Warning warning) {

@@ -1,6 +1,7 @@
 // One case on its way through the rounds.
 #pragma once
 
+#include "gpukit/analysis/timing.hpp"
 #include "gpukit/documents/report.hpp"
 #include "gpukit/plan/plan.hpp"
 
@@ -16,13 +17,24 @@ class Measurement {
   /// Whether a further round is of use: it has not failed, and is not unsupported.
   [[nodiscard]] bool is_open() const { return !has_result() || result.status == Status::passed; }
   [[nodiscard]] bool has_result() const { return rounds_run_ > 0; }
+  [[nodiscard]] bool has_failed() const {
+    return !is_open() && result.status != Status::unsupported;
+  }
 
+  /// `result`, with the samples of every round.
+  [[nodiscard]] Result conclude() &&;
+
+  std::size_t side = 0;  ///< 1 for the new build of `ab`.
   std::size_t worker;
   bool fresh_process;
+  /// Its figures are over all rounds so far, but `timing->rounds` holds only the latest. So a round
+  /// costs the same, however many came before.
   Result result;
 
  private:
   int rounds_run_ = 0;
+  std::vector<Round> rounds_;
+  RoundSummary summary_;
 };
 
 /// Keeps the first warning of each code.

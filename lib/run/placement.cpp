@@ -10,32 +10,35 @@
 namespace gpukit {
 namespace {
 
-const std::vector<std::string> placeholders = {"{host}", "{rank}", "{device}"};
+struct Placeholders {
+  bool host = false;
+  bool rank = false;
+  bool device = false;
+};
 
-/// Calls `replace` with the index of each placeholder, and puts its answer there.
-template <class Replace>
-std::string replace_placeholders(std::string text, const Replace& replace) {
+std::string expanded(std::string text, const JobPlacement& placement, Placeholders& used) {
+  const Rank rank = placement.rank.value_or(Rank{});
+  const std::pair<bool&, std::string> values[] = {
+      {used.host, placement.host},
+      {used.rank, std::to_string(rank.rank)},
+      {used.device, std::to_string(placement.device.value_or(rank.local_rank))}};
   for (std::size_t open = text.find('{'); open != std::string::npos; open = text.find('{', open)) {
     const std::size_t close = text.find('}', open);
     if (close == std::string::npos) break;
-    const std::size_t length = close + 1 - open;
-    const std::string value =
-        replace(index_of_name("placeholder", text.substr(open, length), placeholders));
-    text.replace(open, length, value);
+    const std::string name = text.substr(open, close + 1 - open);
+    const auto& [is_used, value] =
+        values[index_of_name("placeholder", name, {"{host}", "{rank}", "{device}"})];
+    is_used = true;
+    text.replace(open, name.size(), value);
     open += value.size();
   }
   return text;
 }
 
-bool tells_ranks_apart(const std::string& pattern, const JobPlacement& placement) {
-  const std::string spelt =
-      replace_placeholders(pattern, [](std::size_t index) { return placeholders[index]; });
-  const auto has = [&](const char* name) { return spelt.find(name) != std::string::npos; };
-  const Rank& rank = *placement.rank;
-  if (rank.world_size == 1 || has("{rank}")) return true;
+bool tell_ranks_apart(Placeholders used, const Rank& rank, bool device_is_own) {
+  if (rank.world_size == 1 || used.rank) return true;
   const bool one_node = rank.world_size && rank.world_size == rank.local_size;
-  return (one_node || has("{host}")) &&
-         (rank.local_size == 1 || (has("{device}") && placement.device_is_own));
+  return (one_node || used.host) && (rank.local_size == 1 || (used.device && device_is_own));
 }
 
 }  // namespace
@@ -64,19 +67,14 @@ WorkerSet open_placed_workers(const std::vector<std::string>& paths, const Worke
   return workers;
 }
 
-std::string expand_path(const std::string& pattern, const JobPlacement& placement) {
-  const Rank rank = placement.rank.value_or(Rank{});
-  const std::vector<std::string> values = {
-      placement.host, std::to_string(rank.rank),
-      std::to_string(placement.device.value_or(rank.local_rank))};
-  return replace_placeholders(pattern, [&](std::size_t index) { return values[index]; });
-}
-
-std::string pattern_for_one_rank(const std::string& pattern, const JobPlacement& placement) {
-  if (!placement.rank || tells_ranks_apart(pattern, placement)) return pattern;
-  std::filesystem::path path = pattern;
-  const std::string extension = path.extension();
-  return path.replace_extension(".rank{rank}" + extension);
+OwnPath parse_own_path(std::string_view pattern, const JobPlacement& placement) {
+  Placeholders used;
+  const std::string path = expanded(std::string(pattern), placement, used);
+  const std::optional<Rank>& rank = placement.rank;
+  if (!rank || tell_ranks_apart(used, *rank, placement.device_is_own)) return {path};
+  std::filesystem::path own = pattern;
+  own.replace_extension(".rank{rank}" + own.extension().string());
+  return {expanded(own, placement, used), true};
 }
 
 }  // namespace gpukit

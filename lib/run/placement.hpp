@@ -25,12 +25,14 @@ JobPlacement take_place();
 WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
                               JobPlacement& placement);
 
-/// Replaces `{host}`, `{rank}` and `{device}`. Without a GPU, `{device}` is the local rank.
-/// Throws `InputError` for any other word in braces.
-std::string expand_path(const std::string& pattern, const JobPlacement& placement);
+struct OwnPath {
+  std::string path;
+  bool rank_added = false;  ///< Other ranks could have had the same name.
+};
 
-/// `pattern`, with `.rank{rank}` put before its extension if other ranks could expand it to the
-/// same name.
-std::string pattern_for_one_rank(const std::string& pattern, const JobPlacement& placement);
+/// Replaces `{host}`, `{rank}` and `{device}`, which without a GPU is the local rank. If that does
+/// not tell the ranks apart, `.rankN` goes before the extension. Throws `InputError` for any other
+/// word in braces.
+OwnPath parse_own_path(std::string_view pattern, const JobPlacement& placement);
 
 }  // namespace gpukit

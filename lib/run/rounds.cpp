@@ -4,55 +4,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
-#include <map>
-#include <tuple>
 
-#include "gpukit/launch/interrupt.hpp"
+#include "gpukit/launch/awake_clock.hpp"
 #include "gpukit/run/cache_levels.hpp"
 #include "gpukit/run/ceilings.hpp"
-#include "gpukit/run/measurement.hpp"
 
 namespace gpukit {
 namespace {
-
-/// The cases that share a process in each round: one worker, backend and thread count.
-struct Group {
-  std::vector<Measurement*> cases;
-  BackendInfo backend;  ///< As a process with this thread count describes it.
-  Ceilings ceilings;
-};
-
-std::vector<Group> group_cases(std::vector<Measurement>& measurements) {
-  std::vector<Group> groups;
-  std::map<std::tuple<std::size_t, std::string, int>, std::size_t> group_of;
-  for (Measurement& measurement : measurements) {
-    if (!measurement.is_open()) continue;
-    const Case& spec = measurement.result.spec;
-    const auto [entry, is_new] =
-        group_of.emplace(std::tuple(measurement.worker, spec.backend, spec.threads), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].cases.push_back(&measurement);
-  }
-  // Those that need a process to themselves go first, so that the rest can share the next.
-  for (Group& group : groups) {
-    std::stable_partition(
-        group.cases.begin(), group.cases.end(),
-        [](const Measurement* measurement) { return measurement->fresh_process; });
-  }
-  return groups;
-}
 
 /// A rough guess in seconds. Only its proportions matter, and only to the progress bar.
 double expected_cost(const Case& spec, bool checked, double sampling_s) {
   auto bytes = static_cast<double>(size_of(spec.dtype));
   for (const std::int64_t extent : spec.shape) bytes *= static_cast<double>(extent);
   return 0.002 + sampling_s / 2 + bytes * (checked ? 4e-9 : 1e-9);
-}
-
-std::string dump_folder(const std::string& parent, std::string id) {
-  std::replace(id.begin(), id.end(), '/', '_');
-  return parent + '/' + id;
 }
 
 void flag_if_above_ceiling(Result& result) {
@@ -65,58 +29,80 @@ void flag_if_above_ceiling(Result& result) {
 
 class Runner {
  public:
-  Runner(const Plan& plan, const WorkerSet& workers, const RunOptions& options, Report& report)
+  Runner(const Plan& plan, const WorkerSet& workers, const RunOptions& options)
       : settings_(plan.settings),
         workers_(workers),
         options_(options),
-        report_(report),
         rounds_(options.timed ? plan.settings.rounds : 1),
         measurements_(plan.cases.begin(), plan.cases.end()),
-        groups_(group_cases(measurements_)) {
-    for (const Measurement& measurement : measurements_) {
+        scheduler_(settings_,
+                   {std::bind_front(&WorkerSet::open, &workers),
+                    std::bind_front(&Runner::show_progress, this),
+                    std::bind_front(&Runner::take_outcome, this),
+                    std::bind_front(&Runner::run_ceilings, this)},
+                   options.dump_dir) {
+    std::vector<CaseSides> cases;
+    for (Measurement& measurement : measurements_) {
       if (measurement.has_result()) options_.on_result(measurement.result);
       if (!measurement.is_open()) continue;
       total_cost_ += cost_of(measurement, true) + (rounds_ - 1) * cost_of(measurement, false);
+      cases.push_back({&measurement});
     }
+    groups_ = group_by_process(std::move(cases));
+    backends_.resize(groups_.size());
+    ceilings_.resize(groups_.size());
   }
 
   void run_rounds() {
-    for (round_ = 1; round_ <= rounds_ || needs_more_time(); ++round_) {
-      for (Group& group : groups_) run_group(group);
+    for (round_ = 1; !scheduler_.interrupted() && (round_ <= rounds_ || needs_more_time());
+         ++round_) {
+      scheduler_.run_round(groups_, {.check = round_ == 1, .time = options_.timed});
     }
   }
 
-  void hand_over() {
-    worker_.reset();
-    std::vector<Result> failed_ceilings;
-    for (Group& group : groups_) {
-      for (Measurement* measurement : group.cases) {
-        group.ceilings.rate(measurement->result);
-        flag_if_above_ceiling(measurement->result);
+  void hand_over(Report& report) {
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+      for (const CaseSides& sides : groups_[group]) {
+        ceilings_[group].rate(sides.front()->result);
+        flag_if_above_ceiling(sides.front()->result);
       }
-      for (Ceiling& ceiling : group.ceilings.measured()) {
-        report_.ceilings.push_back(std::move(ceiling));
+      for (Ceiling& ceiling : ceilings_[group].measured()) {
+        report.ceilings.push_back(std::move(ceiling));
       }
-      for (Result& result : group.ceilings.failures()) failed_ceilings.push_back(std::move(result));
     }
     for (Measurement& measurement : measurements_) {
-      if (measurement.has_result()) report_.results.push_back(std::move(measurement.result));
+      if (measurement.has_result()) report.results.push_back(std::move(measurement).conclude());
     }
-    for (Result& failure : failed_ceilings) add_failed_ceiling(std::move(failure));
+    // A ceiling fails the run as any case does. The plan may hold the same case; ids stay unique.
+    for (const Ceilings& ceilings : ceilings_) {
+      for (Result& failure : ceilings.failures()) {
+        std::erase_if(report.results,
+                      [&](const Result& result) { return result.spec.id == failure.spec.id; });
+        report.results.push_back(std::move(failure));
+      }
+    }
+
+    std::vector<Warning>& warnings = report.context.warnings;
+    if (!scheduler_.bad_exit().empty()) warnings.push_back({"worker_exit", scheduler_.bad_exit()});
+    if (scheduler_.interrupted()) {
+      warnings.push_back({"interrupted",
+                          "The run was interrupted. Cases that had not run are left out, "
+                          "and the others have the rounds that they finished."});
+    }
+    report.complete = !scheduler_.interrupted() && scheduler_.bad_exit().empty();
   }
 
  private:
   /// How much of `min_duration` has passed.
   [[nodiscard]] double share_of_duration() const {
     if (!options_.timed || !settings_.min_duration_s) return 1;
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    return elapsed.count() / *settings_.min_duration_s;
+    return (awake_seconds() - start_s_) / *settings_.min_duration_s;
   }
 
   [[nodiscard]] bool needs_more_time() const {
-    const auto is_open = [](const Measurement& measurement) { return measurement.is_open(); };
     return share_of_duration() < 1 && round_ <= most_rounds &&
-           std::any_of(measurements_.begin(), measurements_.end(), is_open);
+           std::any_of(measurements_.begin(), measurements_.end(),
+                       std::mem_fn(&Measurement::is_open));
   }
 
   [[nodiscard]] double cost_of(const Measurement& measurement, bool checked) const {
@@ -124,88 +110,56 @@ class Runner {
                          options_.timed ? settings_.sampling.budget_s : 0);
   }
 
-  void run_group(Group& group) {
-    for (Measurement* measurement : group.cases) {
-      if (measurement->is_open()) run_case(*measurement, group);
-      done_cost_ += cost_of(*measurement, round_ == 1);
-    }
-    if (options_.timed && settings_.ceilings) run_ceilings(group);
-    end_process();
+  void show_progress(const Measurement& next) const {
+    std::string stage = options_.timed ? fmt::format("round {}", round_) : "checking";
+    if (options_.timed && !settings_.min_duration_s) stage += fmt::format(" of {}", rounds_);
+    options_.show_progress(std::min(done_cost_ / total_cost_, share_of_duration()), stage,
+                           next.result.spec.id);
   }
 
-  void run_case(Measurement& measurement, Group& group) {
-    ask(measurement, round_ == 1, options_.timed);
+  void take_outcome(std::size_t group, Measurement& measurement, const OutcomeSource& source) {
     Result& result = measurement.result;
     if (round_ == 1 && result.execution) {
-      for (const BackendInfo& backend : worker_->catalogue().worker.backends) {
-        if (backend.name == result.spec.backend) group.backend = backend;
+      for (const BackendInfo& backend : source.catalogue().worker.backends) {
+        if (backend.name == result.spec.backend) backends_[group] = backend;
       }
       const bool cold = options_.timed && settings_.sampling.cache == CacheMode::cold;
       const bool crosses_bus = result.execution->traffic == Traffic::transfer;
       result.cache_level = cold || crosses_bus ? "memory"
                                                : cache_level_of(result.execution->working_set_bytes,
-                                                                group.backend.caches);
+                                                                backends_[group].caches);
     }
-    group.ceilings.rate(result);
+    done_cost_ += cost_of(measurement, round_ == 1);
+    const int rounds_spared = measurement.is_open() ? 0 : std::max(rounds_ - round_, 0);
+    done_cost_ += rounds_spared * cost_of(measurement, false);
+    ceilings_[group].rate(result);
     options_.on_result(result);
-    if (measurement.fresh_process && options_.timed) end_process();
   }
 
-  void run_ceilings(Group& group) {
+  void run_ceilings(std::size_t group) {
+    if (!options_.timed || !settings_.ceilings) return;
     const auto run = [this](Measurement& kernel, Ceilings::Step step) {
-      ask(kernel, step == Ceilings::Step::check, step == Ceilings::Step::time);
+      scheduler_.ask(kernel, {step == Ceilings::Step::check, step == Ceilings::Step::time});
     };
-    if (round_ == 1) group.ceilings.prepare(group.cases, group.backend, workers_.catalogues, run);
-    group.ceilings.run_round(run);
-  }
-
-  void ask(Measurement& measurement, bool check, bool time) {
-    const Case& spec = measurement.result.spec;
-    Request request;
-    request.spec = spec;
-    request.seed = settings_.seed;
-    request.check = check;
-    if (time) request.sampling = settings_.sampling;
-    if (!options_.dump_dir.empty()) request.dump_dir = dump_folder(options_.dump_dir, spec.id);
-
-    throw_if_interrupted();
-    options_.on_start(std::min(done_cost_ / total_cost_, share_of_duration()), round_, spec.id);
-    const WorkerOptions wanted = workers_.options_for(measurement.worker, spec.threads);
-    if (worker_ && worker_->options().path != wanted.path) end_process();
-    if (!worker_) worker_.emplace(wanted);
-    measurement.add(worker_->run(request));
-    if (!measurement.is_open() && measurement.result.status != Status::unsupported) {
-      measurement.result.reproduce = reproduce_command(wanted, request);
+    if (round_ == 1) {
+      std::vector<Measurement*> cases;
+      for (const CaseSides& sides : groups_[group]) cases.push_back(sides.front());
+      ceilings_[group].prepare(cases, backends_[group], workers_.catalogues, run);
     }
-  }
-
-  void end_process() {
-    if (!worker_) return;
-    if (const std::string trouble = worker_->finish(); !trouble.empty()) {
-      add_warning(report_.context.warnings,
-                  {"worker_exit", fmt::format("{}: {}", worker_->options().path, trouble)});
-      report_.complete = false;
-    }
-    worker_.reset();
-  }
-
-  /// It fails the run as any case does. The plan may hold the same case, and ids stay unique.
-  void add_failed_ceiling(Result failure) {
-    std::erase_if(report_.results,
-                  [&](const Result& result) { return result.spec.id == failure.spec.id; });
-    report_.results.push_back(std::move(failure));
+    ceilings_[group].run_round(run);
   }
 
   const Settings& settings_;
   const WorkerSet& workers_;
   const RunOptions& options_;
-  Report& report_;
   int rounds_;
   int round_ = 0;
   std::vector<Measurement> measurements_;
-  std::vector<Group> groups_;
-  std::optional<Worker> worker_;  ///< Only one at a time: an idle one would disturb the timings.
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Scheduler scheduler_;
+  std::vector<ProcessGroup> groups_;
+  std::vector<BackendInfo> backends_;  ///< Of each group, as its own process describes it.
+  std::vector<Ceilings> ceilings_;     ///< Of each group.
+  double start_s_ = awake_seconds();
   double total_cost_ = 0;
   double done_cost_ = 0;
 };
@@ -214,18 +168,9 @@ class Runner {
 
 void run_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
               Report& report) {
-  Runner runner(plan, workers, options, report);
-  report.complete = true;
-  try {
-    runner.run_rounds();
-  } catch (const Interrupted&) {
-    report.complete = false;
-    add_warning(report.context.warnings,
-                {"interrupted",
-                 "The run was interrupted. Cases that had not run are left out, "
-                 "and the others have the rounds that they finished."});
-  }
-  runner.hand_over();
+  Runner runner(plan, workers, options);
+  runner.run_rounds();
+  runner.hand_over(report);
 }
 
 }  // namespace gpukit

@@ -3,10 +3,9 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 
 #include "gpukit/documents/report.hpp"
-#include "gpukit/plan/plan.hpp"
+#include "gpukit/run/scheduler.hpp"
 #include "gpukit/run/worker_set.hpp"
 
 namespace gpukit {
@@ -15,9 +14,8 @@ struct RunOptions {
   bool timed = true;     ///< Otherwise there is one round, which only checks.
   std::string dump_dir;  ///< Gets a folder of arrays for each case, unless it is empty.
 
-  /// Called before each request, with the share of the work that is thought to be done.
-  std::function<void(double fraction, int round, std::string_view id)> on_start;
-  /// Called after each round of each case, with its result so far.
+  ShowProgress show_progress;
+  /// Called after each round of each case, with its figures so far and that round's samples.
   std::function<void(const Result&)> on_result;
 };
 

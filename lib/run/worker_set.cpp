@@ -54,6 +54,10 @@ WorkerOptions WorkerSet::options_for(std::size_t worker, int threads) const {
   return options;
 }
 
+std::unique_ptr<OutcomeSource> WorkerSet::open(const Measurement& measurement) const {
+  return std::make_unique<Worker>(options_for(measurement.worker, measurement.result.spec.threads));
+}
+
 int WorkerSet::device_count() const {
   int count = 0;
   for (const Catalogue& catalogue : catalogues) {

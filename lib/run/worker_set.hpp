@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpukit/launch/worker.hpp"
+#include "gpukit/run/measurement.hpp"
 
 namespace gpukit {
 
@@ -14,6 +15,7 @@ struct WorkerSet {
   WorkerOptions shared;               ///< All but the path and the thread count.
 
   [[nodiscard]] WorkerOptions options_for(std::size_t worker, int threads) const;
+  [[nodiscard]] std::unique_ptr<OutcomeSource> open(const Measurement& measurement) const;
 
   /// The most GPUs that any backend sees.
   [[nodiscard]] int device_count() const;

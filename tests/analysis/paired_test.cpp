@@ -268,5 +268,24 @@ TEST_CASE("too few rounds are refused before anything is measured") {
   CHECK(runner.screened.empty());
 }
 
+TEST_CASE("the evidence is strong only for a whole job with verdicts and no warning") {
+  Comparison sound;
+  CHECK(paired_evidence(sound).starts_with("No evidence"));
+  sound.cases.resize(3);
+  for (ComparedCase& entry : sound.cases) {
+    entry.verdict = Verdict::same;
+    entry.rounds = 12;
+  }
+  CHECK(paired_evidence(sound).starts_with("Strong"));
+
+  Comparison doubtful = sound;
+  SUBCASE("throttling") { doubtful.warnings = {{"gpu_throttled", "Too hot."}}; }
+  SUBCASE("an interrupt") { doubtful.complete = false; }
+  SUBCASE("noise") { doubtful.cases[0].verdict = Verdict::inconclusive; }
+  CHECK(paired_evidence(doubtful).starts_with("Moderate"));
+  doubtful.cases[1].verdict = doubtful.cases[2].verdict = Verdict::inconclusive;
+  CHECK(paired_evidence(doubtful).starts_with("Weak"));
+}
+
 }  // namespace
 }  // namespace gpukit

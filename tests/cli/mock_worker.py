@@ -47,7 +47,7 @@ class MockWorker:
         self.path.chmod(0o755)
 
     def events(self, kind=None):
-        """Each has `event` (`start`, `request`, `hang` or `exit`) and `pid`."""
+        """Each has `event` (`start`, `request`, `hang`, `suspend` or `exit`) and `pid`."""
         lines = self.log.read_text().split("\n")[:-1] if self.log.exists() else []
         return [event for event in map(json.loads, lines) if kind in (None, event["event"])]
 
@@ -147,6 +147,12 @@ class Server:
             sys.exit("libmock.so.1: cannot open shared object file")
         elif action == "hang":
             self.hang()
+        elif action == "suspend":
+            self.record("suspend")
+            os.kill(os.getppid(), signal.SIGSTOP)
+            os.kill(os.getpid(), signal.SIGSTOP)
+        elif action == "refuse":
+            sys.exit("error: OMP_DYNAMIC=true lets OpenMP choose the team")
         elif action == "garbage":
             self.channel.sendall(b"\x00\xff\xfe no JSON")
             self.hang()

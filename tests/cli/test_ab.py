@@ -48,6 +48,24 @@ class AbTest(CliTest):
         self.write("comparison.json", comparison)
         self.assertIn("+10.0%", self.gpukit("report", "comparison.json", expect=None).stdout)
 
+    def test_steal_in_any_round_is_reported_and_the_evidence_is_then_not_strong(self):
+        comparison = self.ab(faults={"*": "steal@timed"})
+        self.assertIn({"code": "cpu_steal", "message": f"On the new side, {FILL} and 1 more: "
+                                                       "The hypervisor took time."},
+                      comparison["warnings"])
+        self.assertRegex(comparison["evidence"], "^Moderate.*warnings")
+        self.write("comparison.json", comparison)
+        self.assertIn("cpu_steal", self.gpukit("report", "comparison.json").stdout)
+
+    def test_an_allocation_has_a_process_to_itself_on_each_side(self):
+        self.ab(config={"cases": [{"workload": ["reduce.sum", "alloc.zeros"], "shape": 8}]})
+        for worker in (self.old, self.new):
+            processes = {}
+            for event in worker.events("request"):
+                processes.setdefault(event["pid"], []).append(event["id"].split("/")[0])
+            self.assertCountEqual(processes.values(),
+                                  [["alloc.zeros"], ["alloc.zeros"], ["reduce.sum"] * 2] * 5)
+
     def test_a_speed_up_passes(self):
         comparison = self.ab("--fail-inconclusive", slowdown={SUM: 0.5})
         self.assertEqual(comparison["verdict"], "faster")
@@ -94,8 +112,10 @@ class AbTest(CliTest):
         self.assertEqual(self.old.events(), [])
 
     def test_the_builds_differences_are_given(self):
-        self.assertEqual(self.ab(debug=True)["environment"],
+        comparison = self.ab(debug=True)
+        self.assertEqual(comparison["environment"],
                          [{"field": "serial build", "old": "optimised", "new": "debug"}])
+        self.assertIn("debug_build", [warning["code"] for warning in comparison["warnings"]])
 
     def test_the_idle_worker_is_stopped_and_an_interrupt_leaves_a_failing_comparison(self):
         arguments = self.builds(faults={SUM: "hang@timed"})

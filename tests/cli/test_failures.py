@@ -1,9 +1,11 @@
 """Workers that die, hang or lie cost one case, and an interrupt loses no finished one."""
 
+import contextlib
 import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -95,6 +97,38 @@ class BrokenWorkers(FailureTest):
                 shown = self.gpukit("info", "--worker", self.dir, expect=4).stdout
                 self.assertIn(cause, " ".join(shown.split()))
 
+    def test_a_workers_refusal_to_start_reaches_the_user_in_its_own_words(self):
+        mock = MockWorker(self.dir, at_start="refuse")
+        for words in (["validate", "--worker", mock.path], ["ab", mock.path, mock.path]):
+            done = self.gpukit(*words, env={"OMP_DYNAMIC": "true"}, expect=4)
+            self.assertIn("OMP_DYNAMIC=true lets", " ".join((done.stdout + done.stderr).split()))
+
+    def test_the_reproducing_command_passes_on_odd_variables_and_obeys_none(self):
+        mock = MockWorker(self.dir, faults={MIDDLE: "wrong"})
+        odd = {"OMP_Y;touch ran;Z": "1", "OMP_$(touch ran)": "a b",
+               "-Stouch ran _VISIBLE_DEVICES": "0"}
+        report = self.gpukit_json("run", "--worker", mock.path, *CASES, env=odd, expect=3)
+        mock.path.write_text(f"#!{sys.executable}\nimport json, os\n"
+                             "print(json.dumps(dict(os.environ)))")
+        seen = json.loads(self.command("sh", "-c", report["results"][1]["reproduce"]).stdout)
+        self.assertEqual({name: seen.get(name) for name in odd}, odd)
+        self.assertFalse((self.dir / "ran").exists())
+
+    def test_time_in_which_the_job_is_suspended_does_not_count(self):
+        mock = MockWorker(self.dir, faults={MIDDLE: "suspend@timed"})
+        with subprocess.Popen([DRIVER, "run", "--worker", mock.path, *CASES, "--timeout", "2",
+                               "-o", "-"], stdout=subprocess.PIPE,
+                              stderr=subprocess.DEVNULL) as driver:
+            self.wait_until(lambda: mock.events("suspend"))
+            time.sleep(2.3)
+            # The driver wakes first, and finds no answer yet.
+            driver.send_signal(signal.SIGCONT)
+            time.sleep(0.4)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(mock.events("suspend")[0]["pid"], signal.SIGCONT)
+            results = json.load(driver.stdout)["results"]
+        self.assertEqual([result["status"] for result in results], ["passed"] * 3)
+
     def test_a_program_that_is_no_worker_is_named(self):
         script = self.write("script", "#!/no/such/interpreter\n")
         script.chmod(0o755)
@@ -138,10 +172,51 @@ class Interrupts(FailureTest):
         self.assert_holds_two_cases("report.json.partial")
         self.assertEqual((self.dir / "report.json").read_text(), "earlier")
 
-    def test_a_full_disk_is_an_error(self):
-        done = self.gpukit("run", "--worker", MockWorker(self.dir).path, *CASES, "-o", "/dev/full",
-                           expect=4)
-        self.assertIn("No space left", done.stderr)
+    def test_sigkill_loses_no_finished_round(self):
+        mock = MockWorker(self.dir, faults={"*/300/*": "hang@timed"})
+        with subprocess.Popen([DRIVER, "run", "--worker", mock.path, *CASES, "-o", "report.json"],
+                              cwd=self.dir) as driver:
+            self.wait_until(lambda: mock.events("hang"))
+            driver.kill()
+        shown = self.gpukit("report", "report.json.partial", "--format", "gbench", expect=None)
+        shapes = [row["name"].split("/")[3] for row in json.loads(shown.stdout)["benchmarks"]
+                  if row["run_type"] == "iteration"]
+        self.assertEqual(shapes, ["100", "100", "200", "200", "300"])
+
+    def test_a_second_run_with_the_same_output_is_refused(self):
+        mock = MockWorker(self.dir, faults={"*/300/*": "hang"})
+        words = ["run", "--worker", mock.path, *CASES, "-o", "report.json"]
+        with subprocess.Popen([DRIVER, *words], cwd=self.dir) as first:
+            try:
+                self.wait_until(lambda: mock.events("hang"))
+                self.assertIn("another run is writing", self.gpukit(*words, expect=2).stderr)
+            finally:
+                first.kill()
+        self.assert_holds_two_cases("report.json.partial")
+
+    def test_an_earlier_partial_file_stays_until_a_run_has_a_case_to_put_in_its_place(self):
+        self.interrupt_in_the_third_case(signal.SIGKILL)
+        for flags, script in ((["--backend", "cuda"], {}), ([], {"at_start": "exit"}),
+                              ([], {"faults": {"*": "unsupported"}})):
+            self.gpukit("validate", "--worker", MockWorker(self.dir, **script).path, *flags,
+                        "--workload", "reduce.sum", "-o", "report.json", expect=4)
+            self.assert_holds_two_cases("report.json.partial")
+        self.gpukit("run", "--worker", MockWorker(self.dir).path, *CASES, "-o", "report.json")
+        self.assertFalse((self.dir / "report.json.partial").exists())
+
+    def test_on_a_full_disk_every_command_shows_its_table_and_then_the_error(self):
+        mock = MockWorker(self.dir)
+        self.gpukit("run", "--worker", mock.path, *CASES[:-1], 3, "-o", "a.json")
+        for words in (["run", "--worker", mock.path, *CASES],
+                      ["validate", "--worker", mock.path, *CASES[:-2]],
+                      ["selftest", "--worker", mock.path, "--workload", "reduce.sum"],
+                      ["ab", mock.path, mock.path, *CASES[:-1], "4"],
+                      ["compare", "a.json", "a.json"], ["fleet", "a.json"]):
+            with self.subTest(words[0]):
+                done = subprocess.run([DRIVER, *words, "-o", "/dev/full"], cwd=self.dir, text=True,
+                                      stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                self.assertEqual(done.returncode, 4)
+                self.assertRegex(done.stdout, r"(?s)(PASSED|INCOMPLETE).*No space left.{0,20}$")
 
     def test_the_report_is_written_though_nobody_reads_the_table(self):
         reader, writer = os.pipe()

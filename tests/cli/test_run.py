@@ -141,6 +141,17 @@ class Rounds(CliTest):
                 self.run_mock("--config", config, command="selftest", workloads=workloads,
                               faults=faults, expect=code)
 
+    def test_with_no_selection_a_worker_without_built_ins_runs_what_it_offers(self):
+        own = {"workloads": {"my.stencil": "mixed", "my.sum": "read", "fault.mine": "read"},
+               "backends": ["serial"], "faults": {"fault.*": "wrong"}}
+        for command, planted in (("run", []), ("validate", []), ("selftest", ["fault.mine"])):
+            with self.subTest(command):
+                results = self.run_mock(command=command, **own)["results"]
+                self.assertEqual(sorted({result["workload"] for result in results}),
+                                 planted + ["my.stencil", "my.sum"])
+        cases = self.gpukit_json("ab", self.mock.path, self.mock.path, "--rounds", 4)["cases"]
+        self.assertEqual({case["id"].split("/")[0] for case in cases}, {"my.stencil", "my.sum"})
+
 
 class Terminal(CliTest):
     def on_terminal(self, *args, **env):

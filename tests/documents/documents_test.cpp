@@ -3,7 +3,6 @@
 
 #include "../io/support.hpp"
 #include "gpukit/documents/floors.hpp"
-#include "gpukit/documents/partial_report.hpp"
 
 namespace gpukit {
 namespace {
@@ -95,46 +94,6 @@ TEST_CASE("a comparison with only a failing verdict still fails") {
       "f"));
   CHECK(comparison.exit_code == ExitCode::regression);
   CHECK(comparison.cases.at(0).fails_gate);
-}
-
-TEST_CASE("a partial report is a whole, incomplete report after every case") {
-  const Scratch scratch;
-  const std::string path = scratch.path("r.json.partial");
-  PartialReport partial(Output(scratch.path("r.json")), Report{});
-  const auto saved = [&] { return report_in(contents_of(path)); };
-  for (const std::string id : {"a", "b", "c"}) {
-    partial.record(timed_result(id));
-    CHECK(saved().results.back().spec.id == id);
-    CHECK_FALSE(saved().complete);
-  }
-  for (const std::string id : {"a", "b", "c"}) partial.record(timed_result(id, 2));
-  CHECK(saved().results.size() == 3);
-  CHECK(saved().results[2].timing->rounds.size() == 2);
-
-  Result crashed = timed_result("b");
-  crashed.status = Status::crashed;
-  partial.record(crashed);
-  CHECK(saved().results[1].status == Status::crashed);
-
-  SUBCASE("even when cut inside a line") {
-    const std::string whole = contents_of(path);
-    for (std::size_t cut = 4; cut < 200; ++cut) {
-      CHECK(report_in(whole.substr(0, whole.size() - cut), path).results.size() == 2);
-    }
-  }
-  SUBCASE("even when the disk fills") {
-    bool threw = false;
-    try {
-      const FileSizeLimit full_disk(contents_of(path).size() + 10);
-      partial.record(timed_result("d"));
-    } catch (const Error&) {
-      threw = true;
-    }
-    CHECK(threw);
-    CHECK(saved().results.size() == 3);
-  }
-  partial.remove();
-  CHECK(scratch.file_count() == 0);
 }
 
 TEST_CASE("Google Benchmark's repetitions become rounds, in seconds, without the aggregates") {

@@ -24,5 +24,12 @@ TEST_CASE("the rest of the environment stays out of a report") {
   CHECK(settings == Environment{{"OMP_PLACES", "cores"}, {"CUDA_VISIBLE_DEVICES", "1"}});
 }
 
+TEST_CASE("whatever can change the size of a team is recorded") {
+  const Environment team = {{"OMP_DYNAMIC", "true"},          {"OMP_THREAD_LIMIT", "2"},
+                            {"OMP_MAX_ACTIVE_LEVELS", "0"},   {"OMP_NUM_THREADS", "4,2"},
+                            {"KMP_DEVICE_THREAD_LIMIT", "2"}, {"KOKKOS_NUM_THREADS", "3"}};
+  CHECK(runtime_settings(team) == team);
+}
+
 }  // namespace
 }  // namespace gpukit

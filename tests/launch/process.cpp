@@ -2,6 +2,7 @@
 #include "gpukit/launch/process.hpp"
 
 #include <doctest/doctest.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -38,6 +39,20 @@ TEST_CASE("a stopped child is continued by the next line, and dies with its owne
     }
     process.stop();
   }
+  CHECK(kill(pid, 0) != 0);
+}
+
+TEST_CASE("a child that is stopped before its exec times out, and is killed") {
+  static bool stop_at_fork = false;
+  pthread_atfork(nullptr, nullptr, [] {
+    if (stop_at_fork) raise(SIGSTOP);
+  });
+  stop_at_fork = true;
+  Child child = spawn_server("/bin/true", {}, {});
+  stop_at_fork = false;
+  const pid_t pid = child.pid;
+  CHECK_THROWS_WITH_AS(Process(std::move(child), false).receive(0.05),
+                       "gave no answer in 0.05 s and was killed", NoAnswer);
   CHECK(kill(pid, 0) != 0);
 }
 

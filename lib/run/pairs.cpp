@@ -1,0 +1,174 @@
+// Measures two builds in alternation, and judges them.
+#include "gpukit/run/pairs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "gpukit/analysis/environment.hpp"
+#include "gpukit/analysis/paired.hpp"
+#include "gpukit/core/median.hpp"
+#include "gpukit/launch/awake_clock.hpp"
+#include "gpukit/run/context.hpp"
+
+namespace gpukit {
+namespace {
+
+/// One case in the old and the new build. A build may lack it.
+struct CaseInBoth {
+  std::optional<Measurement> before;
+  std::optional<Measurement> after;
+};
+
+const Result* result_of(const std::optional<Measurement>& side) {
+  return side ? &side->result : nullptr;
+}
+
+/// The other build's catalogues come last, so that a name which only it knows is no error.
+Plan plan_for_side(const Config& config, const Builds& builds, std::size_t side) {
+  std::vector<Catalogue> catalogues = builds.at(side).catalogues;
+  const std::vector<Catalogue>& others = builds.at(1 - side).catalogues;
+  catalogues.insert(catalogues.end(), others.begin(), others.end());
+  Plan plan = make_plan(config, catalogues);
+  std::erase_if(plan.cases, [&](const PlannedCase& planned) {
+    return planned.worker >= builds.at(side).catalogues.size();
+  });
+  return plan;
+}
+
+/// An id leaves out the defaults. If the new build changed one, both must still do the same work.
+void share_parameters(Params& before, const Params& after) {
+  for (auto& [name, value] : before) {
+    if (after.contains(name)) value = after.at(name);
+  }
+}
+
+/// What was asked for and cannot run leaves the gate incomplete.
+std::map<std::string, CaseInBoth> pair_by_id(const Config& config, const Builds& builds,
+                                             const PairOptions& options, Gate& gate) {
+  std::map<std::string, CaseInBoth> cases;
+  std::set<std::string> notes;
+  for (const std::size_t side : {0U, 1U}) {
+    for (const std::string& line : start_failures(builds.at(side))) gate.mark_incomplete(line);
+    const Plan plan = plan_for_side(config, builds, side);
+    for (const std::string& line : plan.unmet) gate.mark_incomplete(line);
+    notes.insert(plan.notes.begin(), plan.notes.end());
+    for (const PlannedCase& planned : plan.cases) {
+      auto& [before, after] = cases[planned.spec.id];
+      (side == 0 ? before : after).emplace(planned).side = side;
+      if (before && after) share_parameters(before->result.spec.params, planned.spec.params);
+    }
+  }
+  for (const std::string& line : notes) options.show_note(line);
+  return cases;
+}
+
+class ScheduledPairs final : public PairSource {
+ public:
+  ScheduledPairs(const Settings& settings, const Builds& builds, const ShowProgress& show_progress)
+      : scheduler(settings,
+                  {[&](const Measurement& side) { return builds.at(side.side).open(side); },
+                   [&](const Measurement& side) {
+                     show_progress(requests_done_++ / requests_planned_, stage_,
+                                   side.result.spec.id);
+                   },
+                   [this](std::size_t, const Measurement& side, const OutcomeSource&) {
+                     const std::optional<Timing>& timing = side.result.timing;
+                     if (timing) seconds_[&side] = median(timing->rounds.back().samples_s);
+                   }}) {}
+
+  /// Has each build check each of its cases, and drops those that an interrupt came before.
+  void check(std::map<std::string, CaseInBoth>& cases, int rounds_to_follow) {
+    std::vector<CaseSides> round;
+    for (auto& [id, both] : cases) {
+      round.emplace_back();
+      if (both.before) round.back().push_back(&*both.before);
+      if (both.after) round.back().push_back(&*both.after);
+    }
+    requests_planned_ = 2.0 * static_cast<double>(cases.size()) * (1 + rounds_to_follow);
+    scheduler.run_round(group_by_process(std::move(round)), {.check = true, .time = true});
+    std::erase_if(cases, [](const auto& entry) {
+      const auto& [before, after] = entry.second;
+      return (before && !before->has_result()) || (after && !after->has_result());
+    });
+  }
+
+  std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+                                                const Outlook& outlook) override {
+    std::vector<CaseSides> round;
+    for (const Turn& turn : turns) {
+      round.push_back({&*timed.at(turn.index)->before, &*timed.at(turn.index)->after});
+      if (!turn.old_first) std::reverse(round.back().begin(), round.back().end());
+    }
+    requests_planned_ = requests_done_ + 2 * static_cast<double>(outlook.pairs_left);
+    stage_ = name_of(outlook.stage);
+    seconds_.clear();
+    scheduler.run_round(group_by_process(std::move(round)), {.time = true});
+
+    std::vector<std::optional<TimedPair>> pairs(turns.size());
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      const auto& [before, after] = *timed[turns[i].index];
+      if (!seconds_.contains(&*before) || !seconds_.contains(&*after)) continue;
+      pairs[i] = TimedPair{seconds_[&*before], seconds_[&*after]};
+    }
+    return pairs;
+  }
+
+  [[nodiscard]] double elapsed_s() const override { return awake_seconds() - start_s_; }
+
+  Scheduler scheduler;
+  std::vector<CaseInBoth*> timed;  ///< What `Turn::index` counts through.
+
+ private:
+  std::map<const Measurement*, double> seconds_;  ///< Of the present round.
+  double start_s_ = awake_seconds();
+  std::string_view stage_ = "checking";
+  double requests_done_ = 0;
+  double requests_planned_ = 1;
+};
+
+}  // namespace
+
+Comparison compare_builds(const Config& config, const Builds& builds, const PairOptions& options) {
+  const Settings& settings = config.settings;
+  Gate gate(options.policy);
+  auto cases = pair_by_id(config, builds, options, gate);
+  ScheduledPairs pairs(settings, builds, options.show_progress);
+  pairs.check(cases, settings.rounds);
+
+  std::vector<PairedCase> timed;
+  for (auto& [id, both] : cases) {
+    if (are_comparable(result_of(both.before), result_of(both.after))) {
+      pairs.timed.push_back(&both);
+      timed.push_back({id, threshold_of(options.thresholds, id)});
+    } else {
+      gate.admit(result_of(both.before), result_of(both.after));
+    }
+  }
+  const auto verdicts =
+      judge_in_pairs(timed, {settings.rounds, settings.time_limit_s, settings.seed}, pairs);
+  for (std::size_t i = 0; i < timed.size(); ++i) {
+    // A case that passed its check may have failed in a later round.
+    if (!gate.admit(result_of(pairs.timed[i]->before), result_of(pairs.timed[i]->after))) continue;
+    if (const std::optional<ComparedCase>& judged = verdicts[i]) {
+      gate.add(*judged);
+    } else {
+      gate.add_missing(timed[i].id, "interrupted before its verdict");
+    }
+  }
+  if (pairs.scheduler.interrupted()) gate.mark_incomplete("interrupted");
+  if (!pairs.scheduler.bad_exit().empty()) gate.mark_incomplete(pairs.scheduler.bad_exit());
+
+  Comparison comparison = std::move(gate).conclude();
+  for (const WorkerSet& build : builds) {
+    for (Warning& warning : timing_warnings(build, {})) {
+      add_warning(comparison.warnings, std::move(warning));
+    }
+  }
+  comparison.method = "ab";
+  comparison.evidence = paired_evidence(comparison);
+  comparison.environment =
+      environment_differences(describe_context(builds[0], {}), describe_context(builds[1], {}));
+  return comparison;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,99 @@
+// Decides which process runs which case, and when, for one build or for two in alternation.
+#include "gpukit/run/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "gpukit/launch/interrupt.hpp"
+#include "gpukit/protocol/spelling.hpp"
+
+namespace gpukit {
+namespace {
+
+bool needs_own_process(const CaseSides& sides) {
+  return std::any_of(sides.begin(), sides.end(), std::mem_fn(&Measurement::fresh_process));
+}
+
+}  // namespace
+
+std::vector<ProcessGroup> group_by_process(std::vector<CaseSides> cases) {
+  using WorkerOfSide = std::map<std::size_t, std::size_t>;
+  std::map<std::tuple<WorkerOfSide, std::string, int>, std::size_t> group_of;
+  std::vector<ProcessGroup> groups;
+  for (CaseSides& sides : cases) {
+    std::erase_if(sides, [](const Measurement* side) { return !side->is_open(); });
+    if (sides.empty()) continue;
+    WorkerOfSide workers;
+    for (const Measurement* side : sides) workers[side->side] = side->worker;
+    const Case& spec = sides.front()->result.spec;
+    const auto [entry, is_new] =
+        group_of.emplace(std::tuple(workers, spec.backend, spec.threads), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(std::move(sides));
+  }
+  // Those that need a process to themselves go first, so that the rest can share the next.
+  for (ProcessGroup& group : groups) {
+    std::stable_partition(group.begin(), group.end(), needs_own_process);
+  }
+  return groups;
+}
+
+void Scheduler::run_round(const std::vector<ProcessGroup>& groups, Task task) {
+  try {
+    for (std::size_t group = 0; group < groups.size() && !interrupted_; ++group) {
+      for (const CaseSides& sides : groups[group]) run_case(group, sides, task);
+      hooks_.after_group(group);
+      end_processes();
+    }
+  } catch (const Interrupted&) {
+    interrupted_ = true;
+    sources_.clear();
+  }
+}
+
+void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
+  const bool alternates = sides.size() > 1;
+  // Both start before either measures, so that no start-up comes between the two halves of a pair.
+  for (const Measurement* side : sides) {
+    if (alternates && source_for(*side).start()) source_for(*side).pause();
+  }
+  for (Measurement* side : sides) {
+    if (!side->is_open()) continue;
+    ask(*side, task);
+    if (alternates) source_for(*side).pause();
+    hooks_.after_outcome(group, *side, source_for(*side));
+  }
+  if (task.time && needs_own_process(sides)) end_processes();
+}
+
+void Scheduler::ask(Measurement& measurement, Task task) {
+  Result& result = measurement.result;
+  Request request{result.spec, settings_.seed, task.check, {}, {}};
+  if (task.time) request.sampling = settings_.sampling;
+  if (!dump_dir_.empty()) request.dump_dir = dump_dir_ + '/' + case_folder_name(result.spec.id);
+
+  throw_if_interrupted();
+  hooks_.before_request(measurement);
+  OutcomeSource& source = source_for(measurement);
+  measurement.add(source.run(request));
+  if (measurement.has_failed()) result.reproduce = source.command_for(request);
+}
+
+OutcomeSource& Scheduler::source_for(const Measurement& measurement) {
+  const std::pair key(measurement.side, measurement.worker);
+  if (sources_.contains(key)) return *sources_[key];
+  // A ceiling may come from another worker, which the idle one would disturb.
+  const auto on_this_side = [&](const auto& open) { return open.first.first == key.first; };
+  if (std::any_of(sources_.begin(), sources_.end(), on_this_side)) end_processes();
+  return *(sources_[key] = hooks_.open_source(measurement));
+}
+
+void Scheduler::end_processes() {
+  for (const auto& open : sources_) {
+    std::string trouble = open.second->finish();
+    if (bad_exit_.empty()) bad_exit_ = std::move(trouble);
+  }
+  sources_.clear();
+}
+
+}  // namespace gpukit
