@@ -1,5 +1,6 @@
 """Flags, help and shell completion. The worker is a mock."""
 
+import json
 import re
 import shlex
 
@@ -76,10 +77,22 @@ class BadUsage(UsageTest):
 
 class Help(UsageTest):
     def test_the_manual_has_every_subcommand_and_flag(self):
-        manual = (ROOT / "docs" / "commands.md").read_text()
+        manual = "".join((ROOT / "docs" / page).read_text()
+                         for page in ("commands.md", "config-and-report.md"))
         for command in self.subcommands():
             for name in self.flags_of(command) | {command}:
                 self.assertRegex(manual, rf"[` ]{name}[` ]", f"in {command}")
+
+    def test_the_help_has_each_setting_as_the_schema_describes_it(self):
+        # A unit test holds the schema to the table of settings.
+        schema = json.loads(self.gpukit("schema", "config").stdout)["properties"]
+        run, ab = (" ".join(self.gpukit(name, "--help").stdout.split()) for name in ("run", "ab"))
+        for key in self.gpukit_json("validate", "--worker", MockWorker(self.dir).path, "--workload",
+                                    "reduce.sum")["config"].keys() - {"cases", "thresholds"}:
+            self.assertIn(schema[key]["description"].rstrip("."), run + ab)
+        self.assertIn("time each case. Default: 5 ", run)
+        self.assertIn("time each case. Default: 12 ", ab)
+        self.assertIn("gives none. Default: 5% ", ab)
 
     def test_the_examples_that_choose_cases_are_accepted(self):
         for command in ("run", "validate", "selftest"):
