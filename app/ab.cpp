@@ -11,11 +11,17 @@
 namespace gpukit {
 namespace {
 
+/// Many short rounds tell more than a few long ones, since processes differ more than samples.
+Settings ab_defaults() {
+  Settings settings;
+  settings.rounds = PairedPlan().rounds;
+  settings.sampling.budget_s = 0.002;
+  return settings;
+}
+
 Selection ab_selection(const Arguments& arguments) {
   Selection selection = selection_from(arguments, "ci");
-  // Many short rounds tell more than a few long ones, since processes differ more than samples.
-  selection.default_settings.rounds = PairedPlan().rounds;
-  selection.default_settings.sampling.budget_s = 0.002;
+  selection.default_settings = ab_defaults();
   return selection;
 }
 
@@ -53,7 +59,6 @@ Command ab_command() {
   const std::vector<Option> own = {
       {"OLD", "", "The baseline: a worker, a build tree or an install prefix"},
       {"NEW", "", "The build to judge"},
-      {"--time-limit", "TIME", "After this long, noisy cases get no more rounds. Default: 50s"},
       quiet_option(),
   };
   std::vector<Option> selection = selection_options("ci");
@@ -61,7 +66,8 @@ Command ab_command() {
   std::erase_if(selection, [](const Option& option) { return option.name == "--tag"; });
   return {"ab",
           "Measure two builds in alternation, and judge them",
-          selection + process_options() + sampling_options() + own + gate_options(),
+          selection + process_options() + sampling_options(ab_defaults()) +
+              setting_options(SettingGroup::ab) + own + gate_options(),
           {{"Gate a change on the ci suite", "ab old/build build -o comparison.json"},
            {"Look closely at one kernel",
             "ab old/build build --workload reduce.sum --shape 2^20 --threshold 2%"}},

@@ -1,4 +1,4 @@
-// The list of subcommands, and access to what the user typed.
+// The list of subcommands, and the grouping of their options.
 #include "command.hpp"
 
 namespace gpukit {
@@ -8,20 +8,6 @@ std::vector<Command> all_commands() {
       run_command(),     validate_command(), selftest_command(), list_command(),   info_command(),
       compare_command(), ab_command(),       fleet_command(),    report_command(), schema_command(),
   };
-}
-
-Arguments::Arguments(std::map<std::string, std::vector<std::string>> given)
-    : given_(std::move(given)) {}
-
-bool Arguments::has(const std::string& name) const { return given_.contains(name); }
-
-std::optional<std::string> Arguments::value(const std::string& name) const {
-  const std::vector<std::string> all = values(name);
-  return all.empty() ? std::nullopt : std::optional(all.back());
-}
-
-std::vector<std::string> Arguments::values(const std::string& name) const {
-  return has(name) ? given_.at(name) : std::vector<std::string>{};
 }
 
 std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {

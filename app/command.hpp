@@ -1,12 +1,11 @@
 // A subcommand as plain data, from which parsing, help and shell completion all follow.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "gpukit/plan/given.hpp"
 #include "gpukit/protocol/exit_code.hpp"
 
 namespace gpukit {
@@ -31,16 +30,23 @@ struct Option {
 };
 
 /// What the user typed, by `Option::name`.
-class Arguments {
- public:
-  explicit Arguments(std::map<std::string, std::vector<std::string>> given);
+struct Arguments {
+  Flags flags;
 
-  [[nodiscard]] bool has(const std::string& name) const;
-  [[nodiscard]] std::optional<std::string> value(const std::string& name) const;
-  [[nodiscard]] std::vector<std::string> values(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& name) const { return flags.contains(name); }
+  [[nodiscard]] std::vector<std::string> values(const std::string& name) const {
+    return has(name) ? flags.at(name) : std::vector<std::string>{};
+  }
+  [[nodiscard]] std::optional<std::string> value(const std::string& name) const {
+    return has(name) ? std::optional(flags.at(name).back()) : std::nullopt;
+  }
 
- private:
-  std::map<std::string, std::vector<std::string>> given_;
+  /// `parser(value, extras...)` if the flag was given. A complaint starts with the flag's name.
+  template <class Parser, class... Extras>
+  [[nodiscard]] auto parsed(const std::string& name, const Parser& parser, Extras... extras) const {
+    const auto parse = [&](const std::string& text) { return parser(text, extras...); };
+    return has(name) ? std::optional(Given(name, *value(name)).parse(parse)) : std::nullopt;
+  }
 };
 
 struct Example {

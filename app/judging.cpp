@@ -4,17 +4,18 @@
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/report/terminal.hpp"
+#include "selection.hpp"
 
 namespace gpukit {
 
 std::vector<Option> gate_options() {
-  return {
-      {"--threshold", "PERCENT",
-       "The smallest change that matters, where the config's `thresholds` give none. Default: 5%"},
-      {"--allow-missing", "", "Pass although the new side lacks cases that the old side has"},
-      {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
-      output_option("Write the comparison as JSON; - for stdout"),
-  };
+  return setting_options(SettingGroup::gate) +
+         std::vector<Option>{
+             {"--allow-missing", "",
+              "Pass although the new side lacks cases that the old side has"},
+             {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
+             output_option("Write the comparison as JSON; - for stdout"),
+         };
 }
 
 GatePolicy gate_policy(const Arguments& arguments) {

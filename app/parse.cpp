@@ -95,7 +95,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     throw InputError(fmt::format("{}; see `gpukit-bench {} --help`", error.what(), command.name));
   }
 
-  std::map<std::string, std::vector<std::string>> given;
+  Flags given;
   for (std::size_t i = 0; i < declared.size(); ++i) {
     const Option& option = command.options[i];
     if (!option.is_positional()) check_flag(option, declared[i]->results());
@@ -107,7 +107,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
       throw InputError(fmt::format("{} is missing: {}", option.name, option.help));
     }
   }
-  return Arguments(std::move(given));
+  return {std::move(given)};
 }
 
 }  // namespace gpukit

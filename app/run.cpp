@@ -6,12 +6,11 @@ namespace gpukit {
 
 Command run_command() {
   const std::vector<Option> own = {
-      {"--min-duration", "TIME", "Add rounds until the run has lasted this long, as 30s"},
-      {"--no-ceilings", "", "Do not measure the hardware's limits"},
       {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"}};
   return {.name = "run",
           .summary = "Check each case against a host reference, then time it",
-          .options = suite_run_options("quick", sampling_options() + own),
+          .options = suite_run_options(
+              "quick", sampling_options() + setting_options(SettingGroup::run) + own),
           .examples =
               {{"The quick suite, with its report", "run -o report.json"},
                {"Sums from the first cache out to memory",

@@ -27,6 +27,19 @@ Option suite_option(const std::string& default_suite) {
 
 }  // namespace
 
+std::vector<Option> setting_options(SettingGroup group, const Settings& defaults) {
+  std::vector<Option> options;
+  for (const Setting& setting : setting_table()) {
+    if (setting.group != group || setting.flag.empty()) continue;
+    std::string help(setting.help);
+    if (const std::string text = setting.field.text(defaults); !text.empty())
+      help += ". Default: " + text;
+    options.push_back({std::string(setting.flag), std::string(setting.field.placeholder), help,
+                       setting.field.is_map ? Arity::repeated : Arity::once});
+  }
+  return options;
+}
+
 std::vector<Option> selection_options(const std::string& default_suite) {
   const Arity repeated = Arity::repeated;
   return under_heading(
@@ -54,22 +67,12 @@ std::vector<Option> selection_options(const std::string& default_suite) {
                "A parameter, as `list` shows: alpha=2, dim=0,1, tile=2..32 or mesh=a.npy",
                repeated},
               {"--param", "KEY=VALUE", "The same as --set", repeated}}) +
-         under_heading(
-             "Running",
-             {{"--seed", "N", "For the inputs. Default: 1"},
-              {"--timeout", "TIME", "For one round of one case, as 30 or 5min. Default: 2min"},
-              {"--tag", "KEY=VALUE", "Text to keep in the report's context", repeated}});
+         under_heading("Running", setting_options(SettingGroup::running));
 }
 
-std::vector<Option> sampling_options() {
-  return under_heading(
-      "Timing (the suite or config has the defaults)",
-      {{"--rounds", "N", "How many fresh processes time each case"},
-       {"--budget", "TIME", "A round stops sampling after this long, as 20ms"},
-       {"--precision", "PERCENT", "It stops earlier once its median is known this well, as 0.5%"},
-       {"--min-samples", "N", "The fewest samples in a round"},
-       {"--max-samples", "N", "The most samples in a round"},
-       {"--cold", "", "Flush the caches before each sample"}});
+std::vector<Option> sampling_options(const Settings& defaults) {
+  return under_heading("Timing (a suite or config may have other defaults)",
+                       setting_options(SettingGroup::timing, defaults));
 }
 
 std::vector<Option> process_options() {
@@ -98,31 +101,8 @@ Option quiet_option() {
 }
 
 Selection selection_from(const Arguments& arguments, const std::string& default_suite) {
-  Selection selection;
+  Selection selection = parse_selection(arguments.flags);
   selection.default_suite = default_suite;
-  selection.suite = arguments.value("--suite");
-  selection.config = arguments.value("--config");
-  selection.workloads = arguments.values("--workload");
-  selection.cases = arguments.values("--case");
-  selection.excludes = arguments.values("--exclude");
-  selection.backends = arguments.values("--backend");
-  selection.dtypes = arguments.values("--dtype");
-  selection.shapes = arguments.values("--shape");
-  selection.axes = arguments.values("--axes");
-  selection.variants = arguments.values("--variant");
-  selection.layouts = arguments.values("--layout");
-  selection.memories = arguments.values("--memory");
-  selection.threads = arguments.values("--threads");
-  selection.params = arguments.values("--set");
-  for (const std::string& use : arguments.values("--param")) selection.params.push_back(use);
-  selection.tags = arguments.values("--tag");
-  for (const char* flag :
-       {"--rounds", "--seed", "--timeout", "--budget", "--precision", "--min-samples",
-        "--max-samples", "--threshold", "--time-limit", "--min-duration"}) {
-    if (const auto value = arguments.value(flag)) selection.settings[flag] = *value;
-  }
-  if (arguments.has("--cold")) selection.settings["--cache"] = "cold";
-  if (arguments.has("--no-ceilings")) selection.settings["--ceilings"] = "false";
   return selection;
 }
 
@@ -131,10 +111,7 @@ WorkerOptions worker_options_from(const Arguments& arguments, const Settings& se
   options.timeout_s = settings.timeout_s;
   options.simd = arguments.value("--simd").value_or("");
   options.echo = arguments.has("--verbose");
-  if (const auto device = arguments.value("--device")) {
-    options.device =
-        static_cast<int>(at_place("--device", [&] { return parse_integer(*device, 0, 1023); }));
-  }
+  options.device = arguments.parsed("--device", parse_integer, 0, 1023);
   return options;
 }
 

@@ -10,11 +10,14 @@
 
 namespace gpukit {
 
+/// The flags of `setting_table`.
+std::vector<Option> setting_options(SettingGroup group, const Settings& defaults = {});
+
 /// `--suite`, `--config`, `--case`, a flag for each axis, `--seed`, `--timeout` and `--tag`.
 std::vector<Option> selection_options(const std::string& default_suite);
 
 /// `--rounds`, `--cold`, and when sampling stops.
-std::vector<Option> sampling_options();
+std::vector<Option> sampling_options(const Settings& defaults = {});
 
 /// `--simd`, `--device` and `--verbose`.
 std::vector<Option> process_options();
@@ -25,7 +28,6 @@ Option worker_option();
 /// `--quiet`.
 Option quiet_option();
 
-/// From the selection and sampling flags, and from `--threshold` and `--time-limit`.
 Selection selection_from(const Arguments& arguments, const std::string& default_suite);
 
 /// From the process flags, for `open_workers`.

@@ -5,9 +5,7 @@
 
 #include "gpukit/io/input.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/entry.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/plan/settings_json.hpp"
 #include "gpukit/protocol/spelling.hpp"
 
 namespace gpukit {
@@ -44,7 +42,7 @@ void check_config_keys(const JsonValue& json, const JsonObject& config) {
     check_schema_version(*version, config_schema_version);
   }
   std::vector<std::string> keys{"cases", "defaults", "suite"};
-  for (std::string& key : setting_keys()) keys.push_back(std::move(key));
+  for (const Setting& setting : setting_table()) keys.emplace_back(setting.key);
   keys.insert(keys.end(), {"description", "schema_version", "$schema"});
   config.check_keys(keys);
 }
@@ -94,7 +92,7 @@ class ConfigLoader {
     const JsonObject config(document->root());
     check_config_keys(document->root(), config);
     if (const auto suite = config.find("suite")) add_suite(Given(*suite));
-    apply_settings(settings, config);
+    apply_settings(settings, settings_in(config));
     if (const auto defaults = config.find("defaults"))
       cases.defaults = entry_from_json(*defaults, folder_);
     if (const auto entries = config.find("cases")) {
@@ -116,17 +114,31 @@ class ConfigLoader {
 
 }  // namespace
 
+Selection parse_selection(const Flags& flags) {
+  Selection selection;
+  for (const Given& use : given_by_flag(flags, "--suite")) selection.suite = use.text();
+  for (const Given& use : given_by_flag(flags, "--config")) selection.config = use.text();
+  selection.workloads = listed(given_by_flag(flags, "--workload"));
+  for (const Given& id : listed(given_by_flag(flags, "--case"))) {
+    selection.cases.push_back(entry_from_id(id));
+  }
+  selection.axes = entry_from_flags(flags);
+  for (const char* flag : {"--set", "--param"}) {
+    for (const Given& use : given_by_flag(flags, flag)) {
+      use.parse(split_assignment);
+      selection.assignments.push_back(use);
+    }
+  }
+  selection.settings = settings_in(flags);
+  return selection;
+}
+
 Config load_config(const Selection& selection) {
   ConfigLoader loader(selection);
   CaseSet& cases = loader.cases;
-  const std::vector<Given> workloads = listed(given_by_flag("--workload", selection.workloads));
-  if (!selection.cases.empty()) {
-    cases.entries.clear();
-    for (const Given& id : listed(given_by_flag("--case", selection.cases))) {
-      cases.entries.push_back(entry_from_id(id));
-    }
-    cases.workload_filter = workloads;
-  } else if (loader.lists_cases) {
+  const std::vector<Given>& workloads = selection.workloads;
+  if (!selection.cases.empty() || loader.lists_cases) {
+    if (!selection.cases.empty()) cases.entries = selection.cases;
     cases.workload_filter = workloads;
   } else if (!workloads.empty()) {
     cases.entries.emplace_back().workloads = workloads;
@@ -137,16 +149,15 @@ Config load_config(const Selection& selection) {
     loader.add_suite(Given("--suite", selection.default_suite));
     cases.is_default_suite = true;
   }
-  cases.flags = entry_from_flags(selection);
-  cases.assignments = given_by_flag("--set", selection.params);
-  for (const Given& use : cases.assignments) use.parse(split_assignment);
-  apply_settings(loader.settings, selection);
-  return {loader.settings, std::make_shared<CaseSet>(std::move(cases))};
+  cases.flags = selection.axes;
+  cases.assignments = selection.assignments;
+  apply_settings(loader.settings, selection.settings);
+  return {loader.settings, std::move(cases)};
 }
 
 Settings load_settings(const Selection& selection) {
   ConfigLoader loader(selection);
-  apply_settings(loader.settings, selection);
+  apply_settings(loader.settings, selection.settings);
   return loader.settings;
 }
 

@@ -10,6 +10,10 @@
 namespace gpukit {
 namespace {
 
+const std::vector<std::string> entry_keys{"workload", "backend", "dtype",   "shape",
+                                          "axes",     "variant", "layout",  "memory",
+                                          "threads",  "params",  "exclude", "description"};
+
 template <class E, class Parser>
 Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser) {
   Choices<E> choices;
@@ -74,9 +78,8 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "memory") {
     entry.memories = parse_named_choices<MemoryKind>("memory kind", values);
   } else if (key == "threads") {
-    entry.threads.clear();
     for (const Given& range : listed(values)) entry.threads.push_back(range.parse(parse_threads));
-  } else if (key == "exclude" && !values.empty()) {
+  } else if (key == "exclude") {
     std::vector<std::string> globs;
     for (const Given& glob : listed(values)) globs.push_back(glob.text());
     entry.excludes.push_back(std::make_shared<GlobSet>(std::move(globs)));
@@ -146,13 +149,10 @@ void replace_if_given(std::vector<T>& base, const std::vector<T>& top) {
 }  // namespace
 
 Entry entry_from_json(const JsonValue& json, const std::string& folder) {
-  static const std::vector<std::string> keys{"workload", "backend", "dtype",   "shape",
-                                             "axes",     "variant", "layout",  "memory",
-                                             "threads",  "params",  "exclude", "description"};
   const JsonObject object(json);
-  object.check_keys(keys);
+  object.check_keys(entry_keys);
   Entry entry;
-  for (const std::string& key : keys) {
+  for (const std::string& key : entry_keys) {
     const auto value = object.find(key);
     if (!value || key == "description") continue;
     if (key == "params") {
@@ -187,20 +187,12 @@ Entry entry_from_id(const Given& id) {
   return entry;
 }
 
-Entry entry_from_flags(const Selection& selection) {
+Entry entry_from_flags(const Flags& flags) {
   Entry entry;
-  const auto set = [&](const std::string& key, const std::vector<std::string>& uses) {
-    set_axis(entry, key, given_by_flag("--" + key, uses));
-  };
-  set("backend", selection.backends);
-  set("dtype", selection.dtypes);
-  set("shape", selection.shapes);
-  set("axes", selection.axes);
-  set("variant", selection.variants);
-  set("layout", selection.layouts);
-  set("memory", selection.memories);
-  set("threads", selection.threads);
-  set("exclude", selection.excludes);
+  for (const std::string& key : entry_keys) {
+    const std::vector<Given> uses = given_by_flag(flags, "--" + key);
+    if (key != "workload" && !uses.empty()) set_axis(entry, key, uses);
+  }
   return entry;
 }
 

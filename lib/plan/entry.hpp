@@ -10,8 +10,8 @@
 
 #include "gpukit/io/glob.hpp"
 #include "gpukit/plan/given.hpp"
-#include "gpukit/plan/selection.hpp"
 #include "gpukit/plan/shapes.hpp"
+#include "gpukit/protocol/case.hpp"
 
 namespace gpukit {
 
@@ -61,7 +61,7 @@ struct Entry {
 Entry entry_from_json(const JsonValue& json, const std::string& folder);
 Entry entry_from_id(const Given& id);
 /// Without the workloads, which filter and do not replace, and the parameters.
-Entry entry_from_flags(const Selection& selection);
+Entry entry_from_flags(const Flags& flags);
 
 /// Adds one use of `--set`: `KEY=VALUE`, `KEY=A,B`, or several of those joined by commas. The value
 /// of a key among `path_names` is all the rest, commas included.

@@ -27,10 +27,10 @@ void Given::fail(std::string_view problem) const {
   throw InputError(flag_ + ": " + std::string(problem));
 }
 
-std::vector<Given> given_by_flag(const std::string& flag, const std::vector<std::string>& uses) {
+std::vector<Given> given_by_flag(const Flags& flags, const std::string& flag) {
   std::vector<Given> values;
-  values.reserve(uses.size());
-  for (const std::string& use : uses) values.emplace_back(flag, use);
+  if (!flags.contains(flag)) return values;
+  for (const std::string& use : flags.at(flag)) values.emplace_back(flag, use);
   return values;
 }
 

@@ -1,6 +1,7 @@
 // A value as the user gave it, with the flag or the place in a config that it came from.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,8 +45,11 @@ class Given {
   std::optional<JsonValue> json_;
 };
 
+/// The command line: the text of each use of each flag.
+using Flags = std::map<std::string, std::vector<std::string>>;
+
 /// One for each use of a flag.
-std::vector<Given> given_by_flag(const std::string& flag, const std::vector<std::string>& uses);
+std::vector<Given> given_by_flag(const Flags& flags, const std::string& flag);
 
 /// One for a single value, or for each element of a list that is not empty.
 std::vector<Given> given_in_json(const JsonValue& json);

@@ -260,7 +260,7 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues) {
-  Plan plan = Planner(*config.cases, catalogues).run();
+  Plan plan = Planner(config.cases, catalogues).run();
   plan.settings = config.settings;
   return plan;
 }

@@ -2,24 +2,20 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "gpukit/io/json_writer.hpp"
 #include "gpukit/plan/selection.hpp"
 
 namespace gpukit {
 
 inline constexpr int max_cases = 100'000;
 
-struct CaseSet;
-
 /// A suite or config with the flags applied, not yet held against any worker.
 struct Config {
   Settings settings;
-  std::shared_ptr<const CaseSet> cases;
+  CaseSet cases;
 };
 
 /// Finds every fault that shows without a catalogue, so call it before starting workers.

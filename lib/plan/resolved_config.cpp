@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "gpukit/plan/plan.hpp"
-#include "gpukit/plan/settings_json.hpp"
 #include "gpukit/protocol/codec.hpp"
 
 namespace gpukit {
@@ -87,7 +86,8 @@ JsonTree resolved_config(const Plan& plan) {
 
   JsonWriter json;
   json.begin_object();
-  write_settings(json, plan.settings);
+  for (const Setting& setting : setting_table())
+    setting.field.write(json, setting.key, plan.settings);
   json.key("cases").begin_array();
   // An entry's path would start from wherever the config is saved. One in an id does not.
   if (std::any_of(plan.cases.begin(), plan.cases.end(),

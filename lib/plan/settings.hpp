@@ -1,33 +1,75 @@
 // How cases are measured and judged. None of it is part of a case id.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <map>
-#include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
+#include "gpukit/io/json_writer.hpp"
+#include "gpukit/plan/given.hpp"
 #include "gpukit/protocol/message.hpp"
 
 namespace gpukit {
 
 inline constexpr int most_rounds = 10'000;
 
+/// Each member has a row in `setting_table`, which gives its meaning and its default.
 struct Settings {
-  int rounds = 5;
-  /// `run` adds rounds until it has lasted this long, so that one busy spell cannot cover it all.
-  std::optional<double> min_duration_s;
-  std::uint64_t seed = 1;
-  double timeout_s = 120;  ///< For one round of one case.
-  Sampling sampling;
-  bool ceilings = true;  ///< Whether `run` measures the hardware's limits too.
-  std::map<std::string, std::string> tags;
+  Settings();
 
-  double threshold = 0.05;
-  /// Globs over case ids, each with its own threshold. The last that matches wins.
+  int rounds{};
+  std::optional<double> min_duration_s;
+  std::uint64_t seed{};
+  double timeout_s{};
+  Sampling sampling;
+  bool ceilings{};
+  std::map<std::string, std::string> tags;
+  double threshold{};
   std::vector<std::pair<std::string, double>> thresholds;
-  double time_limit_s = 50;  ///< What `ab` may spend on one job.
+  double time_limit_s{};
 };
+
+using SettingChange = std::function<void(Settings&)>;
+
+/// Which commands take a setting's flag: all that run cases, those that time them, `run`, `ab`, or
+/// those that judge a change.
+enum class SettingGroup { running, timing, run, ab, gate };
+
+/// A member of `Settings`, with its type erased.
+struct SettingField {
+  std::string_view placeholder;  ///< In the help.
+  bool is_map;                   ///< An object in a config, and `NAME=VALUE` in a flag.
+  std::function<SettingChange(const std::string& name, std::string_view text)> parse;
+  SettingChange reset;
+  std::function<std::string(const Settings&)> text;  ///< As users spell it. It may be empty.
+  std::function<void(JsonWriter&, std::string_view key, const Settings&)> write;
+};
+
+struct Setting {
+  std::string_view key;
+  std::string_view flag;  ///< Empty for none.
+  SettingGroup group;
+  SettingField field;
+  std::string_view help;
+  std::string_view switch_value = {};  ///< What the flag sets, if it takes no value.
+};
+
+/// Configs, flags, the help and the resolved config all follow from this.
+const std::vector<Setting>& setting_table();
+
+/// A value that is already parsed.
+struct GivenSetting {
+  std::string_view key;
+  Given place;
+  SettingChange change;
+};
+
+/// These throw `InputError`.
+std::vector<GivenSetting> settings_in(const JsonObject& config);
+std::vector<GivenSetting> settings_in(const Flags& flags);
+
+/// The settings of one config, or of the flags. A bound on the samples among them moves the other
+/// bound, unless both are there. Rounds are exact, unless a duration is there too.
+void apply_settings(Settings& settings, const std::vector<GivenSetting>& layer);
 
 }  // namespace gpukit

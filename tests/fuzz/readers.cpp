@@ -36,9 +36,9 @@ bool rewrites_stably(const std::string& input, const Rewrite& rewrite) {
   return true;
 }
 
-std::string resolve(const Selection& flags) {
+std::string resolve(const Flags& flags) {
   static const std::vector<Catalogue> catalogues = sample_catalogues();
-  const Plan plan = make_plan(load_config(flags), catalogues);
+  const Plan plan = make_plan(load_config(parse_selection(flags)), catalogues);
   if (!plan.cases.empty()) {
     const Case& last = plan.cases.back().spec;
     must_hold(parse_case_id(last.id, catalogues[0].workloads) == last, "an id names another case");
@@ -50,16 +50,16 @@ std::string resolve_text(const std::string& config) {
   static const int file = ::memfd_create("config", MFD_CLOEXEC);
   must_hold(::ftruncate(file, 0) == 0 && ::lseek(file, 0, SEEK_SET) == 0 && write_all(file, config),
             "the config could not be saved");
-  Selection flags;
-  flags.config = "/proc/self/fd/" + std::to_string(file);
+  Flags flags;
+  flags["--config"] = {"/proc/self/fd/" + std::to_string(file)};
   return resolve(flags);
 }
 
 bool read_shape(const std::string& input) {
-  Selection flags;
-  flags.workloads = {"reduce.sum"};
-  flags.dtypes = {"u8,f64"};
-  (input.find(':') == std::string::npos ? flags.shapes : flags.axes) = {input};
+  Flags flags;
+  flags["--workload"] = {"reduce.sum"};
+  flags["--dtype"] = {"u8,f64"};
+  (input.find(':') == std::string::npos ? flags["--shape"] : flags["--axes"]) = {input};
   std::string config;
   try {
     config = resolve(flags);

@@ -12,9 +12,9 @@ std::string shapes_in(const Plan& plan) {
 }
 
 std::string shapes_by_flag(const std::string& text, const std::string& dtype = "f32") {
-  Selection flags;
-  flags.shapes = {text};
-  flags.dtypes = {dtype};
+  Flags flags;
+  flags["--shape"] = {text};
+  flags["--dtype"] = {dtype};
   return shapes_in(entry_plan("", flags));
 }
 
@@ -69,15 +69,16 @@ TEST_CASE("a shape that is ambiguous or impossible is refused with the cause") {
 }
 
 TEST_CASE("flags override the config's settings, and those the command's") {
-  Selection flags;
-  flags.default_settings.rounds = 9;
-  flags.default_settings.time_limit_s = 7;
-  flags.settings = {{"--seed", "1e3"}, {"--max-samples", "2"}};
-  flags.tags = {"b = x=y"};
-  const Settings settings = plan_of(R"({"Rounds": "4", "seed": 2, "budget": "3ms", "cache": "COLD",
-      "tags": {"a": 1, "b": "old"}, "thresholds": {"z*": "10%", "a*": 0.2}, "cases": []})",
-                                    flags)
-                                .settings;
+  const Scratch scratch;
+  const std::string config = scratch.save("c.json", R"({"Rounds": "4", "seed": 2, "budget": "3ms",
+      "cache": "COLD", "tags": {"a": 1, "b": "old"}, "thresholds": {"z*": "10%", "a*": 0.2}})");
+  Selection selection = parse_selection({{"--config", {config}},
+                                         {"--seed", {"1e3"}},
+                                         {"--max-samples", {"2"}},
+                                         {"--tag", {"b = x=y"}}});
+  selection.default_settings.rounds = 9;
+  selection.default_settings.time_limit_s = 7;
+  const Settings settings = load_settings(selection);
   CHECK(settings.rounds == 4);
   CHECK(settings.time_limit_s == 7);
   CHECK(settings.seed == 1000);
@@ -90,14 +91,12 @@ TEST_CASE("flags override the config's settings, and those the command's") {
 }
 
 TEST_CASE("rounds are exact unless a duration comes with them or after them") {
-  const auto duration = [](const std::string& keys, decltype(Selection::settings) settings) {
-    Selection flags;
-    flags.settings = std::move(settings);
+  const auto duration = [](const std::string& keys, const Flags& flags) {
     return plan_of("{" + keys + R"(, "cases": []})", flags).settings.min_duration_s;
   };
   CHECK(duration(R"("rounds": 2, "min_duration": "1min")", {}) == 60);
-  CHECK(duration(R"("rounds": 2)", {{"--min-duration", "3s"}}) == 3);
-  CHECK_FALSE(duration(R"("min_duration": 9)", {{"--rounds", "3"}}).has_value());
+  CHECK(duration(R"("rounds": 2)", {{"--min-duration", {"3s"}}}) == 3);
+  CHECK_FALSE(duration(R"("min_duration": 9)", {{"--rounds", {"3"}}}).has_value());
 }
 
 TEST_CASE("a config's fault is named with its file, place, value and remedy") {
@@ -122,9 +121,9 @@ TEST_CASE("a config's fault is named with its file, place, value and remedy") {
 
 TEST_CASE("every built-in suite loads, and says what it is for") {
   for (const SuiteInfo& suite : built_in_suites()) {
-    Selection flags;
-    flags.suite = suite.name;
-    CHECK_NOTHROW(load_config(flags));
+    Flags flags;
+    flags["--suite"] = {suite.name};
+    CHECK_NOTHROW(load_config(parse_selection(flags)));
     CHECK_FALSE(suite.description.empty());
   }
 }

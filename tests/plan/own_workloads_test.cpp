@@ -27,21 +27,23 @@ Catalogue own_worker() {
   return worker;
 }
 
-Plan own_plan(const Selection& flags) { return make_plan(load_config(flags), {own_worker()}); }
+Plan own_plan(const Flags& flags) {
+  return make_plan(load_config(parse_selection(flags)), {own_worker()});
+}
 
 Plan config_plan(const std::string& path) {
-  Selection flags;
-  flags.config = path;
+  Flags flags;
+  flags["--config"] = {path};
   return own_plan(flags);
 }
 
 /// The ids from the variant on.
 std::string tails(const std::string& workload, const std::string& set,
                   const std::string& variant = "all") {
-  Selection flags;
-  flags.workloads = {workload};
-  flags.variants = {variant};
-  if (!set.empty()) flags.params = {set};
+  Flags flags;
+  flags["--workload"] = {workload};
+  flags["--variant"] = {variant};
+  if (!set.empty()) flags["--set"] = {set};
   std::vector<std::string> found;
   for (const PlannedCase& planned : own_plan(flags).cases) {
     const std::string& id = planned.spec.id;
@@ -63,20 +65,20 @@ TEST_CASE("a parameter sweeps only the variants that it affects") {
 }
 
 TEST_CASE("a case id is one case, also where the workload has a sweep") {
-  Selection flags;
-  flags.cases = {"my.stencil/serial/f32/3x3/tiled"};
+  Flags flags;
+  flags["--case"] = {"my.stencil/serial/f32/3x3/tiled"};
   const Plan plan = own_plan(flags);
-  CHECK(ids_of(plan) == flags.cases[0]);
-  CHECK(parse_case_id(flags.cases[0], own_worker().workloads) == plan.cases.at(0).spec);
+  CHECK(ids_of(plan) == flags["--case"][0]);
+  CHECK(parse_case_id(flags["--case"][0], own_worker().workloads) == plan.cases.at(0).spec);
 }
 
 TEST_CASE("a variant is chosen by name, and an unknown one lists those that exist") {
   CHECK(tails("my.*", "tile=8", "Tiled") == "tiled");
   CHECK_REFUSED(tails("my.stencil", "", "tiles"),
                 "--variant: unknown variant 'tiles'; did you mean 'tiled'? Accepted: flat, tiled");
-  Selection flags;
-  flags.workloads = {"my.push"};
-  flags.variants = {"flat"};
+  Flags flags;
+  flags["--workload"] = {"my.push"};
+  flags["--variant"] = {"flat"};
   CHECK(own_plan(flags).cases.at(0).unsupported == "my.push has no variant flat; it has plain");
 }
 
@@ -101,9 +103,9 @@ TEST_CASE("any path survives the flag, the id and the resolved config") {
   for (int trial = 0; trial < 60; ++trial) {
     std::string path;
     for (int i = 0; i <= trial % 6; ++i) path += pieces[random() % pieces.size()];
-    Selection flags;
-    flags.workloads = {"my.push"};
-    flags.params = {"step=2,mesh=" + path};
+    Flags flags;
+    flags["--workload"] = {"my.push"};
+    flags["--set"] = {"step=2,mesh=" + path};
     const Plan plan = own_plan(flags);
     REQUIRE(plan.cases.size() == 1);
     const Case& spec = plan.cases[0].spec;
@@ -111,8 +113,8 @@ TEST_CASE("any path survives the flag, the id and the resolved config") {
     CHECK(spec.id.find_first_of(", *?'\"\n") == std::string::npos);
     CHECK(parse_case_id(spec.id, own_worker().workloads) == spec);
 
-    Selection by_id;
-    by_id.cases = {spec.id};
+    Flags by_id;
+    by_id["--case"] = {spec.id};
     CHECK(own_plan(by_id).cases.at(0).spec == spec);
     CHECK(config_plan(scratch.save("c.json", resolved_config(plan).text())).cases.at(0).spec ==
           spec);
@@ -149,29 +151,30 @@ TEST_CASE("long ids get folders of their own, within a file system's limit") {
 }
 
 TEST_CASE("a worker with only its own workloads runs those, whatever the default suite") {
-  Selection flags;
+  const auto default_plan = [](const char* suite, const Catalogue& worker,
+                               const Flags& flags = {}) {
+    Selection selection = parse_selection(flags);
+    selection.default_suite = suite;
+    return make_plan(load_config(selection), {worker});
+  };
   for (const char* suite : {"quick", "ci", "conformance"}) {
-    flags.default_suite = suite;
-    flags.excludes = {"*/f64/*"};
-    const Plan plan = own_plan(flags);
+    const Plan plan = default_plan(suite, own_worker(), {{"--exclude", {"*/f64/*"}}});
     CHECK(ids_of(plan) ==
           "my.stencil/serial/f32/9x9/flat my.stencil/serial/f32/9x9/tiled/tile=4 "
           "my.stencil/serial/f32/9x9/tiled my.push/serial/f32/5/plain");
     CHECK(plan.unmet.empty());
   }
-  flags.excludes.clear();
-  CHECK(own_plan(flags).cases.size() == 8);
+  CHECK(default_plan("conformance", own_worker()).cases.size() == 8);
 
   Catalogue worker = own_worker();
   worker.workloads[1].default_shape.clear();
-  const Plan awkward = make_plan(load_config(flags), {worker});
+  const Plan awkward = default_plan("conformance", worker);
   CHECK(ids_of(awkward).find("my.push/serial/f64/65/plain") != std::string::npos);
   CHECK(awkward.unmet.empty());
 
-  flags.default_suite = "selftest";
   worker.workloads[2].name = "fault.mine";
   worker.workloads[2].role = Role::fault;
-  const Plan faults = make_plan(load_config(flags), {worker});
+  const Plan faults = default_plan("selftest", worker);
   CHECK(ids_of(faults).find("fault.mine/") != std::string::npos);
   CHECK(ids_of(faults).find("my.push/") != std::string::npos);
   CHECK(faults.unmet.empty());

@@ -6,8 +6,8 @@
 namespace gpukit {
 
 TEST_CASE("a workload alone runs on every backend, in both variants") {
-  Selection flags;
-  flags.workloads = {"Local.Transpose"};
+  Flags flags;
+  flags["--workload"] = {"Local.Transpose"};
   const Plan plan = plan_of(flags);
   CHECK(ids_of(plan) ==
         "local.transpose/serial/f32/1024x1024/plain local.transpose/serial/f32/1024x1024/tuned "
@@ -17,11 +17,11 @@ TEST_CASE("a workload alone runs on every backend, in both variants") {
 }
 
 TEST_CASE("beside a config, --workload filters and other flags replace") {
-  Selection flags;
-  flags.workloads = {"*.scale"};
-  flags.dtypes = {"float, i32", "f32"};
-  flags.axes = {"0:2,0:3"};
-  flags.params = {"alpha=0.5"};
+  Flags flags;
+  flags["--workload"] = {"*.scale"};
+  flags["--dtype"] = {"float, i32", "f32"};
+  flags["--axes"] = {"0:2,0:3"};
+  flags["--set"] = {"alpha=0.5"};
   CHECK(
       ids_of(entry_plan(
           R"("workload": "*", "dtype": "f64", "shape": [1, 2], "params": {"alpha": 2})", flags)) ==
@@ -55,11 +55,11 @@ TEST_CASE("parameters sweep, and go to the workloads that have them") {
   CHECK_REFUSED(entry_plan(R"("shape": "4x4", "params": {"dim": 2})"),
                 "dim=2 is beyond the shape 4x4");
 
-  Selection flags;
-  flags.params = {"dim=0,1,exclusive=true"};
+  Flags flags;
+  flags["--set"] = {"dim=0,1,exclusive=true"};
   CHECK(entry_plan(R"("workload": "scan.sum", "shape": "2x2")", flags).cases.size() == 2);
   CHECK_REFUSED(entry_plan("", flags), "--set: unknown parameter 'exclusive'");
-  flags.params = {"alpha=2,5"};
+  flags["--set"] = {"alpha=2,5"};
   CHECK_REFUSED(entry_plan(R"("workload": "transform.scale")", flags), "decimal mark");
 }
 
@@ -70,16 +70,25 @@ TEST_CASE("threads apply only where the backend takes them") {
 }
 
 TEST_CASE("a case id gives that case, whatever the config's defaults") {
-  Selection flags;
-  flags.cases = {"scan.sum/openmp/u8/2x2/plain/dim=1/memory=shared/threads=3"};
+  Flags flags;
+  flags["--case"] = {"scan.sum/openmp/u8/2x2/plain/dim=1/memory=shared/threads=3"};
   CHECK(ids_of(plan_of(R"({"defaults": {"layout": "pitched"}, "cases": {"workload": "*"}})",
-                       flags)) == flags.cases[0]);
+                       flags)) == flags["--case"][0]);
 }
 
 TEST_CASE("exclusions match ids or workloads") {
   CHECK(ids_of(entry_plan(
             R"("workload": "*.sum", "shape": [1, 2], "exclude": ["*/1/*", "scan.sum"])")) ==
         "reduce.sum/serial/f32/2/tuned");
+}
+
+TEST_CASE("2,000 exclusions each take out their own cases") {
+  Flags flags{{"--workload", {"reduce.sum"}}, {"--backend", {"serial"}}};
+  for (int size = 1; size <= 2001; ++size) {
+    flags["--shape"].push_back(std::to_string(size));
+    if (size != 77) flags["--exclude"].push_back("*/" + std::to_string(size) + "/*");
+  }
+  CHECK(ids_of(plan_of(flags)) == "reduce.sum/serial/f32/77/plain reduce.sum/serial/f32/77/tuned");
 }
 
 TEST_CASE("what is asked for and absent is unmet, and the rest still runs") {
@@ -89,16 +98,16 @@ TEST_CASE("what is asked for and absent is unmet, and the rest still runs") {
   CHECK(entry_plan(R"("workload": ["nothing.*", "scan.sum"])").unmet.size() == 1);
   CHECK(plan_of(R"({"cases": []})").unmet.size() == 1);
 
-  Selection flags;
-  flags.workloads = {"reduce.sum,scan.sum"};
+  Flags flags;
+  flags["--workload"] = {"reduce.sum,scan.sum"};
   CHECK(entry_plan("", flags).unmet.size() == 1);
-  CHECK(make_plan(load_config(flags), {Catalogue{}}).unmet.size() == 1);
+  CHECK(make_plan(load_config(parse_selection(flags)), {Catalogue{}}).unmet.size() == 1);
 }
 
 TEST_CASE("a worker with only workloads of its own runs them in place of the default suite") {
   Catalogue own = sample_catalogues()[0];
   own.workloads = {sample_workload("mine.saxpy")};
-  const Plan plan = make_plan(load_config({}), {own});
+  const Plan plan = make_plan(load_config(Selection()), {own});
   CHECK(plan.cases.size() == 2);
   CHECK(plan.unmet.empty());
 }

@@ -8,18 +8,18 @@
 
 namespace gpukit {
 
-inline Plan plan_of(const Selection& flags) {
-  return make_plan(load_config(flags), sample_catalogues());
+inline Plan plan_of(const Flags& flags) {
+  return make_plan(load_config(parse_selection(flags)), sample_catalogues());
 }
 
-inline Plan plan_of(const std::string& config, Selection flags = {}) {
+inline Plan plan_of(const std::string& config, Flags flags = {}) {
   const Scratch scratch;
-  flags.config = scratch.save("c.json", config);
+  flags["--config"] = {scratch.save("c.json", config)};
   return plan_of(flags);
 }
 
 /// Plans one entry, on Serial and as `tuned` unless it says otherwise.
-inline Plan entry_plan(const std::string& members, const Selection& flags = {}) {
+inline Plan entry_plan(const std::string& members, const Flags& flags = {}) {
   return plan_of(
       R"({"defaults": {"workload": "reduce.sum", "backend": "serial", "variant": "tuned"},
 "cases": [{)" +
