@@ -9,7 +9,10 @@ import pandas
 
 
 def load_report(path: str | Path) -> pandas.DataFrame:
-    """A row for each result, with columns such as `timing.median_s`, `host` and `tags.NAME`."""
+    """A row for each result, with columns such as `timing.median_s`, `host` and `tags.NAME`.
+
+    A row with a time may be `unchecked`: select by `status` for those that are known to be right.
+    """
     try:
         report = json.loads(Path(path).read_bytes())
     except ValueError as error:
@@ -35,6 +38,8 @@ def main(paths: list[str]) -> None:
     except (OSError, ValueError) as error:
         sys.exit(f"load_report.py: {error}")
     columns = ["file", "id", "status", "timing.median_s", "bytes_per_second"]
+    if "flops_per_second" in frame and frame["flops_per_second"].notna().any():
+        columns += ["flops_per_second", "roof", "ceiling_fraction"]
     print(frame.reindex(columns=columns).to_string(index=False))
 
 

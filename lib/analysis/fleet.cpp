@@ -55,7 +55,9 @@ void check_own_run(FleetMember& member, const Report& report) {
   }
   bool ran = false;
   for (const Result& result : report.results) {
-    ran = ran || result.status != Status::unsupported;
+    const bool unchecked = result.status == Status::unchecked;
+    if (unchecked) ++member.unchecked_cases;
+    ran = ran || (unchecked ? result.timing.has_value() : result.status != Status::unsupported);
     const ExitCode code = exit_code_of(result, report.context);
     if (code == ExitCode::ok) continue;
     Finding finding{Problem::wrong, result.spec.id, result.message, result.reproduce};
@@ -66,7 +68,7 @@ void check_own_run(FleetMember& member, const Report& report) {
     }
     record_finding(member, std::move(finding));
   }
-  if (!ran) incomplete("It ran no case.");
+  if (!ran) incomplete("It checked and timed no case.");
 }
 
 std::string warning_codes(const Report& report) {
@@ -108,9 +110,15 @@ std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
   }
   const auto is_judged = [](const HardwareGroup& group) { return group.judged_cases > 0; };
   const bool judged = std::any_of(fleet.groups.begin(), fleet.groups.end(), is_judged);
-  if (problems.empty()) problems.emplace_back(judged ? "none wrong or slow" : "none wrong");
+  const auto has_unchecked = [](const FleetMember& member) { return member.unchecked_cases > 0; };
+  const bool unchecked = std::any_of(fleet.members.begin(), fleet.members.end(), has_unchecked);
+  if (problems.empty()) {
+    problems.push_back(
+        fmt::format("none {}wrong{}", unchecked ? "found " : "", judged ? " or slow" : ""));
+  }
   std::string summary =
       fmt::format("Read {} report{}: {}.", reports, reports == 1 ? "" : "s", joined(problems));
+  if (unchecked) summary += " Unchecked cases have no reference, so only their time can be judged.";
   if (!judged) summary += " Speeds were not compared.";
   for (const Finding& finding : fleet.findings) summary += " " + finding.message;
   return summary;

@@ -57,6 +57,7 @@ struct FleetMember {
   std::optional<int> rank;
   std::optional<int> device;
   int cases = 0;
+  int unchecked_cases = 0;  ///< Those with no reference, of which only the time is judged.
   std::optional<double> relative_time;  ///< The median over its cases of its time over its peers'.
   std::vector<Finding> findings;        ///< Gravest first; only the first few of each problem.
   int findings_left_out = 0;

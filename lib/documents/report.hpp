@@ -88,6 +88,8 @@ struct Context {
   CacheMode cache = CacheMode::warm;
   std::map<std::string, std::string> tags;
   std::map<std::string, std::string> settings;  ///< The OpenMP and Kokkos variables in force.
+  /// By workload, the parameters that change how a variant works, and not what it computes.
+  std::map<std::string, std::vector<std::string>> tuning_params;
   std::vector<WorkerInfo> workers;
   std::vector<Warning> warnings;
 };

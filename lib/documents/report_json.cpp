@@ -72,6 +72,7 @@ void describe(const auto& field, Is<Context> auto& context) {
   field("cache", context.cache);
   field("tags", context.tags);
   field("settings", context.settings);
+  field("tuning_params", context.tuning_params);
   field("workers", context.workers);
   field("warnings", context.warnings);
 }

@@ -57,6 +57,7 @@ void describe(const auto& field, Is<FleetMember> auto& member) {
   field("rank", member.rank);
   field("device", member.device);
   field("cases", member.cases);
+  field("unchecked_cases", member.unchecked_cases);
   field("relative_time", member.relative_time);
   field("findings", member.findings);
   field("findings_left_out", member.findings_left_out);

@@ -1,8 +1,14 @@
 // Runs, comparisons and fleets as CSV, with figures in full and in the units of the JSON.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
 #include "gpukit/io/text.hpp"
+#include "gpukit/report/case_labels.hpp"
 #include "gpukit/report/csv_row.hpp"
 #include "gpukit/report/formats.hpp"
-#include "gpukit/report/run_tables.hpp"
 
 namespace gpukit {
 namespace {
@@ -27,7 +33,17 @@ std::optional<Value> member_of(const std::optional<Struct>& whole, Member Struct
   return whole ? std::optional<Value>((*whole).*member) : std::nullopt;
 }
 
-CsvRow result_row(const Result& result, const Context& context) {
+/// `yes`, `tied` or `no`; nothing for a case that was not ranked.
+std::string_view fastest_text(const Result& result, const std::vector<const Result*>& fastest) {
+  if (!result.timing || fastest.empty()) return "";
+  if (std::find(fastest.begin(), fastest.end(), &result) == fastest.end()) return "no";
+  return fastest.size() == 1 ? "yes" : "tied";
+}
+
+CsvRow result_row(const Rival& rival, const Rivals& rivals, const Context& context) {
+  const Result& result = *rival.result;
+  const Mismatch mismatch =
+      result.validation.value_or(Validation{}).first_mismatch.value_or(Mismatch{});
   CsvRow row;
   add_case_columns(row, result.spec);
   row.integer("threads", member_of<std::int64_t>(result.execution, &Execution::threads));
@@ -50,6 +66,13 @@ CsvRow result_row(const Result& result, const Context& context) {
   row.text("message", result.message);
   row.text("host", context.host);
   row.text("date", context.date);
+  row.integer("flops", result.flops);
+  row.real("flops_per_second", result.flops_per_second);
+  row.text("roof", result.ceiling_fraction ? name_of(result.roof.value_or(Roof::memory)) : "");
+  row.real("speedup", rival.speedup);
+  row.text("fastest", fastest_text(result, rivals.fastest));
+  row.text("mismatch_operand", mismatch.operand);
+  row.text("mismatch_position", fmt::to_string(fmt::join(mismatch.position, " ")));
   for (const auto& [key, value] : context.tags) row.text("tag." + key, value);
   return row;
 }
@@ -69,6 +92,7 @@ CsvRow comparison_row(const ComparedCase& compared) {
   row.integer("rounds", compared.rounds);
   row.text("message", compared.message);
   row.real("best_ratio", compared.best_ratio);
+  row.text("unchecked", compared.unchecked ? "true" : "false");
   return row;
 }
 
@@ -80,17 +104,24 @@ CsvRow finding_row(const FleetMember& member, const std::optional<Finding>& find
   row.integer("device", member.device);
   row.text("file", member.file);
   row.real("relative_time", member.relative_time);
-  row.text("status", finding ? name_of(finding->problem) : member.judged ? "ok" : "not_compared");
+  row.text("status", finding ? name_of(finding->problem) : clear_status(member));
   row.text("id", finding ? finding->case_id : "");
   row.text("message", finding ? finding->message : "");
+  row.integer("unchecked_cases", member.unchecked_cases);
   return row;
 }
 
 }  // namespace
 
 std::string csv_text(const Report& report) {
-  std::string text = result_row({}, report.context).header();
-  for (const Result& result : report.results) text += result_row(result, report.context).line();
+  std::map<const Result*, std::string> lines;  // In the order of the run.
+  for (const Rivals& rivals : find_rivals(report)) {
+    for (const Rival& rival : rivals.all)
+      lines[rival.result] = result_row(rival, rivals, report.context).line();
+  }
+  const Result blank;
+  std::string text = result_row({&blank}, {}, report.context).header();
+  for (const auto& line : lines) text += line.second;
   return text;
 }
 

@@ -21,14 +21,15 @@ std::string change_interval_text(const ComparedCase& compared) {
 Row compared_row(const ComparedCase& compared, Detail detail) {
   const Tone tone = tone_of(compared);
   const bool unsure = compared.verdict == Verdict::inconclusive;
-  return {{compared.id},
-          figure_cell(compared.old_median_s, duration_text),
-          figure_cell(compared.new_median_s, duration_text),
-          figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone),
-          {change_interval_text(compared), Tone::quiet, compared.ci_low},
-          {std::string(name_of(compared.verdict)), tone},
-          unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{},
-          {detail == Detail::full ? compared.message : "", Tone::quiet}};
+  return {
+      {compared.id},
+      figure_cell(compared.old_median_s, duration_text),
+      figure_cell(compared.new_median_s, duration_text),
+      figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone),
+      {change_interval_text(compared), Tone::quiet, compared.ci_low},
+      {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone},
+      unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{},
+      {detail == Detail::full ? compared.message : "", Tone::quiet}};
 }
 
 Table compared_table(const Comparison& comparison, Detail detail) {
@@ -44,16 +45,20 @@ Table compared_table(const Comparison& comparison, Detail detail) {
   const bool hide_same = detail == Detail::brief && comparison.cases.size() > most_compared_rows;
   std::size_t hidden = 0;
   bool any_unsure = false;
+  bool any_unchecked = false;
   for (const ComparedCase* compared : gravest_first(comparison)) {
-    if (hide_same && compared->verdict == Verdict::same) {
+    if (hide_same && compared->verdict == Verdict::same && !compared->unchecked) {
       ++hidden;
       continue;
     }
     table.rows.push_back(compared_row(*compared, detail));
+    any_unchecked = any_unchecked || compared->unchecked;
     any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
   }
   table.legend = "change: in time, so + is slower.";
   if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
+  if (any_unchecked)
+    table.legend += " unchecked: it has no reference, so only its time was judged.";
   if (hidden > 0) table.legend += " Not listed: " + counted(hidden, "case") + " judged the same.";
   return table;
 }
@@ -62,6 +67,7 @@ Table compared_table(const Comparison& comparison, Detail detail) {
 
 Tone tone_of(const ComparedCase& compared) {
   if (compared.fails_gate) return Tone::bad;
+  if (compared.unchecked) return Tone::warn;
   if (compared.verdict == Verdict::faster) return Tone::good;
   const bool calm = compared.verdict == Verdict::same || compared.verdict == Verdict::added;
   return calm ? Tone::quiet : Tone::warn;
@@ -90,9 +96,13 @@ Remark case_failure(const ComparedCase& compared) {
     if (compared.best_ratio) detail += ", " + change_text(*compared.best_ratio) + " in best time";
     detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
   }
-  if (!detail.empty() && !compared.message.empty()) detail += '\n';
-  return {std::string(name_of(compared.verdict)), compared.id, detail + compared.message,
-          compared.reproduce};
+  for (const std::string& line :
+       {compared.message, std::string(compared.unchecked ? unchecked_detail : "")}) {
+    detail += (detail.empty() || line.empty() ? "" : "\n") + line;
+  }
+  const bool only_unchecked = compared.unchecked && !compared.fails_gate;
+  return {only_unchecked ? "unchecked" : std::string(name_of(compared.verdict)), compared.id,
+          detail, compared.reproduce};
 }
 
 Description describe(const Comparison& comparison, Detail detail) {
@@ -111,6 +121,7 @@ Description describe(const Comparison& comparison, Detail detail) {
   for (const Warning& warning : comparison.warnings)
     description.warnings.push_back({warning.code, "", warning.message});
   for (const ComparedCase* compared : gravest_first(comparison)) {
+    description.has_unchecked = description.has_unchecked || compared->unchecked;
     if (compared->fails_gate) description.failures.push_back(case_failure(*compared));
   }
   return description;

@@ -11,13 +11,13 @@ namespace {
 /// A brief description of more members than this lists only those with findings.
 constexpr std::size_t most_member_rows = 64;
 
-/// `ok`, `not compared`, or its problems: `wrong, slow`.
+/// Its problems, as in `wrong, slow`, or else its `clear_status`.
 std::string status_text(const FleetMember& member) {
   std::string text;
   for (const Problem problem : all_values<Problem>()) {
     if (member.has(problem)) add_to_list(text, std::string(name_of(problem)));
   }
-  return !text.empty() ? text : member.judged ? "ok" : "not compared";
+  return text.empty() ? clear_status(member) : text;
 }
 
 /// Those with findings first, gravest on top; then by rank.
@@ -58,6 +58,7 @@ Table member_table(const Fleet& fleet, Detail detail) {
               {{"member"},
                {"status"},
                {"cases", ColumnKind::number},
+               {"unchecked", ColumnKind::number},
                {"vs peers", ColumnKind::number},
                {"report", ColumnKind::text, true}}};
   const bool hide_healthy = detail == Detail::brief && fleet.members.size() > most_member_rows;
@@ -66,6 +67,7 @@ Table member_table(const Fleet& fleet, Detail detail) {
     table.rows.push_back({{member->name},
                           {status_text(*member), tone_of(*member)},
                           count_cell(member->cases),
+                          count_cell(member->unchecked_cases, Tone::warn),
                           figure_cell(member->relative_time, change_text),
                           {member->file, Tone::quiet}});
   }
@@ -76,8 +78,12 @@ Table member_table(const Fleet& fleet, Detail detail) {
 
 }  // namespace
 
+std::string clear_status(const FleetMember& member) {
+  return member.unchecked_cases > 0 ? "unchecked" : member.judged ? "ok" : "not_compared";
+}
+
 Tone tone_of(const FleetMember& member) {
-  if (member.findings.empty()) return member.judged ? Tone::good : Tone::warn;
+  if (member.findings.empty()) return clear_status(member) == "ok" ? Tone::good : Tone::warn;
   return exit_code_of(member.findings) == ExitCode::ok ? Tone::warn : Tone::bad;
 }
 
@@ -100,6 +106,9 @@ Remark fleet_failure(const Finding& finding) {
 
 Description describe(const Fleet& fleet, Detail detail) {
   Description description{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
+  description.has_unchecked =
+      std::any_of(fleet.members.begin(), fleet.members.end(),
+                  [](const FleetMember& member) { return member.unchecked_cases > 0; });
   add_table(description, hardware_table(fleet));
   add_table(description, member_table(fleet, detail));
   for (const std::string& note : fleet.notes) description.warnings.push_back({"note", "", note});

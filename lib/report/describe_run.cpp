@@ -94,6 +94,7 @@ std::vector<Remark> run_warnings(const Report& report) {
       }
     }
     if (result.status == Status::unsupported) tally.add("unsupported", result, result.message);
+    if (result.status == Status::unchecked) tally.add("unchecked", result, unchecked_detail);
   }
   tally.append_to(remarks);
   return remarks;
@@ -127,8 +128,9 @@ std::string run_summary(const Report& report) {
   }
   std::string text;
   if (faults > 0) text = fmt::format("{} of {} caught", caught, counted(faults, "planted fault"));
-  constexpr auto endings =
-      names("passed", "gave a wrong result", "had an error", "crashed", "timed out", "unsupported");
+  constexpr auto endings = names("passed", "gave a wrong result", "had an error", "crashed",
+                                 "timed out", "unsupported", "unchecked");
+  static_assert(endings.size() == enum_names(Status{}).size());
   for (const auto& [status, count] : cases) {
     const std::string_view ending = endings.at(static_cast<std::size_t>(status));
     add_to_list(text, fmt::format("{} {}", counted(count, "case"), ending));
@@ -149,7 +151,9 @@ Remark case_failure(const Result& result) {
     return {"not caught", result.spec.id, "This kernel is broken on purpose, yet it passed.",
             result.reproduce};
   }
-  return {std::string(name_of(result.status)), result.spec.id, result.message, result.reproduce};
+  const bool unchecked = result.status == Status::unchecked;
+  return {std::string(name_of(result.status)), result.spec.id,
+          unchecked ? unchecked_detail : result.message, result.reproduce};
 }
 
 Description describe(const Report& report, Detail detail) {
@@ -164,7 +168,14 @@ Description describe(const Report& report, Detail detail) {
   if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
     add_table(description, workload_table(report));
   }
-  add_table(description, case_table(report, detail));
+  const std::vector<Rivals> rivals = in_reading_order(find_rivals(report));
+  // A terminal is read from its end, and a page from its top.
+  if (detail == Detail::full) add_table(description, fastest_table(rivals, detail));
+  add_table(description, case_table(rivals, context, detail));
+  if (detail == Detail::brief) add_table(description, fastest_table(rivals, detail));
+  description.has_unchecked =
+      std::any_of(report.results.begin(), report.results.end(),
+                  [](const Result& result) { return result.status == Status::unchecked; });
 
   description.warnings = run_warnings(report);
   for (const WorkerInfo& worker : context.workers) {

@@ -6,10 +6,13 @@
 
 namespace gpukit {
 
-std::string headline(ExitCode code) {
-  if (code == ExitCode::ok) return "PASSED";
-  if (code == ExitCode::wrong) return "WRONG";
-  return code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED";
+Cell headline(const Description& description) {
+  const ExitCode code = description.exit_code;
+  if (code == ExitCode::ok) {
+    return description.has_unchecked ? Cell{"UNCHECKED", Tone::warn} : Cell{"PASSED", Tone::good};
+  }
+  if (code == ExitCode::wrong) return {"WRONG", Tone::bad};
+  return {code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED", Tone::bad};
 }
 
 void add_table(Description& description, Table table) {

@@ -66,6 +66,7 @@ struct Description {
   std::vector<Table> tables = {};
   std::vector<Remark> warnings = {};
   std::vector<Remark> failures = {};  ///< Formats with little room show only the first.
+  bool has_unchecked = false;         ///< Some case has no reference.
 };
 
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
@@ -88,8 +89,14 @@ Tone tone_of(const FleetMember& member);
 /// The cases that fail the gate, then the faster ones, each by size of change; then the rest.
 std::vector<const ComparedCase*> gravest_first(const Comparison& comparison);
 
-/// `PASSED`, `FAILED`, `WRONG` or `INCOMPLETE`.
-std::string headline(ExitCode code);
+/// `ok`, `unchecked` or `not_compared`: what a member is if it has no findings.
+std::string clear_status(const FleetMember& member);
+
+/// `PASSED`, `UNCHECKED`, `FAILED`, `WRONG` or `INCOMPLETE`, with its tone.
+Cell headline(const Description& description);
+
+inline constexpr const char* unchecked_detail =
+    "It has no reference, so a wrong result would not be noticed.";
 
 /// Adds the table without its empty columns, unless it has no rows.
 void add_table(Description& description, Table table);

@@ -41,6 +41,10 @@ std::string bandwidth_text(double bytes_per_second) {
   return three_digits(bytes_per_second / 1e9) + " GB/s";
 }
 
+std::string flop_rate_text(double flops_per_second) {
+  return three_digits(flops_per_second / 1e9) + " GFLOP/s";
+}
+
 std::string percent_text(double fraction) {
   const double percent = 100 * fraction;
   return fmt::format("{:.{}f}%", percent, std::abs(percent) < 9.95 ? 1 : 0);

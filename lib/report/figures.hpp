@@ -21,6 +21,9 @@ std::string size_text(double bytes);
 /// `12.3 GB/s`, in powers of ten.
 std::string bandwidth_text(double bytes_per_second);
 
+/// `45.6 GFLOP/s`.
+std::string flop_rate_text(double flops_per_second);
+
 /// A fraction in percent: `0.4%`, `87%`.
 std::string percent_text(double fraction);
 

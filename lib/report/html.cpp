@@ -96,15 +96,15 @@ std::string html_page(const Description& description, JsonWriter& plots) {
   plots.end_array();
   plots.end_object();
   std::string scripts;
-  for (const char* name :
-       {"dom.js", "table.js", "overview.js", "bandwidth.js", "forest.js", "main.js"}) {
+  for (const char* name : {"dom.js", "table.js", "overview.js", "panel.js", "roofline.js",
+                           "bandwidth.js", "forest.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
   return fmt::format(
       fmt::runtime(html_assets().at("page.html")),
       fmt::arg("title", escape_markup(description.title)),
-      fmt::arg("tone", description.exit_code == ExitCode::ok ? "good" : "bad"),
-      fmt::arg("headline", headline(description.exit_code)),
+      fmt::arg("tone", name_of(headline(description).tone)),
+      fmt::arg("headline", headline(description).text),
       fmt::arg("summary", escape_markup(description.summary)),
       fmt::arg("failures", html_remarks(description.failures, Tone::bad, "failure")),
       fmt::arg("warnings", html_remarks(description.warnings, Tone::warn, "warning")),

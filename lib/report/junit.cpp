@@ -11,7 +11,7 @@ namespace {
 Ending compared_ending(const ComparedCase& compared, ExitCode overall) {
   if (!compared.fails_gate) {
     const bool judged = compared.verdict == Verdict::same || compared.verdict == Verdict::faster;
-    return judged ? Ending::passed : Ending::skipped;
+    return judged && !compared.unchecked ? Ending::passed : Ending::skipped;
   }
   const bool broke = compared.verdict == Verdict::failed && overall != ExitCode::wrong;
   return broke || compared.verdict == Verdict::missing ? Ending::error : Ending::failure;
@@ -22,10 +22,11 @@ Ending compared_ending(const ComparedCase& compared, ExitCode overall) {
 std::string junit_xml(const Report& report) {
   JunitSuite suite(describe(report, Detail::brief));
   for (const Result& result : report.results) {
-    const bool skipped = result.status == Status::unsupported;
-    suite.add(result.spec.workload,
-              skipped ? Ending::skipped : ending_of(exit_code_of(result, report.context)),
-              case_failure(result), result.timing ? result.timing->median_s : 0);
+    const Ending ending = ending_of(exit_code_of(result, report.context));
+    const bool skipped = result.status == Status::unsupported ||
+                         (result.status == Status::unchecked && ending == Ending::passed);
+    suite.add(result.spec.workload, skipped ? Ending::skipped : ending, case_failure(result),
+              result.timing ? result.timing->median_s : 0);
   }
   for (const MissedExpectation& miss : report.missed_expectations) {
     suite.add("floor", ending_of(exit_code_of(std::vector{miss})), floor_failure(miss));
@@ -50,7 +51,8 @@ std::string junit_xml(const Fleet& fleet) {
   JunitSuite suite(describe(fleet, Detail::brief));
   for (const FleetMember& member : fleet.members) {
     const Ending ending = ending_of(exit_code_of(member.findings));
-    suite.add("fleet", ending == Ending::passed && !member.judged ? Ending::skipped : ending,
+    suite.add("fleet",
+              ending == Ending::passed && clear_status(member) != "ok" ? Ending::skipped : ending,
               member_remark(member));
   }
   for (const Finding& finding : fleet.findings) {

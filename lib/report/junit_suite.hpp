@@ -43,7 +43,7 @@ class JunitSuite {
     const bool is_red = endings_[Ending::failure] + endings_[Ending::error] > 0;
     if (description_.exit_code != ExitCode::ok && !is_red) {
       add("verdict", ending_of(description_.exit_code),
-          {headline(description_.exit_code), "verdict", description_.summary});
+          {headline(description_).text, "verdict", description_.summary});
     }
     const std::string totals =
         fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" time="{:.3f}")",

@@ -79,7 +79,7 @@ std::string markdown_table(const Table& table) {
 
 std::string markdown_text(const Description& description) {
   std::string text =
-      fmt::format("## {}: {}\n", headline(description.exit_code), inline_text(description.title));
+      fmt::format("## {}: {}\n", headline(description).text, inline_text(description.title));
   // The leading word keeps a stored summary from opening a list or a heading.
   text += "\nResult: " + inline_text(description.summary) + '\n';
   if (!description.failures.empty()) {

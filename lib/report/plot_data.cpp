@@ -2,39 +2,83 @@
 #include "gpukit/report/plot_data.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "gpukit/report/case_labels.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
-#include "gpukit/report/run_tables.hpp"
 
 namespace gpukit {
 namespace {
 
 /// What must be equal for two cases to lie on one curve, beside backend and variant.
-std::string setup_text(const Case& spec) {
+std::string setup_text(const Case& spec, const Rivals& rivals) {
   std::string text(name_of(spec.dtype));
   if (spec.shape.size() > 1) add_to_list(text, std::to_string(spec.shape.size()) + "-D");
-  add_to_list(text, options_text(spec));
+  add_to_list(text, options_text(rivals));
   return text;
 }
 
-/// What must be equal for two cases to share a row of the overview, beside workload and backend.
-std::string problem_text(const Case& spec) {
-  const std::string options = options_text(spec);
-  return std::string(name_of(spec.dtype)) + ' ' + short_shape_text(spec.shape) +
-         (options.empty() ? "" : " ") + options;
+/// The bandwidth that the case was held to, or would have been, had arithmetic not bound it first.
+std::optional<double> memory_roof(const Result& result, const std::vector<Ceiling>& ceilings) {
+  if (result.roof != Roof::compute && result.bytes_per_second && result.ceiling_fraction > 0) {
+    return *result.bytes_per_second / *result.ceiling_fraction;
+  }
+  if (!result.execution) return std::nullopt;
+  const Case& spec = result.spec;
+  const Execution& ran = *result.execution;
+  const auto distance = [&](const Ceiling& ceiling) {
+    return std::pair(ceiling.memory != spec.memory,
+                     std::abs(ceiling.working_set_bytes - ran.working_set_bytes));
+  };
+  const Ceiling* nearest = nullptr;
+  for (const Ceiling& ceiling : ceilings) {
+    const bool fits = ceiling.backend == spec.backend && ceiling.threads == spec.threads &&
+                      ceiling.traffic == ran.traffic && ceiling.mix == ran.mix &&
+                      ceiling.cache_level == result.cache_level;
+    if (fits && (nearest == nullptr || distance(ceiling) < distance(*nearest))) nearest = &ceiling;
+  }
+  return nearest == nullptr ? std::nullopt : std::optional(nearest->bytes_per_second);
 }
 
-void write_point(JsonWriter& json, const Result& result) {
+/// Where a case with flops stands in the roofline, and the roofs above it.
+void write_roofline_place(JsonWriter& json, const Result& result, const Report& report) {
+  const Case& spec = result.spec;
+  const DType real =
+      result.execution.value_or(Execution{}).flop_dtype.value_or(traits_of(spec.dtype).lane);
+  json.key("rate").real(*result.flops_per_second);
+  json.key("real").string(name_of(real));
+  for (const ComputeCeiling& ceiling : report.compute_ceilings) {
+    if (ceiling.backend != spec.backend || ceiling.threads != spec.threads || ceiling.dtype != real)
+      continue;
+    if (ceiling.flops_per_second > 0) json.key("peak").real(ceiling.flops_per_second);
+    break;
+  }
+  if (!(result.bytes > 0 && result.flops > 0)) return;
+  json.key("intensity")
+      .real(static_cast<double>(*result.flops) / static_cast<double>(*result.bytes));
+  json.key("level").string(printable(result.cache_level));
+  if (const auto roof = memory_roof(result, report.ceilings); roof > 0)
+    json.key("bandwidth").real(*roof);
+}
+
+void write_point(JsonWriter& json, const Result& result, const Rivals& rivals,
+                 const Report& report) {
   std::string tip = result.spec.id + '\n' + duration_text(result.timing->median_s);
   json.begin_object();
   json.key("workload").string(printable(result.spec.workload));
-  json.key("setup").string(printable(setup_text(result.spec)));
-  json.key("problem").string(printable(problem_text(result.spec)));
+  json.key("setup").string(printable(setup_text(result.spec, rivals)));
+  json.key("problem").string(printable(problem_text(rivals)));
   json.key("backend").string(printable(result.spec.backend));
   json.key("series").string(printable(backend_label(result.spec)));
-  json.key("variant").string(name_of(result.spec.variant));
-  json.key("baseline").boolean(result.spec.variant == Variant::plain);
+  json.key("variant").string(printable(variant_text(result.spec, rivals)));
+  json.key("baseline")
+      .boolean(&result == rivals.all[0].result &&
+               (rivals.all.size() > 1 || result.spec.variant == Variant::plain));
+  if (result.status == Status::unchecked) {
+    json.key("unchecked").boolean(true);
+    add_to_list(tip, "unchecked");
+  }
   if (result.bytes > 0 && result.bytes_per_second > 0) {
     const bool has_working_set = result.execution && result.execution->working_set_bytes > 0;
     const auto size =
@@ -43,10 +87,16 @@ void write_point(JsonWriter& json, const Result& result) {
     json.key("speed").real(*result.bytes_per_second);
     add_to_list(tip, bandwidth_text(*result.bytes_per_second) + " over " + size_text(size));
   }
+  if (result.flops_per_second > 0) {
+    write_roofline_place(json, result, report);
+    add_to_list(tip, flop_rate_text(*result.flops_per_second));
+  }
   if (result.ceiling_fraction > 0) {
+    const std::string roof(name_of(result.roof.value_or(Roof::memory)));
+    json.key("roof").string(roof);
     json.key("share").real(*result.ceiling_fraction);
     json.key("shareText").string(percent_text(*result.ceiling_fraction));
-    add_to_list(tip, percent_text(*result.ceiling_fraction) + " of the ceiling");
+    add_to_list(tip, percent_text(*result.ceiling_fraction) + " of the " + roof + " ceiling");
   }
   json.key("tip").string(printable_lines(tip));
   json.end_object();
@@ -84,8 +134,11 @@ void begin_forest(JsonWriter& json, std::string_view title, std::string_view leg
 
 void write_plot_data(JsonWriter& json, const Report& report) {
   json.key("points").begin_array();
-  for (const Result& result : report.results) {
-    if (result.timing && has_axes(result.spec)) write_point(json, result);
+  for (const Rivals& rivals : find_rivals(report)) {
+    for (const Rival& rival : rivals.all) {
+      if (rival.result->timing && has_axes(rival.result->spec))
+        write_point(json, *rival.result, rivals, report);
+    }
   }
   json.end_array();
   json.key("caches").begin_array();

@@ -2,14 +2,14 @@
 #include "gpukit/report/run_tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
 #include "gpukit/analysis/run_verdict.hpp"
-#include "gpukit/io/text.hpp"
+#include "gpukit/report/case_labels.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -18,30 +18,8 @@ namespace {
 
 constexpr std::size_t axis_columns = 6;
 
-/// All but the variant, which a `plain` case shares with its `tuned` twin.
-std::string twin_key(const Case& spec) {
-  if (!has_axes(spec)) return spec.id;
-  return fmt::format("{}/{}/{}/{}/{}", spec.workload, backend_label(spec), name_of(spec.dtype),
-                     shape_text(spec.shape), options_text(spec));
-}
-
-/// The results by backend, then in the order of the run, but with twins together.
-std::vector<const Result*> in_reading_order(const std::vector<Result>& results) {
-  std::map<std::string, std::size_t> first_seen;
-  std::map<std::array<std::size_t, 4>, const Result*> sorted;
-  for (const Result& result : results) {
-    const std::size_t position = sorted.size();
-    const auto first = [&](const std::string& key) {
-      return first_seen.emplace(key, position).first->second;
-    };
-    sorted[{first(backend_label(result.spec)), first(twin_key(result.spec)),
-            static_cast<std::size_t>(result.spec.variant), position}] = &result;
-  }
-  std::vector<const Result*> order;
-  order.reserve(sorted.size());
-  for (const auto& entry : sorted) order.push_back(entry.second);
-  return order;
-}
+/// A brief table names no more of the rivals that tie.
+constexpr std::size_t most_named_ties = 3;
 
 Cell shape_cell(const Case& spec) {
   double elements = 1;
@@ -52,6 +30,7 @@ Cell shape_cell(const Case& spec) {
 Cell status_cell(const Result& result, const Context& context) {
   const bool fine = exit_code_of(result, context) == ExitCode::ok;
   if (result.status == Status::unsupported) return {"unsupported", Tone::quiet};
+  if (result.status == Status::unchecked) return {"unchecked", fine ? Tone::warn : Tone::bad};
   if (is_planted_fault(result, context)) {
     if (fine) return {"caught", Tone::good};
     if (result.status == Status::passed) return {"not caught", Tone::bad};
@@ -91,41 +70,42 @@ Cell unit_cell(const std::optional<Validation>& validation) {
   return {validation && validation->tolerance > 0 ? validation->unit : "", Tone::quiet};
 }
 
-/// Coloured only where the two intervals do not overlap.
-Cell speedup_cell(const Result& result, const Result* above) {
-  const bool twins = above != nullptr && above->spec.variant == Variant::plain &&
-                     result.spec.variant == Variant::tuned &&
-                     twin_key(above->spec) == twin_key(result.spec);
-  if (!twins || !above->timing || !result.timing || result.timing->median_s <= 0) return {};
-  const Timing& plain = *above->timing;
-  const Timing& tuned = *result.timing;
-  const auto is_faster = [](const Timing& a, const Timing& b) {
-    return a.ci_high_s && b.ci_low_s && *a.ci_high_s < *b.ci_low_s;
-  };
-  const Tone tone = is_faster(tuned, plain)   ? Tone::good
-                    : is_faster(plain, tuned) ? Tone::warn
-                                              : Tone::plain;
-  const double speedup = plain.median_s / tuned.median_s;
-  return {fmt::format("{:.{}f}x", speedup, speedup < 9.995 ? 2 : 1), tone, speedup};
+Cell speedup_cell(const Rival& rival) {
+  if (!rival.speedup) return {};
+  const double speedup = *rival.speedup;
+  const std::string text = fmt::format("{:.{}f}x", speedup, speedup < 9.995 ? 2 : 1);
+  if (!rival.speedup_is_clear) return {'~' + text, Tone::plain, speedup};
+  return {text, speedup > 1 ? Tone::good : Tone::warn, speedup};
 }
 
-Row case_row(const Result& result, const Result* above, const Cell& status) {
+/// Without flops there is only the memory's roof, which needs no mention.
+Cell roof_cell(const Result& result) {
+  if (!result.flops_per_second || !result.ceiling_fraction) return {};
+  return {std::string(name_of(result.roof.value_or(Roof::memory))), Tone::quiet};
+}
+
+Row case_row(const Rival& rival, const Rivals& rivals, const Context& context, Detail detail) {
+  const Result& result = *rival.result;
   const Case& spec = result.spec;
+  const Cell status = status_cell(result, context);
+  const bool is_full = detail == Detail::full;
   const auto& timing = result.timing;
-  const auto gigabytes = [](double bytes) { return three_digits(bytes / 1e9); };
+  const auto billions = [](double rate) { return three_digits(rate / 1e9); };
   Row row{{backend_label(spec)},
           {spec.workload},
           {std::string(name_of(spec.dtype))},
           shape_cell(spec),
-          {options_text(spec)},
-          {std::string(name_of(spec.variant))},
-          status,
+          {options_text(rivals)},
+          {variant_text(spec, rivals)},
+          is_full ? status : Cell{},
           timing ? figure_cell(timing->median_s, duration_text) : Cell{},
           interval_cell(timing),
-          figure_cell(result.bytes_per_second, gigabytes),
+          figure_cell(result.bytes_per_second, billions),
+          figure_cell(result.flops_per_second, billions),
           ceiling_cell(result.ceiling_fraction),
-          speedup_cell(result, above),
-          error_cell(result.validation),
+          roof_cell(result),
+          speedup_cell(rival),
+          !is_full && result.status == Status::unchecked ? status : error_cell(result.validation),
           unit_cell(result.validation),
           {result.cache_level, Tone::quiet},
           timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}};
@@ -136,8 +116,38 @@ Row case_row(const Result& result, const Result* above, const Cell& status) {
   return row;
 }
 
+std::string case_legend(bool has_flops, bool has_unclear_speedup) {
+  return fmt::format(
+      "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
+      "the best {}; ! is well over it. speedup: over plain, or else the first variant{}. "
+      "err/tol: the largest error seen, and the largest allowed.",
+      has_flops ? "bandwidth or arithmetic measured, whichever roof binds"
+                : "bandwidth measured for such traffic",
+      has_unclear_speedup ? "; ~ is within the noise" : "");
+}
+
+Cell fastest_cell(const Rivals& rivals, Detail detail) {
+  const std::vector<const Result*>& fastest = rivals.fastest;
+  const std::size_t named =
+      detail == Detail::full ? fastest.size() : std::min(fastest.size(), most_named_ties);
+  std::string text;
+  for (std::size_t i = 0; i < named; ++i) add_to_list(text, variant_text(fastest[i]->spec, rivals));
+  if (named < fastest.size()) text += fmt::format(" and {} more", fastest.size() - named);
+  const bool unchecked = fastest[0]->status == Status::unchecked;
+  if (unchecked) text += " (unchecked)";
+  if (fastest.size() > 1) return {"no winner: " + text, Tone::warn};
+  return {text, unchecked ? Tone::warn : Tone::good};
+}
+
+/// `out(3, 0, 7)`, or as much of that as is known: `out[217]`, `[217]`.
+std::string place_text(const Mismatch& mismatch) {
+  if (mismatch.position.empty()) return fmt::format("{}[{}]", mismatch.operand, mismatch.index);
+  return fmt::format("{}({})", mismatch.operand, fmt::join(mismatch.position, ", "));
+}
+
 struct WorkloadTally {
   std::size_t passed = 0;
+  std::size_t unchecked = 0;
   std::size_t wrong = 0;
   std::size_t unfinished = 0;
   std::size_t unsupported = 0;
@@ -147,6 +157,7 @@ struct WorkloadTally {
 
   void add(const Result& result) {
     ++(result.status == Status::passed        ? passed
+       : result.status == Status::unchecked   ? unchecked
        : result.status == Status::wrong       ? wrong
        : result.status == Status::unsupported ? unsupported
                                               : unfinished);
@@ -175,32 +186,26 @@ struct FaultTally {
     const Mismatch& first = *result.validation->first_mismatch;
     checks.insert(first.check);
     if (!example.empty()) return;
-    example = fmt::format("[{}] is {}, not {}", first.index, first.got, first.expected);
+    example = fmt::format("{} is {}, not {}", place_text(first), first.got, first.expected);
   }
 };
 
 }  // namespace
 
-bool has_axes(const Case& spec) { return !spec.backend.empty(); }
-
-std::string backend_label(const Case& spec) {
-  if (spec.threads <= 0) return spec.backend;
-  return spec.backend + ", " + counted(spec.threads, "thread");
-}
-
-std::string options_text(const Case& spec) {
-  std::vector<std::string> options;
-  if (spec.layout != Layout::contiguous) options.emplace_back(name_of(spec.layout));
-  if (spec.memory != MemoryKind::device) options.emplace_back(name_of(spec.memory));
-  for (const auto& [name, value] : spec.params) {
-    // A report holds no defaults, but an id names only the parameters that are not at theirs.
-    if (spec.id.find('/' + name + '=') == std::string::npos) continue;
-    options.push_back(name + '=' + to_text(value));
+std::vector<Rivals> in_reading_order(std::vector<Rivals> sets) {
+  std::map<std::string, std::size_t> place;
+  std::multimap<std::size_t, Rivals> sorted;
+  for (Rivals& rivals : sets) {
+    const std::size_t at =
+        place.emplace(backend_label(rivals.all[0].result->spec), place.size()).first->second;
+    sorted.emplace(at, std::move(rivals));
   }
-  return joined(options, " ");
+  sets.clear();
+  for (auto& entry : sorted) sets.push_back(std::move(entry.second));
+  return sets;
 }
 
-Table case_table(const Report& report, Detail detail) {
+Table case_table(const std::vector<Rivals>& sets, const Context& context, Detail detail) {
   Table table{"Cases",
               {{"backend", ColumnKind::section},
                {"workload", ColumnKind::key},
@@ -212,23 +217,46 @@ Table case_table(const Report& report, Detail detail) {
                {"time", ColumnKind::number},
                {"+/-", ColumnKind::number},
                {"GB/s", ColumnKind::number},
+               {"GFLOP/s", ColumnKind::number},
                {"ceiling", ColumnKind::number},
+               {"roof"},
                {"speedup", ColumnKind::number},
                {"err/tol", ColumnKind::number},
                {"unit", ColumnKind::text, true},
                {"fits", ColumnKind::text, true},
                {"on device", ColumnKind::number, true}}};
-  const Result* above = nullptr;
-  for (const Result* result : in_reading_order(report.results)) {
-    if (detail == Detail::brief && !result->timing) continue;
-    const Cell status = detail == Detail::full ? status_cell(*result, report.context) : Cell{};
-    table.rows.push_back(case_row(*result, above, status));
-    above = result;
-    if (!result->timing) continue;
-    table.legend =
-        "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
-        "the best bandwidth measured for such traffic; ! is well over it. speedup: tuned's "
-        "speed over plain's. err/tol: the largest error seen, and the largest allowed.";
+  bool has_times = false;
+  bool has_flops = false;
+  bool has_unclear_speedup = false;
+  for (const Rivals& rivals : sets) {
+    for (const Rival& rival : rivals.all) {
+      if (detail == Detail::brief && !rival.result->timing) continue;
+      table.rows.push_back(case_row(rival, rivals, context, detail));
+      has_times = has_times || rival.result->timing;
+      has_flops = has_flops || rival.result->flops_per_second;
+      has_unclear_speedup = has_unclear_speedup || (rival.speedup && !rival.speedup_is_clear);
+    }
+  }
+  if (has_times) table.legend = case_legend(has_flops, has_unclear_speedup);
+  return table;
+}
+
+Table fastest_table(const std::vector<Rivals>& sets, Detail detail) {
+  Table table{"Fastest", {{"backend"}, {"workload"}, {"problem"}, {"fastest"}}};
+  for (const Rivals& rivals : sets) {
+    const std::vector<Rival>& all = rivals.all;
+    const Case& spec = all[0].result->spec;
+    const bool is_plain_and_tuned = all.size() == 2 && spec.variant == Variant::plain &&
+                                    all[1].result->spec.variant == Variant::tuned;
+    if (rivals.fastest.empty() || is_plain_and_tuned) continue;
+    table.rows.push_back({{backend_label(spec)},
+                          {spec.workload},
+                          {problem_text(rivals)},
+                          fastest_cell(rivals, detail)});
+    if (rivals.fastest.size() == 1) continue;
+    table.legend = fmt::format(
+        "no winner: the noise cannot tell these apart. More --rounds may; it takes at least {}.",
+        least_ranked_rounds);
   }
   return table;
 }
@@ -241,6 +269,7 @@ Table workload_table(const Report& report) {
   Table table{"Workloads",
               {{"workload"},
                {"passed", ColumnKind::number},
+               {"unchecked", ColumnKind::number},
                {"wrong", ColumnKind::number},
                {"unfinished", ColumnKind::number},
                {"unsupported", ColumnKind::number},
@@ -250,6 +279,7 @@ Table workload_table(const Report& report) {
   for (const auto& [workload, tally] : tallies) {
     table.rows.push_back({{workload},
                           count_cell(tally.passed, Tone::good),
+                          count_cell(tally.unchecked, Tone::warn),
                           count_cell(tally.wrong, Tone::bad),
                           count_cell(tally.unfinished, Tone::bad),
                           count_cell(tally.unsupported, Tone::quiet),

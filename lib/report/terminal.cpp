@@ -56,8 +56,8 @@ class TerminalWriter {
     for (const Table& table : description.tables) write_table(table);
     write_remarks(description.warnings, Tone::warn, "warning");
     write_remarks(description.failures, Tone::bad, "failure");
-    const Tone tone = description.exit_code == ExitCode::ok ? Tone::good : Tone::bad;
-    out_ += '\n' + bold(painted(headline(description.exit_code), tone));
+    const Cell verdict = headline(description);
+    out_ += '\n' + bold(painted(verdict.text, verdict.tone));
     return out_ + "  " + printable(description.summary) + '\n';
   }
 

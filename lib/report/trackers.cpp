@@ -19,13 +19,19 @@ constexpr double nanoseconds_per_second = 1e9;
 Rendering with_omissions(JsonWriter& json, const Report& report) {
   Rendering rendering{json.take()};
   std::vector<const Result*> left_out;
+  std::size_t unchecked = 0;
   for (const Result& result : report.results) {
     if (!result.timing) left_out.push_back(&result);
+    if (result.timing && result.status == Status::unchecked) ++unchecked;
   }
   if (!left_out.empty()) {
     rendering.warnings.push_back(fmt::format("left out {} with no timing, such as {} ({})",
                                              counted(left_out.size(), "case"), left_out[0]->spec.id,
                                              name_of(left_out[0]->status)));
+  }
+  if (unchecked > 0) {
+    rendering.warnings.push_back(counted(unchecked, "unchecked case") +
+                                 " kept, though a wrong result would not be noticed");
   }
   if (!report.complete) rendering.warnings.emplace_back("the run is not complete");
   return rendering;
@@ -72,6 +78,10 @@ void write_gbench_rows(JsonWriter& json, const Result& result) {
     if (result.bytes_per_second && result.bytes) {
       json.key("bytes_per_second").real(static_cast<double>(*result.bytes) / seconds);
     }
+    if (result.flops_per_second && result.flops) {
+      json.key("flops_per_second").real(static_cast<double>(*result.flops) / seconds);
+    }
+    if (result.status == Status::unchecked) json.key("label").string("unchecked");
     json.end_object();
   }
 }
@@ -114,13 +124,18 @@ Rendering bmf_json(const Report& report) {
   for (const Result& result : report.results) {
     if (!result.timing) continue;
     const double time = result.timing->median_s * nanoseconds_per_second;
-    std::optional<Interval> bounds = interval_in_nanoseconds(*result.timing);
+    const std::optional<Interval> bounds = interval_in_nanoseconds(*result.timing);
     json.key(printable(result.spec.id)).begin_object();
     write_bmf_measure(json, "latency", time, bounds);
-    if (const auto speed = result.bytes_per_second) {
-      if (bounds) bounds = Interval{*speed * time / bounds->high, *speed * time / bounds->low};
-      write_bmf_measure(json, "bytes-per-second", *speed, bounds);
-    }
+    const auto write_rate = [&](std::string_view name, double rate) {
+      std::optional<Interval> rates;
+      if (bounds) rates = Interval{rate * time / bounds->high, rate * time / bounds->low};
+      write_bmf_measure(json, name, rate, rates);
+    };
+    if (result.bytes_per_second) write_rate("bytes-per-second", *result.bytes_per_second);
+    if (result.flops_per_second) write_rate("flops-per-second", *result.flops_per_second);
+    // The format has no place for a remark.
+    if (result.status == Status::unchecked) write_bmf_measure(json, "unchecked", 1, {});
     json.end_object();
   }
   json.end_object();
@@ -141,6 +156,8 @@ Rendering github_action_json(const Report& report) {
     }
     std::string extra = counted(result.timing->rounds.size(), "round");
     if (result.bytes_per_second) add_to_list(extra, bandwidth_text(*result.bytes_per_second));
+    if (result.flops_per_second) add_to_list(extra, flop_rate_text(*result.flops_per_second));
+    if (result.status == Status::unchecked) add_to_list(extra, "unchecked");
     json.key("extra").string(extra);
     json.end_object();
   }

@@ -39,7 +39,17 @@ Context describe_context(const WorkerSet& workers, const JobPlacement& placement
   }
   context.device = placement.device;
   context.settings = runtime_settings(worker_environment(current_environment()));
-  for (const Catalogue& catalogue : workers.catalogues) context.workers.push_back(catalogue.worker);
+  for (const Catalogue& catalogue : workers.catalogues) {
+    context.workers.push_back(catalogue.worker);
+    for (const WorkloadInfo& workload : catalogue.workloads) {
+      // All variants solve one problem, so a parameter that belongs to some cannot change it.
+      std::vector<std::string> tuning;
+      for (const ParamInfo& param : workload.params) {
+        if (!param.variants.empty()) tuning.push_back(param.name);
+      }
+      if (!tuning.empty()) context.tuning_params.emplace(workload.name, std::move(tuning));
+    }
+  }
   return context;
 }
 

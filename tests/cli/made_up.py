@@ -30,6 +30,21 @@ def report(results, **context):
             "results": results}
 
 
+def stencil(variant, seconds, tile=8, size=4096, **more):
+    """A case of a user's own workload, with 2 flops a byte. `tile` is 8 by default."""
+    made = result("my.stencil", size=size, variant=variant, seconds=seconds)
+    return {**made, "id": made["id"] + (f"/tile={tile}" if tile != 8 else ""),
+            "params": {"tile": tile}, "flops": 8 * size, "flops_per_second": 8 * size / seconds,
+            "roof": "memory", "cache_level": "L2", **more}
+
+
+def tuned_report(results):
+    """One in which `tile` tunes `my.stencil`, under a compute ceiling of 100 GFLOP/s."""
+    ceiling = {"backend": "openmp", "dtype": "f32", "flops_per_second": 1e11}
+    return {**report(results, tuning_params={"my.stencil": ["tile"]}),
+            "compute_ceilings": [ceiling]}
+
+
 def hostile_report():
     """One with `HOSTILE` wherever a user's or a worker's text can stand."""
     results = [result(workload=HOSTILE), result(size=8, status="crashed", message=HOSTILE)]

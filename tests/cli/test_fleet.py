@@ -96,7 +96,7 @@ class FleetTest(CliTest):
     def test_no_rendering_calls_a_member_ok_that_had_nothing_to_be_held_to(self):
         self.nodes(2)
         self.gpukit("fleet", "reports", "-o", "fleet.json")
-        for form, word in (("table", " not compared  "), ("csv", ",not_compared,"),
+        for form, word in (("table", " not_compared  "), ("csv", ",not_compared,"),
                            ("junit", "<skipped ")):
             self.assertEqual(self.rendered(form).count(word), 2, form)
 

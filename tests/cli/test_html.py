@@ -106,6 +106,35 @@ class HtmlTest(CliTest):
             middle = place["x"] + place["width"] / 2
             self.assertAlmostEqual((middle - track["x"]) / track["width"], share, places=2)
 
+    def test_the_roofline_has_cases_at_their_intensity_under_the_roofs(self):
+        # At 2 flop/B and 20 GFLOP/s, a case has half of 20 GB/s. The roofs meet at 5 flop/B.
+        self.show(made_up.tuned_report([
+            made_up.stencil("flat", 8 * 4096 / 2e10),
+            made_up.stencil("tiled", 8 * 4096 / 5e10, bytes=None, bytes_per_second=None,
+                            roof="compute"),
+            made_up.result()]))
+        labels = self.each(".roofline svg text", "[node.textContent, node.x.baseVal[0].value, "
+                           "node.y.baseVal[0].value - 4]")
+        self.assertLessEqual({"L2 20 GB/s", "100 GFLOP/s"}, {text for text, _, _ in labels})
+        bottom = max(y for _, _, y in labels)
+        across = {text: x for text, x, y in labels if y == bottom}
+        up = {text: y for text, _, y in labels if y < bottom}
+        flat, tiled = self.each(".roofline .point",
+                                "[node.cx.baseVal.value, node.cy.baseVal.value]")
+        [ridge] = self.each(".roof.memory", "[node.x2.baseVal.value, node.y2.baseVal.value]")
+        for got, wanted in zip(flat + tiled + ridge, (across["2"], up["20"], across["flop/B"],
+                                                      up["50"], across["5"], up["100"])):
+            self.assertAlmostEqual(got, wanted, places=2)
+
+    def test_named_variants_have_a_colour_each_in_a_sweep_and_unchecked_is_marked(self):
+        self.show(made_up.tuned_report([
+            made_up.stencil(variant, 1e-6, tile, size, status="unchecked") for size in (1, 2, 3)
+            for variant, tile in (("flat", 8), ("ceiling", 4), ("ceiling", 8))]))
+        self.assertEqual(self.each(".keys .key"), ["flat", "ceiling tile=4", "ceiling tile=8"])
+        self.assertEqual(len(set(self.each(".bandwidth polyline.tuned",
+                                           "getComputedStyle(node).stroke"))), 3)
+        self.assertEqual(self.each(".share .warn, figure .warn"), [" unchecked"] * 4)
+
     def test_a_long_overview_shows_the_rest_on_request(self):
         self.show(made_up.report([made_up.result(size=size) for size in range(1, 31)]))
         self.assertEqual(len(self.each(".share")), 20)

@@ -1,7 +1,6 @@
 // Bandwidth against working set: a panel for each workload that was swept, with a curve for each
 // backend and variant, the ceiling that each point was held to, and the caches.
 
-const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 196 };
 /** A line through two sizes says nothing of the cache levels between them. */
 const LEAST_SWEPT_SIZES = 3;
 
@@ -12,32 +11,6 @@ function sizeTicks([low, high]) {
     ticks.push({ value: 2 ** power, text: `${2 ** (power % 10)} ${unit}` });
   }
   return thinned(ticks, 5);
-}
-
-/** Round figures that span the speeds, lowest first. */
-function speedTicks([low, high]) {
-  const steps = high / low > 1000 ? [1] : [1, 2, 5];
-  const ticks = [];
-  for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high) + 1; ++decade) {
-    ticks.push(...steps.map((step) => step * 10 ** decade));
-  }
-  return ticks.filter((_, i) => !(ticks[i + 1] < low) && !(ticks[i - 1] > high));
-}
-
-function panelAxes(x, y, sizes, speeds) {
-  const { left, right, top, bottom } = PANEL;
-  const gigabytes = (speed) => String(Number((speed / 1e9).toPrecision(1)));
-  return [
-    label(left - 6, top - 10, "end", "GB/s"),
-    ...thinned(speeds, 12).flatMap((speed) => [
-      svg("line", { class: "grid", x1: left, x2: right, y1: y(speed), y2: y(speed) }),
-      label(left - 6, y(speed) + 4, "end", gigabytes(speed)),
-    ]),
-    ...sizeTicks(sizes).flatMap(({ value, text }) => [
-      svg("line", { class: "grid", x1: x(value), x2: x(value), y1: bottom, y2: bottom + 4 }),
-      label(Math.min(x(value), right - 10), bottom + 16, "middle", text),
-    ]),
-  ];
 }
 
 /** A line at each backend's capacity of each level. Lines that stand close share a label. */
@@ -54,37 +27,43 @@ function cacheMarks(caches, x, colourOf) {
   });
 }
 
-function seriesMarks(points, x, y) {
-  const curve = (kind, along, figure) => {
+/** `colourOf` gives variants colours of their own, or else no style. */
+function seriesMarks(points, x, y, colourOf) {
+  const kindOf = (variant) => (variant === "plain" ? "plain" : "tuned");
+  const curve = (kind, along, figure, style) => {
     const path = along.map((point) => `${x(point.size)},${y(point[figure])}`);
     // The first point is repeated, so that a ceiling of one point still shows as a dot.
-    return svg("polyline", { class: `curve ${kind}`, points: [path[0], ...path].join(" ") });
+    return svg("polyline",
+      { class: `curve ${kind}`, style, points: [path[0], ...path].join(" ") });
   };
-  const dot = (point) => svg("circle",
-    { class: `point ${point.variant}`, cx: x(point.size), cy: y(point.speed), r: 2.8 },
-    svg("title", {}, point.tip));
+  const dot = ({ variant, size, speed, tip }) => svg("circle", {
+    class: `point ${kindOf(variant)}`, style: colourOf(variant), cx: x(size), cy: y(speed), r: 2.8,
+  }, svg("title", {}, tip));
   const bounded = points.filter((point) => point.ceiling);
   const variants = [...groupBy(points, (point) => point.variant)];
   return [
-    ...(bounded.length ? [curve("ceiling", bounded, "ceiling")] : []),
-    ...variants.map(([variant, along]) => curve(variant, along, "speed")),
+    ...(bounded.length ? [curve("ceiling", bounded, "ceiling", "")] : []),
+    ...variants.map(([name, along]) => curve(kindOf(name), along, "speed", colourOf(name))),
     ...points.map(dot),
   ];
 }
 
-function bandwidthPlot(points, caches, colourOf) {
+function bandwidthPlot(points, caches, colourOf, variantColour) {
   const [smallest, largest] = extent(points.map((point) => point.size));
   const sizes = [smallest / 1.5, largest * 1.5];
   const heights = points.flatMap(({ speed, ceiling }) => [speed, ceiling ?? speed]);
-  const speeds = speedTicks(extent(heights));
+  const speeds = roundTicks(extent(heights));
   const x = logScale(sizes, [PANEL.left, PANEL.right]);
   const y = logScale(extent(speeds), [PANEL.bottom, PANEL.top]);
   const backends = new Set(points.map((point) => point.backend));
   const inView = ({ backend, size }) => backends.has(backend) && size > sizes[0] && size < sizes[1];
   const series = [...groupBy(points, (point) => point.series)].map(([name, along]) =>
-    svg("g", { style: colourOf(name) }, seriesMarks(along.sort((a, b) => a.size - b.size), x, y)));
+    svg("g", { style: colourOf(name) },
+      seriesMarks(along.sort((a, b) => a.size - b.size), x, y, variantColour)));
   return svg("svg", { viewBox: `0 0 ${PANEL.width} ${PANEL.height}`, "aria-label": "Bandwidth" },
-    panelAxes(x, y, sizes, speeds), cacheMarks(caches.filter(inView), x, colourOf), series);
+    rateAxis(y, speeds, "GB/s"),
+    sizeTicks(sizes).flatMap(({ value, text }) => bottomTick(x(value), text)),
+    cacheMarks(caches.filter(inView), x, colourOf), series);
 }
 
 function isSweep(points) {
@@ -92,21 +71,33 @@ function isSweep(points) {
     (along) => new Set(along.map((point) => point.size)).size >= LEAST_SWEPT_SIZES);
 }
 
-/** Shows one setup (type, rank and options) at a time, starting with the one of most points. */
-function workloadPanel(workload, points, caches, colourOf) {
-  const setups = [...groupBy(points, (point) => point.setup)].filter(([, own]) => isSweep(own));
+/**
+ * Shows one setup (type, rank and options) at a time, starting with the one of most points. A dash
+ * tells only two variants apart, so named ones take the colours, and the backend joins the setup.
+ */
+function workloadPanel(workload, points, caches, seriesColour) {
+  const variants = [...new Set(points.map((point) => point.variant))];
+  const areNamed = variants.some((variant) => variant !== "plain" && variant !== "tuned");
+  const colourOf = areNamed ? palette([]) : seriesColour;
+  const variantColour = areNamed ? palette(variants) : () => "";
+  const setupOf = ({ series, setup }) => (areNamed ? `${series}, ${setup}` : setup);
+  const setups = [...groupBy(points, setupOf)].filter(([, own]) => isSweep(own));
   if (!setups.length) return [];
   setups.sort((a, b) => b[1].length - a[1].length);
   const plot = html("div");
-  const show = (index) => plot.replaceChildren(bandwidthPlot(setups[index][1], caches, colourOf));
+  const show = (index) =>
+    plot.replaceChildren(bandwidthPlot(setups[index][1], caches, colourOf, variantColour));
   const choice = setups.length === 1
     ? html("span", { class: "quiet" }, setups[0][0])
     : html("select", { "aria-label": `Setup of ${workload}` },
       setups.map(([name]) => html("option", {}, name)));
   choice.addEventListener("change", () => show(choice.selectedIndex));
   show(0);
-  const caption = html("figcaption", { class: "bar" }, html("h3", {}, workload), choice);
-  return html("figure", { class: "card" }, caption, plot);
+  const title = html("h3", {}, workload, uncheckedMark(points));
+  const keys = variants.map((variant) => key(variant, "curve", variantColour(variant)));
+  const caption = html("figcaption", { class: "bar" }, title, choice);
+  return html("figure", { class: "card" }, caption, plot,
+    areNamed ? html("div", { class: "keys" }, keys) : "");
 }
 
 function bandwidthSection(all, caches, colourOf) {

@@ -56,6 +56,11 @@ function key(name, kind, style = "") {
     svg("svg", { style }, svg("line", { class: kind, x1: 4, x2: 24, y1: 5, y2: 5 })), name);
 }
 
+function uncheckedMark(points) {
+  const unchecked = points.some((point) => point.unchecked);
+  return unchecked ? html("span", { class: "warn" }, " unchecked") : "";
+}
+
 /** A test that a text holds every word of the query, and none of the words that start with `-`. */
 function matcher(query) {
   const words = query.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");

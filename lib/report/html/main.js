@@ -5,6 +5,7 @@ const main = document.querySelector("main");
 if (data.points) {
   const colourOf = palette(data.points.map((point) => point.series));
   main.append(overviewSection(data.points, colourOf));
+  main.append(rooflineSection(data.points));
   main.append(bandwidthSection(data.points, data.caches, colourOf));
 }
 if (data.forest?.rows.length) main.append(forestSection(data.forest));

@@ -3,9 +3,13 @@
 
 const OVERVIEW = { firstRows: 20, widestShare: 1.5 };
 
-function overviewRow(points, place) {
+/** A problem's baseline, if it has rivals, and the rest of its points. */
+function sides(points) {
   const baseline = points.find((point) => point.baseline && points.length > 1);
-  const others = points.filter((point) => point !== baseline);
+  return { points, baseline, others: points.filter((point) => point !== baseline) };
+}
+
+function overviewRow({ points, baseline, others }, place) {
   const best = others.reduce((a, b) => (b.share > a.share ? b : a));
   const dot = (point) => html("i", {
     class: point === baseline ? "dot hollow" : "dot",
@@ -13,7 +17,9 @@ function overviewRow(points, place) {
     title: point.tip,
   });
   return html("div", { class: "share" },
-    html("span", { class: "name" }, best.workload, " ", html("small", {}, best.problem)),
+    html("span", { class: "name" }, best.workload, " ",
+      html("small", {}, best.problem, best.roof === "compute" ? ", compute roof" : "",
+        uncheckedMark(points))),
     html("span", { class: "track" },
       html("i", { class: "room", style: `width: ${place(1)}` }),
       html("i", { class: "used", style: `width: ${place(best.share)}` }),
@@ -23,16 +29,16 @@ function overviewRow(points, place) {
 }
 
 function overviewCard(series, points, place, colour) {
-  const problems = [...groupBy(points, (point) => `${point.workload} ${point.problem}`).values()];
+  const problems = [...groupBy(points, (point) => `${point.workload} ${point.problem}`).values()]
+    .map(sides);
   const rows = (from, to) => problems.slice(from, to).map((own) => overviewRow(own, place));
-  const rivals = problems.filter((own) => own.length > 1).flat();
   const title = (own, otherwise) => {
     const names = [...new Set(own.map((point) => point.variant))];
     return html("small", { class: "numeric" }, names.length > 1 ? otherwise : names[0] ?? "");
   };
   const heading = html("div", { class: "share-titles" }, html("h3", {}, series),
-    title(rivals.filter((point) => point.baseline), "first"),
-    title(points.filter((point) => !point.baseline), "best"));
+    title(problems.flatMap(({ baseline }) => baseline ?? []), "first"),
+    title(problems.flatMap(({ others }) => others), "best"));
   const card = html("div", { class: "card", style: colour }, heading, rows(0, OVERVIEW.firstRows));
   if (problems.length > OVERVIEW.firstRows) {
     const rest = html("button", { class: "rest" }, `Show all ${problems.length}`);

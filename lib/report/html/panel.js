@@ -1,0 +1,36 @@
+// The frame and axes that the small log-log plots share.
+
+const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 196 };
+
+/** Round figures that span the range, lowest first. */
+function roundTicks([low, high]) {
+  const steps = high / low > 1000 ? [1] : [1, 2, 5];
+  const ticks = [];
+  for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high) + 1; ++decade) {
+    ticks.push(...steps.map((step) => step * 10 ** decade));
+  }
+  return ticks.filter((_, i) => !(ticks[i + 1] < low) && !(ticks[i - 1] > high));
+}
+
+function billions(rate, digits) {
+  return String(Number((rate / 1e9).toPrecision(digits)));
+}
+
+function rateAxis(y, rates, unit) {
+  const { left, right, top } = PANEL;
+  return [
+    label(6, top - 10, "start", unit),
+    ...thinned(rates, 12).flatMap((rate) => [
+      svg("line", { class: "grid", x1: left, x2: right, y1: y(rate), y2: y(rate) }),
+      label(left - 6, y(rate) + 4, "end", billions(rate, 1)),
+    ]),
+  ];
+}
+
+function bottomTick(at, text) {
+  const { right, bottom } = PANEL;
+  return [
+    svg("line", { class: "grid", x1: at, x2: at, y1: bottom, y2: bottom + 4 }),
+    label(Math.min(at, right - 10), bottom + 16, "middle", text),
+  ];
+}
