@@ -13,6 +13,7 @@
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/floors.hpp"
 #include "gpukit/io/open_file.hpp"
+#include "gpukit/launch/worker_image.hpp"
 #include "gpukit/plan/plan.hpp"
 
 namespace gpukit {
@@ -93,6 +94,8 @@ bool read_floors(const std::string& input) {
   }
 }
 
+bool read_program(const std::string& input) { return is_worker_image(input); }
+
 bool read_message(const std::string& input) {
   using Line = const std::string&;
   return rewrites_stably<Error>(input, [](Line line) { return encode(decode_catalogue(line)); }) ||
@@ -103,11 +106,9 @@ bool read_message(const std::string& input) {
 }  // namespace
 
 const std::map<std::string, Reader>& fuzzed_readers() {
-  static const std::map<std::string, Reader> readers{{"shape", read_shape},
-                                                     {"config", read_config},
-                                                     {"report", read_any_document},
-                                                     {"expectations", read_floors},
-                                                     {"protocol", read_message}};
+  static const std::map<std::string, Reader> readers{
+      {"shape", read_shape},         {"config", read_config},   {"report", read_any_document},
+      {"expectations", read_floors}, {"program", read_program}, {"protocol", read_message}};
   return readers;
 }
 
