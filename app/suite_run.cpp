@@ -122,7 +122,7 @@ void run_cases(const Setup& setup, RunOptions options, bool quiet, PartialReport
   options.on_result = [&](const Result& result) {
     if (exit_code_of(result, report.context) != ExitCode::ok && !quiet &&
         ++failures <= max_failures_announced) {
-      const bool missed = result.status == Status::passed;
+      const bool missed = is_measured(result.status);
       progress.say(
           fmt::format("{}: {}", result.spec.id, missed ? "not caught" : name_of(result.status)));
     }

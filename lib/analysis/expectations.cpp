@@ -59,7 +59,7 @@ void check_figure(const std::vector<Result>& results, const std::vector<Floor>& 
     int misses = 0;
     for (const std::size_t i : index.matching(result.spec.id)) {
       applied[i] = true;
-      if (result.status != Status::passed || value >= floors[i]) continue;
+      if (!is_measured(result.status) || value >= floors[i]) continue;
       if (++misses > most_misses_of_a_case) continue;
       const std::string cause = value ? shortfall_text(figure, *value, floors[i])
                                       : fmt::format("No {} was measured", figure.name);

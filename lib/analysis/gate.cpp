@@ -9,13 +9,10 @@
 namespace gpukit {
 namespace {
 
-bool has_passed(const Result* result) {
-  return result != nullptr && result->status == Status::passed;
-}
+bool has_run(const Result* result) { return result != nullptr && is_measured(result->status); }
 
 bool has_failed(const Result* result) {
-  return result != nullptr && result->status != Status::passed &&
-         result->status != Status::unsupported;
+  return result != nullptr && !is_measured(result->status) && result->status != Status::unsupported;
 }
 
 ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
@@ -69,30 +66,34 @@ std::string verdict_counts(const std::vector<ComparedCase>& cases) {
 }  // namespace
 
 bool are_comparable(const Result* old_result, const Result* new_result) {
-  return has_passed(old_result) && has_passed(new_result) &&
-         old_result->revision == new_result->revision;
+  return has_run(old_result) && has_run(new_result) && old_result->revision == new_result->revision;
 }
 
 bool Gate::admit(const Result* old_result, const Result* new_result) {
+  if (new_result != nullptr && new_result->status == Status::unchecked) {
+    unchecked_.insert(new_result->spec.id);
+    if (old_result != nullptr && old_result->status == Status::passed) {
+      count_warning("check_dropped", "new", *new_result, "Only the old side checks the result.");
+    }
+  }
   if (are_comparable(old_result, new_result)) {
     for (const auto& [side, result] : {std::pair("old", old_result), {"new", new_result}}) {
       for (const auto& [code, message] : result->warnings) {
-        if (code == "above_ceiling") continue;  // It doubts the ceiling, and not the time.
-        WarningTally& tally = warnings_[{code, side}];
-        if (tally.cases++ == 0) tally = {result->spec.id, message, 1};
+        // That one doubts the ceiling, and not the time.
+        if (code != "above_ceiling") count_warning(code, side, *result, message);
       }
     }
     return true;
   }
   if (enter_failure(old_result, new_result)) return false;
-  if (has_passed(old_result) && has_passed(new_result)) {
+  if (has_run(old_result) && has_run(new_result)) {
     enter(uncompared(new_result->spec.id, Verdict::added,
                      fmt::format("revision {} became {}, so the times are not comparable",
                                  old_result->revision, new_result->revision)),
           ExitCode::ok);
-  } else if (has_passed(old_result)) {
+  } else if (has_run(old_result)) {
     add_missing(old_result->spec.id, absence_text("new", new_result));
-  } else if (has_passed(new_result)) {
+  } else if (has_run(new_result)) {
     enter(uncompared(new_result->spec.id, Verdict::added, absence_text("old", old_result)),
           ExitCode::ok);
   }
@@ -144,8 +145,15 @@ Comparison Gate::conclude() && {
   return comparison;
 }
 
+void Gate::count_warning(const std::string& code, const std::string& side, const Result& result,
+                         const std::string& message) {
+  WarningTally& tally = warnings_[{code, side}];
+  if (tally.cases++ == 0) tally = {result.spec.id, message, 1};
+}
+
 void Gate::enter(ComparedCase entry, ExitCode code) {
   entry.fails_gate = code != ExitCode::ok;
+  entry.unchecked = unchecked_.contains(entry.id);
   exit_code_ = worst(exit_code_, code);
   cases_.push_back(std::move(entry));
 }
@@ -168,6 +176,7 @@ bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
 
 std::string Gate::summary() const {
   std::string text = cases_.empty() ? "no cases" : verdict_counts(cases_);
+  if (!unchecked_.empty()) text += fmt::format("; {} unchecked", unchecked_.size());
   for (const std::string& reason : incomplete_reasons_) text += "; " + reason;
   if (unjudged_ > 0) {
     text += fmt::format("; too few rounds for any slowdown to show in {} of them", unjudged_);

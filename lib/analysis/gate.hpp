@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,8 @@ class Gate {
     int cases = 0;
   };
 
+  void count_warning(const std::string& code, const std::string& side, const Result& result,
+                     const std::string& message);
   void enter(ComparedCase entry, ExitCode code);
   bool enter_failure(const Result* old_result, const Result* new_result);
   [[nodiscard]] std::string summary() const;
@@ -55,6 +58,7 @@ class Gate {
   std::vector<ComparedCase> cases_;
   std::vector<std::string> incomplete_reasons_;
   std::map<std::pair<std::string, std::string>, WarningTally> warnings_;  ///< By code and side.
+  std::set<std::string> unchecked_;                                       ///< On the new side.
   ExitCode exit_code_ = ExitCode::ok;
   int judged_ = 0;
   int unjudged_ = 0;

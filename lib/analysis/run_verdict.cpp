@@ -29,10 +29,14 @@ ExitCode exit_code_of(const Result& result, const Context& context) {
 
 ExitCode exit_code_of(const Report& report) {
   ExitCode code = exit_code_of(report.missed_expectations);
+  const bool only_checks =
+      report.context.command == "validate" || report.context.command == "selftest";
   bool ran = false;
   for (const Result& result : report.results) {
     code = worst(code, exit_code_of(result, report.context));
-    ran = ran || result.status != Status::unsupported;
+    const bool showed_nothing =
+        result.status == Status::unsupported || (only_checks && result.status == Status::unchecked);
+    ran = ran || !showed_nothing;
   }
   bool whole = report.complete && ran;
   for (const WorkerInfo& worker : report.context.workers) whole = whole && worker.error.empty();

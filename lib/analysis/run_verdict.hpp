@@ -9,11 +9,11 @@ namespace gpukit {
 /// Whether the case is one of `selftest`'s kernels that are broken on purpose.
 bool is_planted_fault(const Result& result, const Context& context);
 
-/// A planted fault turns the meaning round: `wrong` is a catch, and `passed` is a failure.
+/// A planted fault turns the meaning round: `wrong` is a catch, and `passed` or `unchecked` a miss.
 ExitCode exit_code_of(const Result& result, const Context& context);
 
-/// The worst over the results and floors. An interrupted run, a worker that could not start and a
-/// run in which nothing was checked are `incomplete`.
+/// The worst over the results and floors. An interrupted run, a worker that could not start, a run
+/// in which nothing ran and a `validate` in which nothing was checked are `incomplete`.
 ExitCode exit_code_of(const Report& report);
 
 }  // namespace gpukit

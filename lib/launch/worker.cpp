@@ -38,10 +38,11 @@ auto decoded(const std::string& line, const Decode& decode) {
 void require_answer_to(const Request& request, const Outcome& outcome) {
   const auto refuse = [](const std::string& what) { throw NoAnswer(Status::error, what); };
   if (outcome.id != request.spec.id) refuse("answered for another case, " + in_quotes(outcome.id));
-  if (outcome.status != Status::passed) return;
-  if (request.check && !outcome.validation) refuse("reported a pass without a check");
-  if (request.sampling && !outcome.round) {
-    refuse("reported a pass without timings");
+  if (outcome.status == Status::passed && request.check && !outcome.validation) {
+    refuse("reported a pass without a check");
+  }
+  if (is_measured(outcome.status) && request.sampling && !outcome.round) {
+    refuse("reported success without timings");
   }
 }
 
@@ -89,7 +90,7 @@ Outcome Worker::run(const Request& request) {
         with_last_output(fmt::format("the worker {}", failure.what()), process_.get());
   }
   // A wrong kernel may have damaged the heap, and an error may have left a GPU unusable.
-  if (outcome.status != Status::passed && outcome.status != Status::unsupported) process_.reset();
+  if (!is_measured(outcome.status) && outcome.status != Status::unsupported) process_.reset();
   return outcome;
 }
 

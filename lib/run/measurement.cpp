@@ -6,6 +6,14 @@
 #include <algorithm>
 
 namespace gpukit {
+namespace {
+
+std::optional<double> rate_of(std::optional<std::int64_t> per_call, const Timing& timing) {
+  if (per_call.value_or(0) <= 0) return std::nullopt;
+  return static_cast<double>(*per_call) / timing.median_s;
+}
+
+}  // namespace
 
 Measurement::Measurement(const PlannedCase& planned)
     : worker(planned.worker), fresh_process(planned.fresh_process) {
@@ -19,29 +27,32 @@ Measurement::Measurement(const PlannedCase& planned)
 
 void Measurement::add(Outcome outcome) {
   const bool first = ++rounds_run_ == 1;
-  const bool passed = outcome.status == Status::passed;
-  result.status = outcome.status;
+  const bool measured = is_measured(outcome.status);
+  // Only the first round checks, so only it can tell `passed` from `unchecked`.
+  if (first || !measured) result.status = outcome.status;
   for (Warning& warning : outcome.warnings) add_warning(result.warnings, std::move(warning));
   if (first) {
     result.message = std::move(outcome.message);
     result.bytes = outcome.bytes;
+    result.flops = outcome.flops;
     result.execution = std::move(outcome.execution);
-  } else if (!passed) {
+  } else if (!measured) {
     result.message = fmt::format("in round {}: {}", rounds_run_, outcome.message);
   }
-  if (outcome.validation && (first || !passed)) result.validation = std::move(outcome.validation);
+  if (outcome.validation && (first || !measured)) result.validation = std::move(outcome.validation);
 
-  if (!passed) {
+  if (!measured) {
     result.timing.reset();
     result.bytes_per_second.reset();
+    result.flops_per_second.reset();
     result.ceiling_fraction.reset();
+    result.roof.reset();
   } else if (outcome.round) {
     summary_.add(rounds_.emplace_back(std::move(*outcome.round)));
     result.timing = summary_.timing();
     result.timing->rounds = {rounds_.back()};
-    if (result.bytes > 0) {
-      result.bytes_per_second = static_cast<double>(*result.bytes) / result.timing->median_s;
-    }
+    result.bytes_per_second = rate_of(result.bytes, *result.timing);
+    result.flops_per_second = rate_of(result.flops, *result.timing);
   }
 }
 

@@ -15,7 +15,7 @@ class Measurement {
   void add(Outcome outcome);
 
   /// Whether a further round is of use: it has not failed, and is not unsupported.
-  [[nodiscard]] bool is_open() const { return !has_result() || result.status == Status::passed; }
+  [[nodiscard]] bool is_open() const { return !has_result() || is_measured(result.status); }
   [[nodiscard]] bool has_result() const { return rounds_run_ > 0; }
   [[nodiscard]] bool has_failed() const {
     return !is_open() && result.status != Status::unsupported;

@@ -11,6 +11,8 @@
     noise      relative spread of the time between requests
     faults     {glob: action}; see `misbehave`. With `@timed` it spares the round that checks
     at_start   an action before the catalogue is sent, and `at_exit` one after the last request
+    unchecked  globs of the cases with no reference. Asked for no check, they claim to pass
+    flops      for each element
     debug      whether it claims to be a debug build
 
 Globs are over case ids. `events()` gives what its processes did.
@@ -127,7 +129,12 @@ class Server:
                    "execution": {"memory_space": "Host", "working_set_bytes": size,
                                  "threads": self.threads if case["backend"] == "openmp" else 1,
                                  "traffic": traffic}}
-        if request["check"]:
+        if "flops" in self.script:
+            outcome["flops"] = elements * self.script["flops"]
+        if request["check"] and any(fnmatch.fnmatchcase(case["id"], glob)
+                                    for glob in self.script.get("unchecked", [])):
+            outcome["status"] = "unchecked"
+        elif request["check"]:
             outcome["validation"] = {"checked": elements, "mismatches": 0, "max_error": 0,
                                      "tolerance": 0, "unit": "exact"}
         if request.get("sampling"):
@@ -176,7 +183,7 @@ class Server:
     def spoil(action, outcome):
         if action == "other_id":
             outcome["id"] += "/other"
-        elif action == "unchecked":
+        elif action == "no_check":
             outcome.pop("validation", None)
         elif action == "untimed":
             outcome.pop("round", None)

@@ -1,6 +1,7 @@
 """`ab` on scripted workers, whose times are known, and on the real ones."""
 
 import json
+import shutil
 import signal
 import subprocess
 import time
@@ -65,6 +66,15 @@ class AbTest(CliTest):
                 processes.setdefault(event["pid"], []).append(event["id"].split("/")[0])
             self.assertCountEqual(processes.values(),
                                   [["alloc.zeros"], ["alloc.zeros"], ["reduce.sum"] * 2] * 5)
+
+    def test_an_unchecked_case_is_judged_by_its_time_and_said_to_be_unchecked(self):
+        comparison = self.ab(old={"unchecked": [SUM]}, unchecked=[SUM])
+        self.assertEqual([(case["verdict"], case["unchecked"]) for case in comparison["cases"]],
+                         [("same", False), ("same", True)])
+        self.assertIn("1 unchecked", comparison["summary"])
+        comparison = self.ab(unchecked=[SUM], slowdown={SUM: 2}, expect=1)
+        self.assertEqual(verdicts(comparison)[SUM], "slower")
+        self.assertIn("check_dropped", [warning["code"] for warning in comparison["warnings"]])
 
     def test_a_speed_up_passes(self):
         comparison = self.ab("--fail-inconclusive", slowdown={SUM: 0.5})
@@ -133,6 +143,19 @@ class AbTest(CliTest):
         comparison = json.loads((self.dir / "out.json").read_text())
         self.assertFalse(comparison["complete"])
         self.assertEqual(verdicts(comparison), {FILL: "missing", SUM: "missing"})
+
+    def test_a_build_trees_workers_are_found_by_any_name_and_nothing_else_there_is_run(self):
+        for side in ("old", "new"):
+            (self.dir / side / "src/kernels").mkdir(parents=True)
+            shutil.copy(min(BUILD.glob("bin/gpukit-worker-*")), self.dir / side / "src/kernels/my")
+            shutil.copy(DRIVER, self.dir / side / "src/driver")
+            self.write(f"{side}/deploy", f"#!/bin/sh\ntouch {self.dir}/ran\n").chmod(0o755)
+        comparison = self.gpukit_json("ab", "old", "new", "--workload", "fill.value", "--shape", 8,
+                                      "--rounds", 4, "--threshold", "100000%")
+        self.assertTrue(comparison["complete"])
+        workers = self.gpukit_json("info", "--worker", "new")["workers"]
+        self.assertEqual([Path(worker["path"]).name for worker in workers], ["my"])
+        self.assertFalse((self.dir / "ran").exists())
 
     def test_the_real_build_checks_and_times_every_case_of_the_ci_suite(self):
         # The threshold is one that no load on the machine can pass.

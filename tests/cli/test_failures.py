@@ -65,7 +65,7 @@ class BrokenWorkers(FailureTest):
                 self.assertIn("garbage", self.costs_one_case(action, "error"))
 
     def test_a_pass_that_was_not_earned_is_an_error(self):
-        for action in ("other_id", "unchecked", "untimed"):
+        for action in ("other_id", "no_check", "untimed"):
             with self.subTest(action):
                 self.costs_one_case(action, "error")
 

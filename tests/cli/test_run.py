@@ -135,11 +135,34 @@ class Rounds(CliTest):
     def test_selftest_passes_only_if_every_fault_is_caught(self):
         config = self.write("faults.json", {"cases": [{"workload": ["fault.skip", "reduce.sum"]}]})
         workloads = {"fault.skip": "read", "reduce.sum": "read"}
+        self.run_mock("--config", config, command="selftest", workloads=workloads,
+                      unchecked=["fault.*"], expect=3)
         for faults, code in (({"fault.*": "wrong"}, 0), ({}, 3), ({"*": "wrong"}, 3),
                              ({"fault.*": "segv"}, 4), ({"fault.*": "unsupported"}, 4)):
             with self.subTest(faults):
                 self.run_mock("--config", config, command="selftest", workloads=workloads,
                               faults=faults, expect=code)
+
+    def test_an_unchecked_case_is_timed_and_rated_but_no_later_round_passes_it(self):
+        result = self.run_mock(*SUM, unchecked=["reduce.*"], ceilings={"only": 2e10})["results"][0]
+        self.assertEqual((result["status"], result["validation"]), ("unchecked", None))
+        self.assertEqual(len(result["timing"]["rounds"]), 5)
+        self.assertAlmostEqual(result["ceiling_fraction"], 0.5)
+        self.run_mock(*SUM, unchecked=["*"], faults={"*": "untimed"}, expect=4)
+        floors = self.write("f.json", {"floors": [{"cases": "*", "bytes_per_second": "11 GB/s"}]})
+        self.run_mock(*SUM, "--expect", floors, unchecked=["*"], expect=1)
+
+    def test_validate_is_incomplete_if_it_checked_nothing(self):
+        for unchecked, code in (("*/plain", 0), ("*", 4)):
+            self.run_mock("--workload", "reduce.sum", command="validate", unchecked=[unchecked],
+                          expect=code)
+
+    def test_declared_flops_give_a_rate_unless_the_case_fails(self):
+        result = self.run_mock(*SUM, flops=2)["results"][0]
+        self.assertEqual(result["flops"], 2**21)
+        self.assertAlmostEqual(result["flops_per_second"] / 5e9, 1)
+        failed = self.run_mock(*SUM, flops=2, faults={"*": "segv@timed"}, expect=4)["results"][0]
+        self.assertIsNone(failed["flops_per_second"])
 
     def test_with_no_selection_a_worker_without_built_ins_runs_what_it_offers(self):
         own = {"workloads": {"my.stencil": "mixed", "my.sum": "read", "fault.mine": "read"},
