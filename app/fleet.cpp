@@ -22,13 +22,9 @@ constexpr std::size_t reports_in_flight = 4;
 
 FleetRules fleet_rules(const Arguments& arguments) {
   FleetRules rules;
-  if (const auto count = arguments.value("--expect-count")) {
-    rules.expected_count = at_place(
-        "--expect-count", [&] { return static_cast<int>(parse_integer(*count, 1, 1'000'000)); });
-  }
-  if (const auto threshold = arguments.value("--threshold")) {
-    rules.threshold = at_place("--threshold", [&] { return parse_fraction(*threshold); });
-  }
+  rules.expected_count = arguments.parsed("--expect-count", parse_integer, 1, 1'000'000);
+  const auto fraction = [](const std::string& text) { return parse_fraction(text); };
+  rules.threshold = arguments.parsed("--threshold", fraction).value_or(rules.threshold);
   if (const auto file = arguments.value("--expect")) rules.floors = read_expectations(*file);
   return rules;
 }

@@ -4,8 +4,21 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas
+
+
+def latest_results(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """The `.partial` of a killed run holds its later rounds and failures in `updates`."""
+    results: dict[str, dict[str, Any]] = {}
+    for result in report["results"] + report.get("updates", []):
+        earlier = results.get(result["id"], {}).get("timing")
+        if earlier and result.get("timing"):
+            earlier["rounds"].extend(result["timing"]["rounds"])
+            result["timing"]["rounds"] = earlier["rounds"]
+        results[result["id"]] = result
+    return list(results.values())
 
 
 def load_report(path: str | Path) -> pandas.DataFrame:
@@ -20,7 +33,7 @@ def load_report(path: str | Path) -> pandas.DataFrame:
     if not isinstance(report, dict) or report.get("schema_version") != 1 or "results" not in report:
         raise ValueError(f"{path}: not a gpukit-bench report of schema version 1")
     context = report["context"]
-    frame = pandas.json_normalize(report["results"])
+    frame = pandas.json_normalize(latest_results(report))
     tags = {f"tags.{name}": value for name, value in context["tags"].items()}
     return frame.assign(file=str(path), host=context["host"], date=context["date"], **tags)
 

@@ -3,6 +3,7 @@
 import runpy
 import sys
 
+import made_up
 from mock_worker import MockWorker
 from support import DRIVER, ROOT, CliTest
 
@@ -33,6 +34,14 @@ class GateScriptsTest(CliTest):
         self.assertEqual(set(frame["tags.commit"]), {"abc"})
         self.assertAlmostEqual(frame["timing.median_s"][0] / 4e-7, 1)
         self.assertIn("fill.value/serial", self.command(sys.executable, LOADER, "run.json").stdout)
+
+    def test_the_loader_shows_the_last_state_of_a_killed_runs_cases(self):
+        first = [made_up.result(size=1), made_up.result(size=2)]
+        later = [made_up.result(size=1, status="crashed"), made_up.result(size=2)]
+        killed = {**made_up.report(first, tags={}, date=""), "complete": False, "updates": later}
+        frame = runpy.run_path(str(LOADER))["load_report"](self.write("run.json.partial", killed))
+        self.assertEqual(list(frame["status"]), ["crashed", "passed"])
+        self.assertEqual(len(frame["timing.rounds"][1]), 6)
 
     def test_the_loader_names_a_file_that_is_no_report(self):
         for content in ('{"schema_version": 1, "r', "[]", '{"schema_version": 2, "results": []}'):
