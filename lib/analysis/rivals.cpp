@@ -18,6 +18,10 @@ constexpr double rival_trim = 0.2;
 /// The order of the cases or the placing of their code can give a lead this small in every round.
 constexpr double least_lead = 0.01;
 
+/// With few rounds of unequal noise, the test errs half as often again as it says. So one pair is
+/// tested at this rate at most.
+constexpr double pair_error_rate = 0.03;
+
 using ResultList = std::vector<const Result*>;
 
 /// Yuen and Welch's test on the logarithms of the rounds' medians: rivals differ in their noise
@@ -105,8 +109,8 @@ Rivals ranked(ResultList results, const std::vector<std::string>& tuning_params)
 
   // Any rival could come out on top by luck, and any speed-up could stray either way.
   const auto count = static_cast<double>(timed.size());
-  const double winner_tail = false_winner_rate / count;
-  const double speedup_tail = false_winner_rate / (2 * (count - 1));
+  const double winner_tail = std::min(false_winner_rate / count, pair_error_rate / 2);
+  const double speedup_tail = pair_error_rate / (2 * (count - 1));
 
   const std::optional<Timing>& baseline = results.front()->timing;
   for (Rival& rival : rivals.all) {

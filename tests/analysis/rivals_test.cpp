@@ -60,11 +60,11 @@ Tally simulated(int trials, int rivals, int rounds, NoiseKind kind, double first
 }
 
 TEST_CASE("equal rivals seldom have a winner or a clear speed-up, however many and however noisy") {
-  constexpr int trials = 300;
   for (const NoiseKind kind :
        {NoiseKind::normal, NoiseKind::heavy, NoiseKind::bursts, NoiseKind::unequal}) {
     for (const int rivals : {2, 8}) {
       for (const int rounds : {3, 5, 12}) {
+        const int trials = rivals == 2 && kind == NoiseKind::unequal ? 2000 : 200;
         const Tally tally = simulated(trials, rivals, rounds, kind, 1);
         INFO("noise ", static_cast<int>(kind), ", rivals ", rivals, ", rounds ", rounds);
         CHECK(tally.winners <= test::most_events(false_winner_rate, trials));

@@ -66,6 +66,10 @@ function bandwidthPlot(points, caches, colourOf, variantColour) {
     cacheMarks(caches.filter(inView), x, colourOf), series);
 }
 
+function isNamed(variant) {
+  return variant !== "plain" && variant !== "tuned";
+}
+
 function isSweep(points) {
   return [...groupBy(points, (point) => `${point.series} ${point.variant}`).values()].some(
     (along) => new Set(along.map((point) => point.size)).size >= LEAST_SWEPT_SIZES);
@@ -77,7 +81,7 @@ function isSweep(points) {
  */
 function workloadPanel(workload, points, caches, seriesColour) {
   const variants = [...new Set(points.map((point) => point.variant))];
-  const areNamed = variants.some((variant) => variant !== "plain" && variant !== "tuned");
+  const areNamed = variants.some(isNamed);
   const colourOf = areNamed ? palette([]) : seriesColour;
   const variantColour = areNamed ? palette(variants) : () => "";
   const setupOf = ({ series, setup }) => (areNamed ? `${series}, ${setup}` : setup);
@@ -103,10 +107,12 @@ function workloadPanel(workload, points, caches, seriesColour) {
 function bandwidthSection(all, caches, colourOf) {
   const points = all.filter((point) => point.speed)
     .map((point) => ({ ...point, ceiling: point.share && point.speed / point.share }));
-  const series = [...new Set(points.map((point) => point.series))];
+  const unnamed = points.filter((point) => !isNamed(point.variant));
+  const series = [...new Set(unnamed.map((point) => point.series))];
+  const kinds = series.length ? ["tuned", "plain", "ceiling"] : ["ceiling"];
   const keys = [
     ...series.map((name) => key(name, "curve", colourOf(name))),
-    ...["tuned", "plain", "ceiling"].map((kind) => key(kind, `curve ${kind}`)),
+    ...kinds.map((kind) => key(kind, `curve ${kind}`)),
     key("cache size", "cache"),
   ];
   caches.sort((a, b) => a.size - b.size);
