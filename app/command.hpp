@@ -68,6 +68,20 @@ std::vector<Option> operator+(std::vector<Option> first, const std::vector<Optio
 
 std::vector<Option> under_heading(const std::string& heading, std::vector<Option> options);
 
+/// `words` follow the subcommand's name. Throws `InputError`.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+
+std::string program_help(const std::vector<Command>& commands, int width);
+std::string command_help(const Command& command, int width);
+
+/// `label`, then `text` wrapped to `width` in a column that starts at `indent`.
+std::string labelled_lines(const std::string& label, const std::string& text, std::size_t indent,
+                           int width);
+
+/// What the last of `words` could become. Nothing for a file name, which is the shell's job.
+std::optional<std::vector<std::string>> completions(const std::vector<Command>& commands,
+                                                    const std::vector<std::string>& words);
+
 /// In the order of the help.
 std::vector<Command> all_commands();
 

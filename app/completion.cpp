@@ -1,9 +1,8 @@
 // Answers the shell's completion, so that its scripts hold no list of their own.
-#include "completion.hpp"
-
 #include <algorithm>
 #include <set>
 
+#include "command.hpp"
 #include "gpukit/launch/discovery.hpp"
 #include "gpukit/run/worker_set.hpp"
 

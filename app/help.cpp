@@ -1,11 +1,10 @@
 // The text of `--help`.
-#include "help.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "command.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {

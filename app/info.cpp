@@ -6,7 +6,6 @@
 #include "gpukit/io/text.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/run/context.hpp"
-#include "help.hpp"
 #include "selection.hpp"
 
 namespace gpukit {

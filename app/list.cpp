@@ -8,8 +8,8 @@
 #include "console.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/io/text.hpp"
+#include "gpukit/plan/offerings.hpp"
 #include "gpukit/plan/plan.hpp"
-#include "help.hpp"
 #include "selection.hpp"
 
 namespace gpukit {
@@ -17,34 +17,21 @@ namespace {
 
 constexpr std::size_t description_column = 24;
 
-/// As in a suite, faults and ceilings need a glob that spells out their family.
-bool is_listed(const WorkloadInfo& workload, const std::vector<std::string>& globs) {
-  const std::string family = workload.name.substr(0, workload.name.find('.'));
-  for (const std::string& list : globs) {
-    for (const std::string& glob : split(list, ',')) {
-      const bool visible = workload.role == Role::workload || folded(glob).starts_with(family);
-      if (visible && glob_matches(glob, workload.name)) return true;
-    }
-  }
-  return false;
-}
-
+/// Sorted by name. As in a suite, faults and ceilings need a glob that spells out their family.
 std::vector<WorkloadInfo> listed_workloads(const WorkerSet& workers, const Arguments& arguments) {
-  const std::vector<std::string> globs =
-      arguments.has("--workload") ? arguments.values("--workload") : std::vector<std::string>{"*"};
-  std::map<std::string, WorkloadInfo> by_name;
-  for (const Catalogue& catalogue : workers.catalogues) {
-    for (const WorkloadInfo& workload : catalogue.workloads)
-      by_name.emplace(workload.name, workload);
+  std::vector<Given> patterns = listed(given_by_flag(arguments.flags, "--workload"));
+  if (patterns.empty()) patterns.emplace_back("--workload", "*");
+  const Offerings offerings(workers.catalogues);
+  std::map<std::string, const WorkloadInfo*> by_name;
+  for (const Given& pattern : patterns) {
+    const std::vector<Match> matches = offerings.matches_of(pattern);
+    if (matches.empty() && !offerings.backends().empty()) note(offerings.unknown_workload(pattern));
+    for (const Match& match : matches) by_name[match.workload->name] = match.workload;
   }
-  std::vector<WorkloadInfo> listed;
-  std::vector<std::string> names;
-  for (const auto& [name, workload] : by_name) {
-    if (is_listed(workload, globs)) listed.push_back(workload);
-    if (workload.role == Role::workload) names.push_back(name);
-  }
-  if (listed.empty() && !names.empty()) note(unknown_name("workload", joined(globs), names));
-  return listed;
+  std::vector<WorkloadInfo> workloads;
+  workloads.reserve(by_name.size());
+  for (const auto& [name, workload] : by_name) workloads.push_back(*workload);
+  return workloads;
 }
 
 std::string list_entry(const std::string& name, const std::string& about, int width) {
@@ -53,9 +40,7 @@ std::string list_entry(const std::string& name, const std::string& about, int wi
 
 /// What a run takes where the user says nothing.
 std::string defaults_text(const WorkloadInfo& workload) {
-  std::string text = "variant=";
-  for (const Variant variant : workload.variants) text += fmt::format("{},", name_of(variant));
-  text.pop_back();
+  std::string text = "variant=" + joined(names_of(workload.variants), ",");
   if (!workload.default_shape.empty()) text += " shape=" + shape_text(workload.default_shape);
   for (const ParamInfo& param : workload.params) {
     std::vector<std::string> values(param.sweep.size());
@@ -69,10 +54,8 @@ std::string defaults_text(const WorkloadInfo& workload) {
 std::string workload_listing(const std::vector<WorkloadInfo>& workloads, int width) {
   std::string text = "Workloads, with their dtypes and what they run by default:\n";
   for (const WorkloadInfo& workload : workloads) {
-    std::string axes;
-    for (const DType dtype : workload.dtypes) axes += fmt::format("{} ", name_of(dtype));
-    text += list_entry(workload.name, workload.description, width) +
-            list_entry("", axes + defaults_text(workload), width);
+    const std::string axes = joined(names_of(workload.dtypes), " ") + " " + defaults_text(workload);
+    text += list_entry(workload.name, workload.description, width) + list_entry("", axes, width);
   }
   return text;
 }
@@ -85,9 +68,7 @@ std::string parameter_listing(const std::vector<WorkloadInfo>& workloads, int wi
       std::string about = param.description;
       if (!param.choices.empty()) about += " (" + joined(param.choices) + ")";
       if (param.kind == ParamKind::path) about += " (a path)";
-      std::vector<std::string> variants;
-      for (const Variant variant : param.variants) variants.emplace_back(name_of(variant));
-      if (!variants.empty()) about += " (only for " + joined(variants) + ")";
+      if (!param.variants.empty()) about += " (only for " + joined(names_of(param.variants)) + ")";
       entries.insert(list_entry(param.name, about, width));
     }
   }

@@ -8,12 +8,9 @@
 #include <new>
 
 #include "command.hpp"
-#include "completion.hpp"
 #include "console.hpp"
 #include "gpukit/core/error.hpp"
 #include "gpukit/io/text.hpp"
-#include "help.hpp"
-#include "parse.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,13 +1,12 @@
 // Reads a subcommand's words into its arguments. CLI11 is slow to compile, so only this includes
 // it.
-#include "parse.hpp"
-
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <functional>
 
+#include "command.hpp"
 #include "gpukit/core/error.hpp"
 #include "gpukit/io/text.hpp"
 

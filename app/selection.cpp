@@ -13,10 +13,9 @@ namespace gpukit {
 namespace {
 
 template <NamedEnum E>
-Option axis_option(const char* flag, const std::string& help) {
-  const auto all = enum_names(E{});
-  const std::vector<std::string> choices(all.begin(), all.end());
-  return {flag, "LIST", joined(choices) + help, Arity::repeated, choices};
+Option axis_option(const char* flag) {
+  const std::vector<std::string> choices = names_of(all_values<E>());
+  return {flag, "LIST", joined(choices) + ", or all", Arity::repeated, choices};
 }
 
 Option suite_option(const std::string& default_suite) {
@@ -53,14 +52,14 @@ std::vector<Option> selection_options(const std::string& default_suite) {
               {"--exclude", "LIST", "Globs over the ids of cases to leave out", repeated},
               {"--backend", "LIST", "serial, openmp, cuda, ... Default: all that the workers offer",
                repeated},
-              axis_option<DType>("--dtype", ", or all"),
+              axis_option<DType>("--dtype"),
               {"--shape", "LIST", "1048576, 2^20, 1e6, 256MiB, 4096x4096, 2^10..2^26 or 4llc",
                repeated},
               {"--axes", "RANGES", "A shape as half-open ranges from 0: 0:4,0:4 is 4x4", repeated},
               {"--variant", "LIST",
                "plain, tuned, or a workload's own, as `list` shows. Default: all", repeated},
-              axis_option<Layout>("--layout", ", or all"),
-              axis_option<MemoryKind>("--memory", ", or all"),
+              axis_option<Layout>("--layout"),
+              axis_option<MemoryKind>("--memory"),
               {"--threads", "LIST", "2, max or 1..max. Default: one for each usable core",
                repeated},
               {"--set", "KEY=VALUE",
@@ -80,25 +79,21 @@ std::vector<Option> process_options() {
       "Running",
       {{"--device", "N", "The GPU. Default: the first, or one for each rank under a launcher"},
        {"--simd", "TARGET", "The tuned kernels' instruction set, from `info`. Default: the best"},
-       {.name = "--verbose",
-        .value = "",
-        .help = "Show what the workers print, such as the output of Kokkos Tools",
-        .alias = "-v"}});
+       {"--verbose",
+        "",
+        "Show what the workers print, such as the output of Kokkos Tools",
+        Arity::once,
+        {},
+        "-v"}});
 }
 
 Option worker_option() {
-  return {.name = "--worker",
-          .value = "PATH",
-          .help =
-              "A worker, a build tree or an install prefix. Default: the workers beside this "
-              "program",
-          .arity = Arity::repeated,
-          .heading = "Running"};
+  const char* help =
+      "A worker, a build tree or an install prefix. Default: those beside this program";
+  return {"--worker", "PATH", help, Arity::repeated, {}, {}, "Running"};
 }
 
-Option quiet_option() {
-  return {.name = "--quiet", .value = "", .help = "Show no progress", .alias = "-q"};
-}
+Option quiet_option() { return {"--quiet", "", "Show no progress", Arity::once, {}, "-q"}; }
 
 Selection selection_from(const Arguments& arguments, const std::string& default_suite) {
   Selection selection = parse_selection(arguments.flags);

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <optional>
 #include <utility>
 
@@ -21,33 +21,28 @@
 namespace gpukit {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr int most_links = 40;
 
 std::string cannot_write(const std::string& path, const std::string& cause) {
   return fmt::format("cannot write '{}': {}", printable(path), cause);
 }
 
-/// With its closing slash, or empty for the working folder.
-std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
-
 /// Where a chain of symbolic links ends, even if no file is there yet.
-std::string link_target(std::string path) {
-  for (int link = 0; link < most_links; ++link) {
-    std::string target(PATH_MAX, '\0');
-    const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
-    if (length <= 0) break;
-    target.resize(static_cast<std::size_t>(length));
-    if (target.front() != '/') target.insert(0, folder_of(path));
-    path = std::move(target);
+fs::path link_target(fs::path path) {
+  std::error_code error;
+  for (int link = 0; link < most_links && fs::is_symlink(path, error); ++link) {
+    path = path.parent_path() / fs::read_symlink(path, error);
   }
   return path;
 }
 
 /// Random, since nodes that share a folder may share a process id too.
-std::string scratch_path_beside(const std::string& path) {
+std::string scratch_path_beside(const fs::path& path) {
   auto tag = static_cast<std::uint64_t>(::getpid());
   if (::getrandom(&tag, sizeof tag, 0) < 0) errno = 0;
-  return fmt::format("{}.gpukit-{:016x}.tmp", folder_of(path), tag);
+  return path.parent_path() / fmt::format(".gpukit-{:016x}.tmp", tag);
 }
 
 std::optional<struct stat> status_of(const std::string& path) {
@@ -147,10 +142,8 @@ void write_stdout(std::string_view text) {
 }
 
 bool is_same_file(const std::string& a, const std::string& b) {
-  const auto first = status_of(a);
-  const auto second = status_of(b);
-  return first && second && S_ISREG(first->st_mode) && first->st_dev == second->st_dev &&
-         first->st_ino == second->st_ino;
+  std::error_code error;
+  return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
 }
 
 }  // namespace gpukit

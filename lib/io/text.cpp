@@ -2,6 +2,8 @@
 #include "gpukit/io/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -110,35 +112,13 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 bool glob_matches(std::string_view glob, std::string_view text) {
-  // Only the latest star ever needs to take more, so no glob costs more than a product of lengths.
-  std::size_t g = 0;
-  std::size_t t = 0;
-  std::size_t after_star = 0;
-  std::size_t star_took_to = 0;
-  while (t < text.size()) {
-    if (g < glob.size() && glob[g] == '*') {
-      after_star = ++g;
-      star_took_to = t;
-    } else if (g < glob.size() && (glob[g] == '?' || lower(glob[g]) == lower(text[t]))) {
-      ++g;
-      ++t;
-    } else if (after_star > 0) {
-      g = after_star;
-      t = ++star_took_to;
-    } else {
-      return false;
-    }
-  }
-  return glob.find_first_not_of('*', g) == std::string_view::npos;
+  std::string pattern;
+  for (const char c : glob) pattern.append(c == '[' || c == '\\', '\\') += c;
+  return ::fnmatch(pattern.c_str(), std::string(text).c_str(), FNM_CASEFOLD) == 0;
 }
 
 bool is_glob(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }

@@ -58,11 +58,18 @@ std::size_t index_of_name(std::string_view noun, std::string_view name,
 /// Whether two names differ only in letter case, or in the choice of `-`, `_` and space.
 bool same_name(std::string_view a, std::string_view b);
 
+/// Of a range of enumerators.
+std::vector<std::string> names_of(const auto& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const auto value : values) texts.emplace_back(name_of(value));
+  return texts;
+}
+
 template <NamedEnum E>
 E parse_name(std::string_view noun, std::string_view name) {
   if (const auto exact = from_name<E>(name)) return *exact;
-  const auto accepted = enum_names(E{});
-  return static_cast<E>(index_of_name(noun, name, {accepted.begin(), accepted.end()}));
+  return static_cast<E>(index_of_name(noun, name, names_of(all_values<E>())));
 }
 
 }  // namespace gpukit

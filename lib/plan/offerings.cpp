@@ -14,9 +14,8 @@ constexpr auto kokkos_backends = names("serial", "openmp", "threads", "cuda", "h
 
 /// Faults and ceilings answer only to a pattern that spells out their family.
 bool answers_to(const WorkloadInfo& workload, const std::string& pattern) {
-  const std::string family = workload.name.substr(0, workload.name.find('.') + 1);
-  return workload.role == Role::workload ||
-         (!family.empty() && folded(pattern).starts_with(family));
+  const std::string family = workload.name.substr(0, workload.name.find('.'));
+  return workload.role == Role::workload || folded(pattern).starts_with(family);
 }
 
 std::optional<Offer> first_offer(const std::vector<Catalogue>& catalogues,
@@ -82,19 +81,23 @@ std::vector<Match> Offerings::matches_of(const Given& pattern) const {
   return matches;
 }
 
-void Offerings::refuse_unknown_workload(const Given& pattern) const {
+std::string Offerings::unknown_workload(const Given& pattern) const {
   const std::string& text = pattern.text();
-  if (is_glob(text) || !matches_of(pattern).empty()) return;
   const Given family = pattern.part(folded(text) + ".*");
   if (!matches_of(family).empty()) {
-    pattern.fail("unknown workload " + in_quotes(text) + "; did you mean " +
-                 in_quotes(family.text()) + "?");
+    return "unknown workload " + in_quotes(text) + "; did you mean " + in_quotes(family.text()) +
+           "?";
   }
   std::vector<std::string> accepted;
   for (const WorkloadInfo* workload : workloads_) {
     if (answers_to(*workload, text)) accepted.push_back(workload->name);
   }
-  pattern.fail(unknown_name("workload", text, accepted));
+  return unknown_name("workload", text, accepted);
+}
+
+void Offerings::refuse_unknown_workload(const Given& pattern) const {
+  if (is_glob(pattern.text()) || !matches_of(pattern).empty()) return;
+  pattern.fail(unknown_workload(pattern));
 }
 
 std::optional<Offer> Offerings::offer_of(const Match& match, const std::string& backend) const {

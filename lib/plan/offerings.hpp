@@ -40,6 +40,8 @@ class Offerings {
 
   [[nodiscard]] std::vector<Match> matches_of(const Given& pattern) const;
 
+  /// The message for a pattern that matches nothing.
+  [[nodiscard]] std::string unknown_workload(const Given& pattern) const;
   /// Refuses a name, but not a glob, that matches nothing.
   void refuse_unknown_workload(const Given& pattern) const;
 

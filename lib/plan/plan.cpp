@@ -1,4 +1,4 @@
-// Holds a config against the workers' catalogues: matches names, counts, and only then expands.
+// Holds a config against the workers' catalogues: matches names, and says what is missing.
 #include "gpukit/plan/plan.hpp"
 
 #include <fmt/format.h>
@@ -35,8 +35,8 @@ bool filter_takes(const Given& pattern, const Match& match) {
   return glob_matches(pattern.text(), name) || same_name(pattern.text(), name);
 }
 
-bool is_excluded(const Case& spec, const decltype(Entry::excludes)& sets) {
-  return std::any_of(sets.begin(), sets.end(), [&](const auto& globs) {
+bool is_excluded(const Case& spec, const Entry& entry) {
+  return std::any_of(entry.excludes.begin(), entry.excludes.end(), [&](const auto& globs) {
     return !globs->matching(spec.id).empty() || !globs->matching(spec.workload).empty();
   });
 }
@@ -54,13 +54,6 @@ void check_params(const Entry& entry, const std::vector<Match>& matches) {
   }
 }
 
-/// An entry whose cases are counted, but not yet made.
-struct CountedEntry {
-  std::vector<Sweep> sweeps;
-  decltype(Entry::excludes) excludes;
-  std::optional<Given> dim;
-};
-
 class Planner {
  public:
   Planner(const CaseSet& cases, const std::vector<Catalogue>& catalogues)
@@ -76,13 +69,12 @@ class Planner {
     }
     for (const Given& pattern : cases_.workload_filter) offerings_.refuse_unknown_workload(pattern);
     if (cases_.is_default_suite && !offers_a_named_workload()) {
-      count_own_workloads();
+      add_own_workloads();
     } else {
-      for (const Entry& entry : cases_.entries) count_entry(entry);
+      for (const Entry& entry : cases_.entries) add_entry(entry);
     }
     check_params(cases_.defaults, listed_);
     check_params(flags_, selected_);
-    for (const CountedEntry& entry : counted_) expand_entry(entry);
     explain_gaps();
     return std::move(plan_);
   }
@@ -99,51 +91,49 @@ class Planner {
 
   /// For workers that have only users' workloads. Each runs at its default shape. The suite's
   /// entries for any workload, or any fault, also go to those that state no shape of their own.
-  void count_own_workloads() {
+  void add_own_workloads() {
     plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
     Entry own;
     own.is_built_in = true;
     for (const Entry& entry : cases_.entries) {
       const std::string& pattern = entry.workloads.front().text();
       if (pattern != "*" && pattern != "fault.*") continue;
-      count_entry(entry, true);
+      add_entry(entry, true);
       own.workloads = entry.workloads;
       own.dtypes = {std::nullopt};
     }
     const Given any("--workload", "*");
     if (own.workloads.empty() || !offerings_.matches_of(any).empty()) own.workloads.push_back(any);
-    count_entry(own);
+    add_entry(own);
   }
 
-  void count_entry(const Entry& own, bool only_without_shape = false) {
+  void add_entry(const Entry& own, bool only_without_shape = false) {
     const Entry entry = overlaid(own.is_one_case ? own : overlaid(cases_.defaults, own), flags_);
     const std::vector<Match> matches = workloads_of(entry);
     check_params(own, matches);
-    CountedEntry counted{{}, entry.excludes, {}};
-    if (entry.params.contains("dim")) counted.dim = entry.params.at("dim").values.front();
     for (const Match& match : matches) {
       add_once(listed_, match);
       if (!passes_filter(match)) continue;
       if (only_without_shape && !match.workload->default_shape.empty()) continue;
       add_once(selected_, match);
       for (const std::string& backend : backends_of(entry)) {
-        if (const auto offer = offerings_.offer_of(match, backend))
-          count_offer(counted, entry, *offer);
+        if (const auto offer = offerings_.offer_of(match, backend)) add_cases(entry, *offer);
       }
     }
-    if (!counted.sweeps.empty()) counted_.push_back(std::move(counted));
   }
 
-  void count_offer(CountedEntry& counted, const Entry& entry, const Offer& offer) {
+  void add_cases(const Entry& entry, const Offer& offer) {
     note_assumptions(entry, *offer.backend);
-    for (Sweep& sweep : sweeps_of(entry, offer, offerings_)) {
-      count_ += sweep.count();
-      if (count_ > max_cases) {
-        entry.workloads.front().fail(
-            "too many cases: with these, the count passes the limit of 100,000. Narrow the lists, "
-            "or split the run");
+    for (PlannedCase& planned : sweep_cases(entry, offer, offerings_, room_)) {
+      --room_;
+      if (!stray_dim_ && entry.params.contains("dim") && has_dim_beyond_rank(planned.spec)) {
+        stray_dim_ = entry.params.at("dim").values.front().part(planned.unsupported);
       }
-      counted.sweeps.push_back(std::move(sweep));
+      if (!planned.unsupported.empty() && !offer.is_named) continue;
+      offered_.insert(planned.spec.workload);
+      if (!is_excluded(planned.spec, entry) && ids_.insert(planned.spec.id).second) {
+        plan_.cases.push_back(std::move(planned));
+      }
     }
   }
 
@@ -203,21 +193,6 @@ class Planner {
     }
   }
 
-  void expand_entry(const CountedEntry& entry) {
-    for (const Sweep& sweep : entry.sweeps) {
-      for (PlannedCase& planned : expand(sweep)) {
-        if (entry.dim && !stray_dim_ && has_dim_beyond_rank(planned.spec)) {
-          stray_dim_ = entry.dim->part(planned.unsupported);
-        }
-        if (!planned.unsupported.empty() && !sweep.offer.is_named) continue;
-        offered_.insert(planned.spec.workload);
-        if (!is_excluded(planned.spec, entry.excludes) && ids_.insert(planned.spec.id).second) {
-          plan_.cases.push_back(std::move(planned));
-        }
-      }
-    }
-  }
-
   void explain_gaps() {
     const auto runs = [](const PlannedCase& planned) { return planned.unsupported.empty(); };
     if (stray_dim_ && std::none_of(plan_.cases.begin(), plan_.cases.end(), runs)) {
@@ -248,9 +223,7 @@ class Planner {
 
   std::vector<Match> listed_;    ///< By any entry.
   std::vector<Match> selected_;  ///< Those of them that pass `--workload`.
-  std::vector<CountedEntry> counted_;
-  double count_ = 0;
-
+  std::size_t room_ = max_cases;
   std::unordered_set<std::string> ids_;
   std::unordered_set<std::string> offered_;  ///< Workloads with a case, before exclusions.
   std::optional<Given> stray_dim_;  ///< The place of a `dim` beyond its shape, and the complaint.

@@ -1,4 +1,4 @@
-// An entry's cases for one workload, backend and dtype: small enough to count before expanding.
+// An entry's cases for one workload on one backend: the cross product of its axes.
 #include "gpukit/plan/sweep.hpp"
 
 #include <fmt/format.h>
@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gpukit/io/text.hpp"
+#include "gpukit/plan/param_sweep.hpp"
 #include "gpukit/protocol/spelling.hpp"
 
 namespace gpukit {
@@ -94,10 +95,7 @@ std::vector<Extents> shapes_of(const Entry& entry, const Offer& offer, DType dty
 
 template <NamedEnum E>
 std::string lack_of(std::string_view noun, E value, const std::vector<E>& offered) {
-  std::vector<std::string> offered_names;
-  offered_names.reserve(offered.size());
-  for (const E other : offered) offered_names.emplace_back(name_of(other));
-  return fmt::format(" has no {} {}; it has {}", noun, name_of(value), joined(offered_names));
+  return fmt::format(" has no {} {}; it has {}", noun, name_of(value), joined(names_of(offered)));
 }
 
 std::string why_unsupported(const Case& spec, const WorkloadInfo& workload) {
@@ -124,6 +122,14 @@ std::string why_unsupported(const Case& spec, const WorkloadInfo& workload) {
   return "";
 }
 
+void set_param(PlannedCase& planned, const ParamInfo& info, const ParamValue& value) {
+  const bool applies = info.variants.empty() || holds(info.variants, planned.spec.variant);
+  const ParamValue& held = planned.spec.params[info.name] =
+      applies ? value : normalized(info.default_value);
+  const std::string path = info.kind == ParamKind::path ? to_text(held) : "";
+  if (!path.empty() && !path.starts_with('/')) planned.has_relative_path = true;
+}
+
 /// Takes the next digit of `index`, in the base that `values` gives.
 template <class T>
 const T& pick(const std::vector<T>& values, std::size_t& index) {
@@ -140,71 +146,52 @@ bool has_dim_beyond_rank(const Case& spec) {
   return number != nullptr && *number >= static_cast<std::int64_t>(spec.shape.size());
 }
 
-double Sweep::count() const {
-  double cases = 1;
-  for (const std::size_t size :
-       {layouts.size(), memories.size(), threads.size(), shapes.size(), variants.size()}) {
-    cases *= static_cast<double>(size);
-  }
-  for (const ParamSweep& param : params) cases *= static_cast<double>(param.values.size());
-  return cases;
-}
-
-std::vector<Sweep> sweeps_of(const Entry& entry, const Offer& offer, const Offerings& offerings) {
+std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,
+                                     const Offerings& offerings, std::size_t room) {
   const WorkloadInfo& workload = *offer.workload;
   constexpr auto memory_kinds = all_values<MemoryKind>();
   const Layout usual_layout =
       holds(workload.layouts, Layout::contiguous) ? Layout::contiguous : workload.layouts.front();
-  Sweep sweep{offer,
-              workload.dtypes.front(),
-              param_sweeps(entry, workload),
-              chosen(entry.layouts, workload.layouts, {usual_layout}, offer.is_named),
-              chosen(entry.memories, {memory_kinds.begin(), memory_kinds.end()},
-                     {MemoryKind::device}, true),
-              thread_counts(entry, *offer.backend),
-              {},
-              chosen(variant_choices(entry, workload, offerings), workload.variants,
-                     workload.variants, offer.is_named)};
-  std::vector<Sweep> sweeps;
-  for (const DType dtype : chosen(entry.dtypes, workload.dtypes, {sweep.dtype}, offer.is_named)) {
-    sweep.dtype = dtype;
-    sweep.shapes = shapes_of(entry, offer, dtype);
-    if (sweep.count() > 0) sweeps.push_back(sweep);
-    if (sweep.count() > max_cases) break;
-  }
-  return sweeps;
-}
+  const auto params = param_sweeps(entry, workload);
+  const auto layouts = chosen(entry.layouts, workload.layouts, {usual_layout}, offer.is_named);
+  const auto memories = chosen(entry.memories, {memory_kinds.begin(), memory_kinds.end()},
+                               {MemoryKind::device}, true);
+  const auto threads = thread_counts(entry, *offer.backend);
+  const auto variants = chosen(variant_choices(entry, workload, offerings), workload.variants,
+                               workload.variants, offer.is_named);
+  // A double, since the product can pass 64 bits.
+  double per_shape = 1.0 * layouts.size() * memories.size() * threads.size() * variants.size();
+  for (const ParamSweep& param : params) per_shape *= param.values.size();
 
-std::vector<PlannedCase> expand(const Sweep& sweep) {
-  const WorkloadInfo& workload = *sweep.offer.workload;
-  std::vector<PlannedCase> cases(static_cast<std::size_t>(sweep.count()));
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    Case spec;
-    std::size_t index = i;
-    bool has_relative_path = false;
-    spec.workload = workload.name;
-    spec.backend = sweep.offer.backend->name;
-    spec.dtype = sweep.dtype;
-    spec.variant = pick(sweep.variants, index);
-    spec.shape = pick(sweep.shapes, index);
-    spec.threads = pick(sweep.threads, index);
-    spec.memory = pick(sweep.memories, index);
-    spec.layout = pick(sweep.layouts, index);
-    for (auto param = sweep.params.rbegin(); param != sweep.params.rend(); ++param) {
-      const ParamInfo& info = *param->info;
-      const ParamValue& value = pick(param->values, index);
-      const bool applies = info.variants.empty() || holds(info.variants, spec.variant);
-      const ParamValue& held = spec.params[info.name] =
-          applies ? value : normalized(info.default_value);
-      if (info.kind == ParamKind::path) {
-        const std::string path = to_text(held);
-        has_relative_path = has_relative_path || (!path.empty() && !path.starts_with('/'));
-      }
+  std::vector<PlannedCase> cases;
+  for (const DType dtype :
+       chosen(entry.dtypes, workload.dtypes, {workload.dtypes[0]}, offer.is_named)) {
+    const std::vector<Extents> shapes = shapes_of(entry, offer, dtype);
+    const double count = per_shape * shapes.size();
+    if (cases.size() + count > room) {
+      entry.workloads.front().fail(
+          "too many cases: with these, the count passes the limit of 100,000. Narrow the lists, "
+          "or split the run");
     }
-    spec.id = case_id(spec, workload);
-    std::string unsupported = why_unsupported(spec, workload);
-    cases[i] = {std::move(spec),        sweep.offer.worker,     workload.revision,
-                workload.fresh_process, std::move(unsupported), has_relative_path};
+    for (std::size_t i = 0; i < count; ++i) {
+      PlannedCase planned{{}, offer.worker, workload.revision, workload.fresh_process, {}};
+      Case& spec = planned.spec;
+      std::size_t index = i;
+      spec.workload = workload.name;
+      spec.backend = offer.backend->name;
+      spec.dtype = dtype;
+      spec.variant = pick(variants, index);
+      spec.shape = pick(shapes, index);
+      spec.threads = pick(threads, index);
+      spec.memory = pick(memories, index);
+      spec.layout = pick(layouts, index);
+      for (auto param = params.rbegin(); param != params.rend(); ++param) {
+        set_param(planned, *param->info, pick(param->values, index));
+      }
+      spec.id = case_id(spec, workload);
+      planned.unsupported = why_unsupported(spec, workload);
+      cases.push_back(std::move(planned));
+    }
   }
   return cases;
 }

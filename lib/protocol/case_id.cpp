@@ -1,5 +1,6 @@
 // Case ids: written from a case, and read back into one.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -48,12 +49,7 @@ std::string to_text(const ParamValue& value) {
 }
 
 std::string shape_text(const std::vector<std::int64_t>& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape) {
-    if (!text.empty()) text += 'x';
-    text += std::to_string(extent);
-  }
-  return text;
+  return fmt::format("{}", fmt::join(shape, "x"));
 }
 
 std::string escaped_path(std::string_view path) {

@@ -8,14 +8,6 @@
 
 namespace gpukit {
 
-void write_json(JsonWriter& json, bool value) { json.boolean(value); }
-void write_json(JsonWriter& json, int value) { json.integer(value); }
-void write_json(JsonWriter& json, std::int64_t value) { json.integer(value); }
-void write_json(JsonWriter& json, std::uint64_t value) { json.natural(value); }
-void write_json(JsonWriter& json, double value) { json.real(value); }
-void write_json(JsonWriter& json, const std::string& value) { json.string(value); }
-void write_json(JsonWriter& json, ExitCode value) { json.integer(static_cast<int>(value)); }
-
 void write_json(JsonWriter& json, const ParamValue& value) {
   const double* real = std::get_if<double>(&value);
   if (real != nullptr && !std::isfinite(*real)) {

@@ -26,14 +26,14 @@ namespace gpukit {
 template <class Value, class T>
 concept Is = std::same_as<std::remove_const_t<Value>, T>;
 
-void write_json(JsonWriter& json, bool value);
-void write_json(JsonWriter& json, int value);
-void write_json(JsonWriter& json, std::int64_t value);
-void write_json(JsonWriter& json, std::uint64_t value);
-void write_json(JsonWriter& json, double value);
-void write_json(JsonWriter& json, const std::string& value);
+inline void write_json(JsonWriter& json, bool value) { json.boolean(value); }
+inline void write_json(JsonWriter& json, int value) { json.integer(value); }
+inline void write_json(JsonWriter& json, std::int64_t value) { json.integer(value); }
+inline void write_json(JsonWriter& json, std::uint64_t value) { json.natural(value); }
+inline void write_json(JsonWriter& json, double value) { json.real(value); }
+inline void write_json(JsonWriter& json, const std::string& value) { json.string(value); }
+inline void write_json(JsonWriter& json, ExitCode value) { json.integer(static_cast<int>(value)); }
 void write_json(JsonWriter& json, const ParamValue& value);
-void write_json(JsonWriter& json, ExitCode value);
 
 void read_json(const JsonValue& json, bool& value);
 void read_json(const JsonValue& json, int& value);

@@ -144,10 +144,8 @@ ParamValue parse_param(std::string_view text, const ParamInfo& param) {
 Variant parse_variant(std::string_view text, std::vector<Variant> offered) {
   offered.insert(offered.end(), {Variant::plain, Variant::tuned});
   std::vector<std::string> accepted;
-  for (const Variant variant : offered) {
-    if (std::count(accepted.begin(), accepted.end(), name_of(variant)) == 0) {
-      accepted.emplace_back(name_of(variant));
-    }
+  for (const std::string& name : names_of(offered)) {
+    if (std::count(accepted.begin(), accepted.end(), name) == 0) accepted.push_back(name);
   }
   return variant_named(accepted[index_of_name("variant", text, accepted)]);
 }

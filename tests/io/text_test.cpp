@@ -15,6 +15,8 @@ TEST_CASE("a glob matches the whole text, in any case, across slashes") {
   CHECK(glob_matches("**", ""));
   CHECK(glob_matches("*ab", "aab"));
   CHECK_FALSE(glob_matches("reduce", "reduce.sum"));
+  CHECK(glob_matches("f<int[2]>\\*", "f<int[2]>\\8"));
+  CHECK_FALSE(glob_matches("[ab]", "a"));
   CHECK_FALSE(glob_matches("?", ""));
   CHECK_FALSE(glob_matches("*a*a*a*a*a*a*a*a*a*a*a*a*b", std::string(2000, 'a')));
 }

@@ -112,7 +112,7 @@ TEST_CASE("a worker with only workloads of its own runs them in place of the def
   CHECK(plan.unmet.empty());
 }
 
-TEST_CASE("more than 100,000 cases are refused before they are made") {
+TEST_CASE("more than 100,000 cases are refused") {
   const auto sweep = [](int values) {
     std::string list = "1";
     for (int value = 2; value <= values; ++value) list += "," + std::to_string(value);

@@ -1,5 +1,4 @@
 // The table of settings, and the schema and manual that must agree with it.
-#include "gpukit/documents/schema.hpp"
 #include "planning.hpp"
 
 namespace gpukit {
@@ -22,7 +21,8 @@ Settings settings_from(const std::vector<GivenSetting>& layer) {
 }  // namespace
 
 TEST_CASE("the schema has each setting of the table, with its help and its default") {
-  const JsonDocument schema(std::string(schema_text("config")), "schema");
+  const JsonDocument schema(contents_of(GPUKIT_SOURCE_DIR "/configs/schemas/config.json"),
+                            "schema");
   const JsonObject properties(JsonObject(schema.root()).at("properties"));
   const std::vector<std::string> other_keys{"$schema", "schema_version", "description",
                                             "suite",   "cases",          "defaults"};
