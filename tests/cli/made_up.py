@@ -50,7 +50,9 @@ def hostile_report():
     results = [result(workload=HOSTILE), result(size=8, status="crashed", message=HOSTILE)]
     results[0]["warnings"] = [{"code": HOSTILE, "message": HOSTILE}]
     results[1]["reproduce"] = HOSTILE
-    return report(results, host=HOSTILE, cpu=HOSTILE, tags={HOSTILE: HOSTILE})
+    results += [stencil("tiled", 1e-6, tile, cache_level=HOSTILE) for tile in (4, HOSTILE)]
+    return report(results, host=HOSTILE, cpu=HOSTILE, tags={HOSTILE: HOSTILE},
+                  tuning_params={"my.stencil": ["tile"]})
 
 
 def comparison(ratios):

@@ -6,7 +6,9 @@ const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 
 function roundTicks([low, high]) {
   const steps = high / low > 1000 ? [1] : [1, 2, 5];
   const ticks = [];
-  for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high) + 1; ++decade) {
+  // A quotient of stored figures can be zero or infinite, and the loop must still end.
+  const [first, last] = [low, high].map((end) => Math.max(-99, Math.min(99, Math.log10(end))));
+  for (let decade = Math.floor(first); decade <= last + 1; ++decade) {
     ticks.push(...steps.map((step) => step * 10 ** decade));
   }
   return ticks.filter((_, i) => !(ticks[i + 1] < low) && !(ticks[i - 1] > high));
