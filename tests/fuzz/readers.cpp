@@ -37,8 +37,20 @@ bool rewrites_stably(const std::string& input, const Rewrite& rewrite) {
   return true;
 }
 
+/// With a user's workload too, so that paths and named variants are read.
+std::vector<Catalogue> fuzzed_catalogues() {
+  ParamInfo tile{"tile", ParamKind::integer, std::int64_t{8}, "", 1};
+  tile.variants = {variant_named("tiled")};
+  WorkloadInfo own =
+      sample_workload("my.stencil", {tile, {"mesh", ParamKind::path, std::string(), ""}});
+  own.variants = {variant_named("flat"), variant_named("tiled")};
+  std::vector<Catalogue> catalogues = sample_catalogues();
+  for (Catalogue& catalogue : catalogues) catalogue.workloads.push_back(own);
+  return catalogues;
+}
+
 std::string resolve(const Flags& flags) {
-  static const std::vector<Catalogue> catalogues = sample_catalogues();
+  static const std::vector<Catalogue> catalogues = fuzzed_catalogues();
   const Plan plan = make_plan(load_config(parse_selection(flags)), catalogues);
   if (!plan.cases.empty()) {
     const Case& last = plan.cases.back().spec;
