@@ -30,6 +30,8 @@ void Walk::wrap_in(Index extent, const Index* operand_strides) {
 
 void for_each_block(const Walk& walk, char* const* origin, Range range,
                     FunctionRef<void(const Block&)> visit) {
+  // A thread without work gets an empty range, which may begin past the last position.
+  if (range.size() == 0) return;
   const Index width = walk.extents[0];
   const Index height = walk.rank > 1 ? walk.extents[1] : 1;
   Index index[max_rank] = {};
