@@ -4,13 +4,24 @@
 // <hwy/foreach_target.h>, which compiles the source once for each target.
 #pragma once
 
+#include <hwy/base.h>
+
 // Each target costs build time, so only those that differ in vector width are kept. All have
 // vectors of a fixed size, which lets the kernels hold them in arrays.
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SCALAR))
+
+// HWY_BROKEN_EMU128 and HWY_CHOOSE_* are not in Highway's reference, and are used in this file
+// alone, up to the last version whose source was checked. Older ones have no version in base.h.
+#if !defined(HWY_MAJOR) || (HWY_MAJOR == 1 && HWY_MINOR <= 4)
 #define HWY_BROKEN_EMU128 1
+#define GPUKIT_CHOOSES_TARGET
+#else
+#pragma message("gpukit does not know this Highway, and builds only its scalar kernels")
+#define HWY_COMPILE_ONLY_SCALAR
+#endif
 
 // The linter joins all sources into one, and Highway can repeat only one source per compilation.
-#ifdef __clang_analyzer__
+#if defined(__clang_analyzer__) && defined(GPUKIT_CHOOSES_TARGET)
 #define HWY_COMPILE_ONLY_STATIC
 #endif
 
@@ -22,7 +33,7 @@
 namespace gpukit::simd::detail {
 
 /// Highway's bits for the targets that are compiled in and that this CPU supports.
-inline std::int64_t usable_targets() { return hwy::SupportedTargets() & HWY_TARGETS; }
+inline std::int64_t usable_targets() { return HWY_SUPPORTED_TARGETS & HWY_TARGETS; }
 
 /// A lower bit stands for a better target.
 constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets; }
@@ -47,9 +58,13 @@ Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_iden
 }  // namespace gpukit::simd::detail
 
 /// The active target's version of a kernel. Unlike Highway 1.0's own dispatch, it takes templates.
+#ifdef GPUKIT_CHOOSES_TARGET
 #define GPUKIT_DISPATCH(kernel)                                                                 \
   detail::choose(HWY_CHOOSE_FALLBACK(kernel), HWY_CHOOSE_AVX3(kernel), HWY_CHOOSE_AVX2(kernel), \
                  HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel))
+#else
+#define GPUKIT_DISPATCH(kernel) HWY_STATIC_DISPATCH(kernel)
+#endif
 
 /// Instantiates a function template for each type of a set in types.hpp.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration cannot take them.
