@@ -2,13 +2,21 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "gpukit/core/memory_kind.hpp"
 
 // Without CUB, as under clang with CUDA 13's moved headers, the portable kernels run instead.
 #if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40000 && __has_include(<cub/version.cuh>)
 #define GPUKIT_CUDA_KERNELS
+#include <cub/version.cuh>
+// cuda/scan.hpp takes its look-back from CUB's agent layer, which promises no stable interface.
+// With a CUB whose source has not been checked, scans and findall are portable.
+#if CUB_VERSION < 300500
+#define GPUKIT_CUDA_LOOK_BACK
+#endif
 #endif
 
 namespace gpukit {
@@ -59,6 +67,26 @@ struct SpacesOf<sycl_names::SYCL> {
   using Pinned = sycl_names::SYCLHostUSMSpace;
 };
 #endif
+
+/// The number by which Kokkos Tools know an execution space instance.
+template <class Exec>
+std::uint32_t profiling_id(const Exec& exec) {
+  return Kokkos::Tools::Experimental::device_id(exec);
+}
+
+/// Equal for instances whose work is ordered together.
+using InstanceKey = std::pair<std::uint32_t, std::uintptr_t>;
+
+template <class Exec>
+InstanceKey instance_key(const Exec& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  // Kokkos 3.4 gives every CUDA instance the same number.
+  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
+    return {profiling_id(exec), reinterpret_cast<std::uintptr_t>(exec.cuda_stream())};
+  }
+#endif
+  return {profiling_id(exec), 0};
+}
 
 }  // namespace detail
 

@@ -1,6 +1,9 @@
 // Common functors. Any functor works in their place, but these have hand-vectorised host kernels.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "gpukit/array/compat.hpp"
@@ -29,6 +32,26 @@ GPUKIT_FUNCTION auto wrapping(const T& x) {
   using As =
       std::conditional_t<std::is_integral_v<R>, std::make_unsigned<R>, std::type_identity<T>>;
   return static_cast<typename As::type>(x);
+}
+
+/// The greater or the lesser. NaN wins, and -0 is below +0, so the order of the two never matters.
+template <bool Greatest, class T>
+GPUKIT_FUNCTION T extreme_of(const T& x, const T& y) {
+  T best = (Greatest ? x < y : y < x) ? y : x;
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    // A greatest is negative only if both are, and a least if either is. This needs no branch.
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
+    Bits bits;
+    Bits other;
+    std::memcpy(&bits, &best, sizeof(T));
+    std::memcpy(&other, &y, sizeof(T));
+    bits = Greatest ? bits & (other | ~sign) : bits | (other & sign);
+    std::memcpy(&best, &bits, sizeof(T));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    if (x == y && std::signbit(y) != Greatest) return y;
+  }
+  return is_nan(y) ? y : best;
 }
 
 }  // namespace detail
@@ -60,9 +83,17 @@ struct Multiply {
   }
 };
 
+/// Integers round towards zero. Where C++ would trap, x / 0 is 0 and the lowest / -1 wraps.
 struct Divide {
   template <class X, class Y>
   GPUKIT_FUNCTION auto operator()(const X& x, const Y& y) const {
+    using R = decltype(x / y);
+    if constexpr (std::is_integral_v<R>) {
+      if (static_cast<R>(y) == 0) return R{0};
+      if (std::is_signed_v<R> && static_cast<R>(y) == static_cast<R>(-1)) {
+        return static_cast<R>(-detail::wrapping<R>(x));
+      }
+    }
     return x / y;
   }
 };
@@ -155,19 +186,19 @@ struct Sqrt {
   }
 };
 
-/// NaN if either is.
+/// NaN if either is, and -0 of the two zeros.
 struct Min {
   template <class T>
   GPUKIT_FUNCTION T operator()(const T& x, const T& y) const {
-    return y < x || detail::is_nan(y) ? y : x;
+    return detail::extreme_of<false>(x, y);
   }
 };
 
-/// NaN if either is.
+/// NaN if either is, and +0 of the two zeros.
 struct Max {
   template <class T>
   GPUKIT_FUNCTION T operator()(const T& x, const T& y) const {
-    return x < y || detail::is_nan(y) ? y : x;
+    return detail::extreme_of<true>(x, y);
   }
 };
 

@@ -10,7 +10,8 @@
 
 namespace gpukit {
 
-/// Of type `Widened`. Floats keep their total in `double`; integers wrap. No elements give 0.
+/// Of type `Widened`. Floats are added in short runs, and those in `double`; integers wrap. No
+/// elements give 0.
 template <ExecutionSpace Exec, class... Args>
 auto sum(const Exec& exec, const Args&... args) {
   return detail::reduce_as<detail::Sum>(exec, args...);
@@ -28,7 +29,7 @@ auto mean(const Exec& exec, const Args&... args) {
   return detail::reduce_as<detail::Mean>(exec, args...);
 }
 
-/// NaN if any element is.
+/// NaN if any element is. -0 is below +0.
 template <ExecutionSpace Exec, class... Args>
 auto minimum(const Exec& exec, const Args&... args) {
   return detail::reduce_as<detail::Extreme<false>>(exec, args...);
@@ -40,6 +41,7 @@ auto maximum(const Exec& exec, const Args&... args) {
 }
 
 /// The position of the first NaN, or else of the first extreme: row-major, or along the dimension.
+/// The two zeros tie.
 template <ExecutionSpace Exec, class... Args>
 auto argmin(const Exec& exec, const Args&... args) {
   return detail::reduce_as<detail::ExtremePosition<false>>(exec, args...);

@@ -23,6 +23,16 @@ void scan_as(const Exec& exec, const char* label, const Out& out, const A& a, co
            SlotsFor<ValueOf<Out>, ValueOf<A>>{});
 }
 
+/// Adding -0 changes nothing, whereas +0 would turn a sum of -0 into +0. An exclusive scan writes
+/// its start, and so takes the usual zero.
+template <class T>
+T default_start_of_sum(ScanOptions options) {
+  if constexpr (std::is_floating_point_v<T> || is_complex<T>) {
+    if (!options.exclusive) return -T{};
+  }
+  return T{};
+}
+
 }  // namespace detail
 
 /// Runs in the output's element type, whatever the type of the literal `start`. `combine` must be
@@ -42,20 +52,30 @@ Array<ValueOf<A>, Exec> scan(const Exec& exec, const A& a, const Combine& combin
   return out;
 }
 
-/// As accurate as `sum`, and a new array has its type.
+/// Carried as `sum` is, and a new array has its type.
 template <ExecutionSpace Exec, ArrayLike Out, ArrayLike A>
-void cumsum(const Exec& exec, const Out& out, const A& a, ScanOptions options = {},
-            const ValueOf<Out>& start = {}) {
+void cumsum(const Exec& exec, const Out& out, const A& a, ScanOptions options,
+            const ValueOf<Out>& start) {
   using State = detail::Accumulator<ValueOf<Out>>;
   detail::scan_as<State>(exec, "gpukit::cumsum", out, a, op::Add{}, start, options);
 }
 
+template <ExecutionSpace Exec, ArrayLike Out, ArrayLike A>
+void cumsum(const Exec& exec, const Out& out, const A& a, ScanOptions options = {}) {
+  gpukit::cumsum(exec, out, a, options, detail::default_start_of_sum<ValueOf<Out>>(options));
+}
+
 template <ExecutionSpace Exec, ArrayLike A>
-auto cumsum(const Exec& exec, const A& a, ScanOptions options = {},
-            const Widened<ValueOf<A>>& start = {}) {
+auto cumsum(const Exec& exec, const A& a, ScanOptions options, const Widened<ValueOf<A>>& start) {
   auto out = allocate<Widened<ValueOf<A>>>(exec, a.shape());
   gpukit::cumsum(exec, out, a, options, start);
   return out;
+}
+
+template <ExecutionSpace Exec, ArrayLike A>
+auto cumsum(const Exec& exec, const A& a, ScanOptions options = {}) {
+  return gpukit::cumsum(exec, a, options,
+                        detail::default_start_of_sum<Widened<ValueOf<A>>>(options));
 }
 
 template <ExecutionSpace Exec, ArrayLike Out, ArrayLike A>

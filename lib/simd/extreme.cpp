@@ -29,6 +29,11 @@ struct Least {
   static bool beats(T a, T b) {
     return a < b;
   }
+  /// The least is negative if any element is.
+  template <class V>
+  static HWY_INLINE V sign_of(V a, V b) {
+    return hn::Or(a, b);
+  }
 };
 
 struct Greatest {
@@ -43,6 +48,11 @@ struct Greatest {
   template <class T>
   static bool beats(T a, T b) {
     return a > b;
+  }
+  /// The greatest is negative only if all elements are.
+  template <class V>
+  static HWY_INLINE V sign_of(V a, V b) {
+    return hn::And(a, b);
   }
 };
 
@@ -70,27 +80,31 @@ std::int64_t find_first(const T* x, std::int64_t n, T wanted) {
 }
 
 /// Vector minima and maxima lose NaN. A sum keeps it, for one operation on otherwise idle units.
-/// Infinities of both signs give NaN too, so this is only a reason to look.
+/// Infinities of both signs give NaN too, so this is only a reason to look. They also give
+/// either of two zeros, which the sign bits settle.
 template <class T>
 struct Extremes {
   Vector<T> best;
   Vector<T> sum;
+  Vector<T> signs;
 };
 
 template <class Order, class T>
 HWY_INLINE void take_pair(Extremes<T>& so_far, Vector<T> a, Vector<T> b) {
   so_far.best = Order::of(so_far.best, Order::of(a, b));
   if constexpr (is_real<T>) so_far.sum = so_far.sum + (a + b);
+  so_far.signs = Order::sign_of(so_far.signs, Order::sign_of(a, b));
 }
 
-template <class Order, class T>
+/// Without `Signed`, a zero may have either sign, and the compiler drops the work on the signs.
+template <class Order, bool Signed, class T>
 HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
   constexpr std::int64_t width = lanes<T>;
   static_assert(read_streams == 4);
   // Seeing an element twice does no harm, so the last vector simply overlaps.
   const Vector<T> last = n < width ? load_first(x, n) : load(x + n - width);
   Extremes<T> chain[read_streams]{};
-  for (auto& extremes : chain) extremes = {last, last};
+  for (auto& extremes : chain) extremes = {last, last, last};
   const std::int64_t part = n / (2 * width * read_streams) * 2 * width;
   for (std::int64_t i = 0; i < part; i += 2 * width) {
     for (int k = 0; k < read_streams; ++k) {
@@ -106,8 +120,15 @@ HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
     constexpr T nan = std::numeric_limits<T>::quiet_NaN();
     if (!hn::AllFalse(Tag<T>(), hn::IsNaN(sum)) && find_first(x, n, nan) < n) return nan;
   }
-  return Order::template of_lanes<T>(
+  const T best = Order::template of_lanes<T>(
       Order::of(Order::of(chain[0].best, chain[1].best), Order::of(chain[2].best, chain[3].best)));
+  if constexpr (Signed) {
+    const Vector<T> signs = Order::sign_of(Order::sign_of(chain[0].signs, chain[1].signs),
+                                           Order::sign_of(chain[2].signs, chain[3].signs));
+    return std::copysign(best, Order::template of_lanes<T>(hn::CopySign(splat<T>(1), signs)));
+  } else {
+    return best;
+  }
 }
 
 /// Finds the best block first, so that only that block is read twice.
@@ -118,7 +139,7 @@ std::int64_t locate_extreme(const T* x, std::int64_t n) {
   T best = x[0];
   std::int64_t best_block = 0;
   for (std::int64_t begin = 0; begin < n && !std::isnan(best); begin += block) {
-    const T candidate = extreme<Order>(x + begin, std::min(block, n - begin));
+    const T candidate = extreme<Order, false>(x + begin, std::min(block, n - begin));
     if (std::isnan(candidate) || Order::beats(candidate, best)) {
       best = candidate;
       best_block = begin;
@@ -127,14 +148,24 @@ std::int64_t locate_extreme(const T* x, std::int64_t n) {
   return best_block + find_first(x + best_block, n - best_block, best);
 }
 
+/// Following the signs is free beyond the first-level cache. Within it, only a zero is worth it.
+template <class Order, class T>
+T extreme_value(const T* x, std::int64_t n) {
+  if (!is_real<T> || n * sizeof(T) <= 48 << 10) {
+    const T best = extreme<Order, false>(x, n);
+    if (!is_real<T> || best != 0) return best;
+  }
+  return extreme<Order, is_real<T>>(x, n);
+}
+
 template <class T>
 T minimum(const T* x, std::int64_t n) {
-  return extreme<Least>(x, n);
+  return extreme_value<Least>(x, n);
 }
 
 template <class T>
 T maximum(const T* x, std::int64_t n) {
-  return extreme<Greatest>(x, n);
+  return extreme_value<Greatest>(x, n);
 }
 
 template <class T>

@@ -27,11 +27,14 @@ using Total = Wrapping<Wide<T>>;
 // `parts` its inputs are read.
 
 template <class T>
+using SumLane = std::conditional_t<is_real<T>, T,
+                                   std::conditional_t<sizeof(T) < 4, std::int32_t, std::uint64_t>>;
+
+template <class T, class L = SumLane<T>>
 struct Sum {
   using Op = Plus;
   using Result = Total<T>;
-  using Lane = std::conditional_t<is_real<T>, T,
-                                  std::conditional_t<sizeof(T) < 4, std::int32_t, std::uint64_t>>;
+  using Lane = L;
   static constexpr std::int64_t steps = is_real<T> ? 32 : sizeof(T) < 4 ? 1 << 12 : 1 << 30;
   static constexpr int parts = read_streams;
   const T* x;
@@ -42,11 +45,11 @@ struct Sum {
   Result term(std::int64_t i) const { return static_cast<Result>(x[i]); }
 };
 
-template <class T>
+template <class T, class L = SumLane<T>>
 struct Dot {
   using Op = Plus;
   using Result = Total<T>;
-  using Lane = typename Sum<T>::Lane;
+  using Lane = L;
   static constexpr std::int64_t steps = Sum<T>::steps;
   static constexpr int parts = read_streams / 2;
   const T* x;
@@ -103,7 +106,7 @@ HWY_INLINE Result fold_lanes(Vector<Lane> vector) {
   if constexpr (std::is_same_v<Lane, float>) {
     return hn::GetLane(hn::SumOfLanes(Tag<Lane>(), vector));
   } else {
-    Result result = op.identity;
+    Result result = Fold::Op::template identity<Result>;
     for (const Lane lane : to_array<Lane>(vector)) result = op(result, static_cast<Result>(lane));
     return result;
   }
@@ -115,7 +118,7 @@ HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, std
   constexpr typename Fold::Op op;
   constexpr int per_part = accumulators / Fold::parts;
   Vector<Lane> partial[accumulators];
-  for (auto& vector : partial) vector = splat<Lane>(op.identity);
+  for (auto& vector : partial) vector = splat(Fold::Op::template identity<Lane>);
   for (; i < end; i += stride<Fold>) {
     for (int k = 0; k < accumulators; ++k) {
       partial[k] = fold.step(partial[k], i + k / per_part * part + k % per_part * lanes<Lane>);
@@ -137,7 +140,7 @@ HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t e
     const Result left = add_runs(fold, begin, middle, part);
     return left + add_runs(fold, middle, end, part);
   }
-  Result result = 0;
+  Result result = Plus::identity<Result>;
   for (; begin < end; begin += run) {
     result += fold_run(fold, begin, std::min(begin + run, end), part);
   }
@@ -148,20 +151,30 @@ template <class Fold, class Lane = typename Fold::Lane>
 HWY_INLINE auto add_all(const Fold& fold, std::int64_t n) {
   const std::int64_t part = n / (stride<Fold> * Fold::parts) * stride<Fold>;
   std::int64_t i = part * Fold::parts;
-  Vector<Lane> rest = splat<Lane>(0);
+  Vector<Lane> rest = splat(Plus::identity<Lane>);
   for (; i + lanes<Lane> <= n; i += lanes<Lane>) rest = fold.step(rest, i);
   const auto tail = fold_in_order(fold, fold_lanes<Fold>(rest), i, n);
   return part == 0 ? tail : tail + add_runs(fold, 0, part, part);
 }
 
+/// Lanes of floats can overflow where a total in `double` does not, and are then replaced.
+template <template <class, class> class Fold, class T, class... Pointers>
+HWY_INLINE Wide<T> add_in_range(std::int64_t n, Pointers... inputs) {
+  const auto total = add_all(Fold<T, SumLane<T>>{inputs...}, n);
+  if constexpr (std::is_same_v<T, float>) {
+    if (HWY_UNLIKELY(!std::isfinite(total))) return add_all(Fold<T, double>{inputs...}, n);
+  }
+  return static_cast<Wide<T>>(total);
+}
+
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n) {
-  return static_cast<Wide<T>>(add_all(Sum<T>{x}, n));
+  return add_in_range<Sum, T>(n, x);
 }
 
 template <class T>
 Wide<T> dot(const T* x, const T* y, std::int64_t n) {
-  return static_cast<Wide<T>>(add_all(Dot<T>{x, y}, n));
+  return add_in_range<Dot, T>(n, x, y);
 }
 
 template <class T>
@@ -174,7 +187,9 @@ Wide<T> prod(const T* x, std::int64_t n) {
     const std::int64_t end = std::min(begin + run_length<Fold>, body);
     const Total<T> run = fold_run(fold, begin, end, 0);
     // One lane can overflow where the product in order does not, as in 1e9, 1e-9, 1e9, ...
-    const bool trusted = !is_real<T> || std::isnormal(run);
+    const bool settled =
+        result == 0 ? std::isfinite(run) : std::isinf(result) && std::fabs(run) > 0;
+    const bool trusted = !is_real<T> || std::isnormal(run) || settled;
     result = trusted ? result * run : fold_in_order(fold, result, begin, end);
   }
   return static_cast<Wide<T>>(fold_in_order(fold, result, body, n));

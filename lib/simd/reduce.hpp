@@ -6,7 +6,7 @@
 namespace gpukit::simd {
 
 /// For the `is_summable` types. Floats are summed in short runs that are then added in `double`, so
-/// the error does not grow with `n`. Integers widen to 64 bits.
+/// the error does not grow with `n`. Integers widen to 64 bits. No reals, like -0s alone, give -0.
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n);
 
@@ -18,15 +18,14 @@ Wide<T> dot(const T* x, const T* y, std::int64_t n);
 template <class T>
 Wide<T> prod(const T* x, std::int64_t n);
 
-/// For the `is_arithmetic` types, and `n >= 1`. Any NaN makes the result NaN. Zeros of either sign
-/// count as equal.
+/// For the `is_arithmetic` types, and `n >= 1`. Any NaN makes the result NaN. -0 is below +0.
 template <class T>
 T minimum(const T* x, std::int64_t n);
 template <class T>
 T maximum(const T* x, std::int64_t n);
 
 /// For the `is_arithmetic` types, and `n >= 1`. The first NaN if there is one, else the first
-/// extreme element.
+/// extreme element. The two zeros tie.
 template <class T>
 std::int64_t argmin(const T* x, std::int64_t n);
 template <class T>

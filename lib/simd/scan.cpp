@@ -1,6 +1,10 @@
 // Prefix sums and products, scanned inside each register.
 #include "gpukit/simd/scan.hpp"
 
+#include <cmath>
+#include <limits>
+#include <utility>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpukit/simd/scan.cpp"
 #include "gpukit/simd/detail/dispatch.hpp"
@@ -65,21 +69,20 @@ HWY_INLINE ScannedVector<T> scan_lanes(Vector<T> v) {
 #else
   constexpr Op op;
   const Tag<T> tag;
-  const Vector<T> identity = splat<T>(Op::identity);
+  const Vector<T> identity = splat(Op::template identity<T>);
   v = op(v, hn::CombineShiftRightBytes<16 - sizeof(T)>(tag, v, identity));
   if constexpr (sizeof(T) == 4) v = op(v, hn::CombineShiftRightBytes<8>(tag, v, identity));
   constexpr int blocks = lanes<T> / block_lanes<T>;
   if constexpr (blocks <= 2) {
     const Vector<T> own = hn::Broadcast<block_lanes<T> - 1>(v);
     if constexpr (blocks == 1) return {v, own};
-    const Vector<T> other = hn::SwapAdjacentBlocks(own);
-    return {op(v, hn::OddEvenBlocks(other, identity)), op(own, other)};
+    v = op(v, hn::ConcatLowerLower(tag, own, identity));
   } else {
     static_assert(blocks == 4);
     v = Move<T, end_of_earlier_block<T, 1>>::template combine<Op>(v, v);
     v = Move<T, end_of_earlier_block<T, 2>>::template combine<Op>(v, v);
-    return {v, Move<T, last_lane<T>>::of(v)};
   }
+  return {v, Move<T, last_lane<T>>::of(v)};
 #endif
 }
 
@@ -93,7 +96,11 @@ struct Scanner {
   /// A sum of reals restarts from zero in each run, and only the run's total goes into the carry.
   /// Small terms are thus not rounded against a large carry one at a time.
   static constexpr bool restarts = is_real<T> && std::is_same_v<Op, Plus>;
-  static constexpr std::int64_t run = restarts ? 64 * width : std::int64_t{1} << 40;
+
+  /// Neighbours can overflow or underflow together where no prefix does. Such a run is scanned
+  /// again in order. A vector of floats that are multiplied as doubles has room.
+  static constexpr bool watches_range = is_real<T> && std::is_same_v<T, Lane>;
+  static constexpr std::int64_t run = watches_range ? 64 * width : std::int64_t{1} << 40;
 
   Out* out;
   const T* x;
@@ -126,22 +133,69 @@ struct Scanner {
     hn::StoreU(narrow, tag, to);
   }
 
+  /// Whether a run's results can stand, given the vector into which `scan_run` has folded them.
+  HWY_INLINE bool stayed_in_range(Vector<Lane> seen) const {
+    using Limits = std::numeric_limits<Lane>;
+    auto spoilt = hn::IsNaN(seen * splat<Lane>(0));
+    if constexpr (restarts) {
+      if (sizeof(Lane) < sizeof(Carry) && std::abs(carry) > Limits::max() && std::isfinite(carry))
+        return false;
+    } else if (carry != 0) {
+      spoilt = hn::Or(spoilt, hn::Abs(seen) < splat(Limits::min()));
+    }
+    return HWY_LIKELY(hn::AllFalse(Tag<Lane>(), spoilt)) || std::isnan(carry);
+  }
+
+  /// Scans one run of whole vectors. Returns false, with the carry unchanged, if it left the range.
+  /// The input is copied to `saved`, unless that is null.
+  HWY_INLINE bool scan_run(std::int64_t i, std::int64_t end, Store store, Lane* saved) {
+    const Vector<Lane> identity = splat(Op::template identity<Lane>);
+    const Vector<Lane> start = splat(static_cast<Lane>(carry));
+    Vector<Lane> so_far = restarts ? identity : start;
+    // Two take turns, so that neither waits for itself. A sum's go through the idle multipliers.
+    Vector<Lane> seen = identity;
+    Vector<Lane> seen_before = identity;
+    for (; i < end; i += width) {
+      if (store == Store::streaming) read_ahead(x + i, lookahead);
+      const Vector<Lane> input = load_as<Lane>(x + i);
+      if (saved != nullptr) hn::Store(input, Tag<Lane>(), std::exchange(saved, saved + width));
+      const auto [own, total] = scan_lanes<Op, Lane>(input);
+      const Vector<Lane> prefixes =
+          prefix == Prefix::inclusive
+              ? op(so_far, own)
+              : Move<Lane, previous_lane>::template combine<Op>(so_far, own);
+      put(restarts ? op(start, prefixes) : prefixes, out + i, store);
+      so_far = op(so_far, total);
+      if constexpr (watches_range) {
+        const Vector<Lane> next =
+            restarts ? hn::MulAdd(prefixes, identity, seen_before) : own * seen_before;
+        seen_before = seen;
+        seen = next;
+      }
+    }
+    if constexpr (watches_range) {
+      seen = op(seen, seen_before);
+      if (!stayed_in_range(restarts ? seen + so_far : seen)) return false;
+    }
+    carry = restarts ? carry + hn::GetLane(so_far) : hn::GetLane(so_far);
+    return true;
+  }
+
   /// The range is a whole number of vectors.
   void vectors(std::int64_t i, std::int64_t end, Store store) {
     Scanner self = *this;  // A copy that the stores cannot alias stays in registers.
-    while (i < end) {
-      const Vector<Lane> start = splat(static_cast<Lane>(self.carry));
-      Vector<Lane> so_far = restarts ? splat<Lane>(0) : start;
-      for (const std::int64_t run_end = std::min(i + run, end); i < run_end; i += width) {
-        if (store == Store::streaming) read_ahead(self.x + i, self.lookahead);
-        auto [prefixes, total] = scan_lanes<Op, Lane>(load_as<Lane>(self.x + i));
-        prefixes = self.prefix == Prefix::inclusive
-                       ? op(so_far, prefixes)
-                       : Move<Lane, previous_lane>::template combine<Op>(so_far, prefixes);
-        put(restarts ? op(start, prefixes) : prefixes, self.out + i, store);
-        so_far = op(so_far, total);
+    for (; i < end; i += run) {
+      const std::int64_t length = std::min(run, end - i);
+      if constexpr (watches_range) {
+        alignas(line_bytes) T saved[run];
+        const bool in_place = self.out == self.x;
+        if (self.scan_run(i, i + length, store, in_place ? saved : nullptr)) continue;
+        Scanner again{out + i, in_place ? saved : x + i, self.carry, prefix, lookahead};
+        again.elements(0, length);
+        self.carry = again.carry;
+      } else {
+        self.scan_run(i, i + length, store, nullptr);
       }
-      self.carry = (restarts ? self.carry : 0) + hn::GetLane(so_far);
     }
     carry = self.carry;
   }

@@ -120,6 +120,50 @@ TEST_CASE("a product does not overflow where the product in order does not") {
   });
 }
 
+TEST_CASE("float lanes that overflow do not spoil a sum or a dot") {
+  on_every_placement([](const Placement& at) {
+    const Buffer<float> x(at);
+    std::fill_n(x.data(), at.n, 0x1p127F);
+    CHECK(sum(x.data(), at.n) == 0x1p127 * at.n);
+    CHECK(dot(x.data(), x.data(), at.n) == 0x1p254 * at.n);
+  });
+}
+
+TEST_CASE_TEMPLATE("neighbours that overflow together do not spoil a scan", T, REAL_TYPES) {
+  const T big = std::ldexp(T{1}, std::numeric_limits<T>::max_exponent - 1);
+  const auto check = [](const Placement& at, auto kernel, double start,
+                        const std::vector<T>& period, const std::vector<T>& prefixes) {
+    const Buffer<T> x(at);
+    for (int64_t i = 0; i < at.n; ++i) x[i] = period[i % 4];
+    kernel(x.data(), x.data(), at.n, start, Prefix::inclusive, at.store);
+    CHECK(x.first_mismatch([&](int64_t i) { return prefixes[i % 4]; }) == -1);
+  };
+  on_every_placement([&](const Placement& at) {
+    check(at, cumsum<T>, 0, {-big, big, big, -big}, {-big, 0, big, 0});
+    check(at, cumprod<T>, 1, {big, 1 / big, 1 / big, big}, {big, 1, 1 / big, 1});
+  });
+}
+
+TEST_CASE_TEMPLATE("zeros keep their sign in scans, and -0 is the lesser", T, REAL_TYPES) {
+  on_every_placement([](const Placement& at) {
+    if (at.n < 2) return;
+    const Buffer<T> x(at);
+    std::fill_n(x.data(), at.n, -0.0);
+    CHECK(std::signbit(cumsum(x.data(), x.data(), at.n, -0.0, Prefix::inclusive, at.store)));
+    CHECK(std::all_of(x.data(), x.data() + at.n, [](T zero) { return std::signbit(zero); }));
+    for (const T zero : {T{0}, T{-0.0}}) {
+      for (const int64_t place : {int64_t{0}, at.n / 2, at.n - 1}) {
+        std::fill_n(x.data(), at.n, zero);
+        CHECK(std::signbit(minimum(x.data(), at.n)) == std::signbit(zero));
+        CHECK(std::signbit(maximum(x.data(), at.n)) == std::signbit(zero));
+        x[place] = -zero;
+        CHECK(std::signbit(minimum(x.data(), at.n)));
+        CHECK_FALSE(std::signbit(maximum(x.data(), at.n)));
+      }
+    }
+  });
+}
+
 TEST_CASE_TEMPLATE("an infinity affects only the prefixes that hold it", T, REAL_TYPES) {
   on_every_placement([](const Placement& at) {
     const Buffer<T> x(at, 1);

@@ -28,9 +28,7 @@ template <class Enqueue>
 void launch(const Kokkos::Cuda& exec, const char* label, const Enqueue& enqueue) {
   const bool profiled = Kokkos::Tools::profileLibraryLoaded();
   std::uint64_t id = 0;
-  if (profiled) {
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
-  }
+  if (profiled) Kokkos::Tools::beginParallelFor(label, detail::profiling_id(exec), &id);
   check(cudaSetDevice(exec.cuda_device()), label);
   enqueue(exec.cuda_stream());
   check(cudaGetLastError(), label);

@@ -2,6 +2,7 @@
 //
 // cub::DeviceScan holds every element in the running value's type, which for `float` is `double`
 // here. This kernel widens only one total a thread, so a tile holds twice the elements.
+// Only this file uses CUB's agent layer, and compat.hpp bounds the versions for which it is used.
 #pragma once
 
 #include <algorithm>

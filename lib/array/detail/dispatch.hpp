@@ -3,6 +3,7 @@
 
 #include "gpukit/array/detail/move_bytes.hpp"
 #include "gpukit/array/detail/native.hpp"
+#include "gpukit/array/detail/unbounded.hpp"
 #include "gpukit/array/host/at_once.hpp"
 #include "gpukit/array/host/find.hpp"
 #include "gpukit/array/host/reduce.hpp"
@@ -125,7 +126,9 @@ void run_reduction(const Exec& exec, const char* label, std::span<Operand> opera
   }
   with_reduction_plan(exec, label, operands, dim, needs_elements, [&](const LinePlan& plan) {
     if (shortcuts_allowed() && reduce_by_shortcut(exec, plan, fold, slots)) return;
-    if constexpr (portable::serves<Exec>) portable::reduce(exec, plan, fold, slots);
+    if constexpr (portable::serves<Exec>) {
+      portable::reduce(exec, plan, unbounded<typename In::Element...>(fold), slots);
+    }
   });
 }
 
@@ -137,7 +140,9 @@ void run_scan(const Exec& exec, const char* label, std::span<Operand> operands, 
   }
   with_scan_plan(exec, label, operands, dim, [&](const LinePlan& plan) {
     if (shortcuts_allowed() && scan_by_shortcut(exec, plan, fold, exclusive, slots)) return;
-    if constexpr (portable::serves<Exec>) portable::scan(exec, plan, fold, exclusive, slots);
+    if constexpr (portable::serves<Exec>) {
+      portable::scan(exec, plan, unbounded<typename In::Element>(fold), exclusive, slots);
+    }
   });
 }
 

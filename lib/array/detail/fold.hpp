@@ -66,7 +66,11 @@ struct Fold {
   template <class Out, class X>
   GPUKIT_FUNCTION void advance(State& carry, Out& out, const X& x, bool exclusive) const {
     const State next = combine(carry, lift(0, x));
-    out = static_cast<Out>(exclusive ? carry : next);
+    if constexpr (std::is_same_v<Out, State>) {
+      out = exclusive ? carry : next;
+    } else {
+      out = static_cast<Out>(finish(exclusive ? carry : next, 0));
+    }
     carry = next;
   }
 };

@@ -1,7 +1,6 @@
 // Allocates bytes of each memory kind, and keeps the workspace that kernels reuse.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -84,7 +83,7 @@ class Workspace {
     static Workspace all;
     const std::lock_guard lock(all.mutex_);
     if (all.buffers_.empty()) Kokkos::push_finalize_hook([] { all.buffers_.clear(); });
-    Buffer& buffer = all.buffers_[{std::this_thread::get_id(), exec.impl_instance_id(), kind}];
+    Buffer& buffer = all.buffers_[{std::this_thread::get_id(), instance_key(exec), kind}];
     if (buffer.bytes < bytes) {
       exec.fence();
       buffer = {};
@@ -101,7 +100,7 @@ class Workspace {
   };
 
   std::mutex mutex_;
-  std::map<std::tuple<std::thread::id, std::uint32_t, MemoryKind>, Buffer> buffers_;
+  std::map<std::tuple<std::thread::id, InstanceKey, MemoryKind>, Buffer> buffers_;
 };
 
 template <class T, class Exec>

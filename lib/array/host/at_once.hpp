@@ -86,6 +86,9 @@ bool reduce_at_once(const Operand* operands, int dim, const Fold& fold, detail::
   }
   const auto p = first_elements<1 + inputs>(operands);
   const auto state = fold.combine(fold.start, fold_row(fold, in.size, 0, In::in(p)...));
+  if constexpr (detail::can_leave_range<Fold, typename In::Element...>) {
+    if (!detail::is_in_range<decltype(Fold::operation)>(state)) return false;
+  }
   *Out::in(p) = static_cast<typename Out::Element>(fold.finish(state, in.size));
   note_flat_path(is_simd);
   return true;

@@ -101,7 +101,8 @@ class LineRunner {
       const bool agreed = in_blocks_    ? scan_in_blocks(pool_, chunks_, plan_, kernel_)
                           : one_launch_ ? scan_in_one_launch()
                                         : scan_in_two_passes();
-      // If the parts' totals misled, each line is scanned again in order. That needs the input.
+      // If the parts' totals misled, each line is scanned again in order. That needs the input, so
+      // a scan in place has looked at the totals beforehand.
       if (agreed || plan_.in_place) return;
     }
     by_lanes([&](const LaneTile& tile, void* states) { write_scan(tile, states); });
@@ -128,9 +129,28 @@ class LineRunner {
         });
         finish_chunk();
       });
-      if (pass == 0) chain(starts);
+      if (pass == 1) break;
+      const bool totals_in_range = !plan_.in_place || in_range(starts);
+      chain(starts);
+      if (plan_.in_place && !(totals_in_range && in_range(starts))) {
+        scan_in_order({scan_part(1).begin, plan_.line.size}, starts);
+        return true;
+      }
     }
     return parts_meet(starts, ends);
+  }
+
+  bool in_range(PartStates& states) const {
+    for (int part = 1; part < chunks_; ++part) {
+      if (!kernel_.in_range(states.at(part), plan_.lanes.size)) return false;
+    }
+    return true;
+  }
+
+  /// On the calling thread, from the states of the first part.
+  void scan_in_order(Range along, PartStates& states) const {
+    for_each_tile(all_lanes(), along,
+                  [&](const LaneTile& tile, Index lane) { write_scan(tile, states.at(0, lane)); });
   }
 
   /// Each thread totals all that comes before its part, and so waits for no other. The parts shrink

@@ -39,6 +39,9 @@ class LineKernel {
   virtual bool agree(const void* /*scanned*/, const void* /*totalled*/, Index /*count*/) const {
     return true;
   }
+  /// For a scan in place, which cannot be run again: false if any of these totals may have left
+  /// the range.
+  virtual bool in_range(const void* /*totals*/, Index /*count*/) const { return true; }
 
   int state_bytes = 0;
   bool is_simd = false;

@@ -1,6 +1,9 @@
 // The host loops of one reduction.
 #pragma once
 
+#include <atomic>
+
+#include "gpukit/array/detail/unbounded.hpp"
 #include "gpukit/array/host/lines.hpp"
 #include "gpukit/array/host/transform.hpp"
 #include "gpukit/array/host/vector_kernels.hpp"
@@ -134,6 +137,9 @@ class FoldKernel : public LineKernel {
         return fold_row(fold_, n, first, In::in(p)...);
       }
     }
+    if constexpr (has_simd && is_comparison<decltype(Fold::operation)>) {
+      if (n >= 4 * shortest_vector_row) return fold_gathered<In...>(p, strides, n, first, step);
+    }
     const auto lifted = [&](Index i) -> State {
       return fold_.lift(first + i * step, *In::in(p.moved(strides, i))...);
     };
@@ -148,11 +154,29 @@ class FoldKernel : public LineKernel {
     for (; i < n; ++i) state = fold_.combine(state, lifted(i));
     return state;
   }
+
+  template <class Only>
+  State fold_gathered(const Pointers& p, const Index* strides, Index n, Index first,
+                      Index step) const {
+    constexpr Index piece = 512;
+    alignas(64) std::remove_const_t<typename Only::Element> gathered[piece];
+    State state = fold_.lift(first, *Only::in(p));
+    for (Index i = 0; i < n; i += piece) {
+      const Index count = std::min(piece, n - i);
+      for (Index j = 0; j < count; ++j) gathered[j] = *Only::in(p.moved(strides, i + j));
+      State next = vector_fold(fold_, {count, i}, gathered);
+      if constexpr (!std::is_arithmetic_v<State>) next.position = first + next.position * step;
+      state = fold_.combine(state, next);
+    }
+    return state;
+  }
 };
 
 template <class Fold, class Out, class... In>
 class ReductionKernel final : public FoldKernel<Fold, true, In...> {
  public:
+  static constexpr bool can_leave_range = detail::can_leave_range<Fold, typename In::Element...>;
+
   ReductionKernel(const LinePlan& plan, const Fold& fold)
       : FoldKernel<Fold, true, In...>(plan, fold) {}
 
@@ -164,12 +188,33 @@ class ReductionKernel final : public FoldKernel<Fold, true, In...> {
       *reinterpret_cast<Result*>(tile.start[0] + lane * plan.lanes.strides[0][0]) =
           static_cast<Result>(this->fold_.finish(state, plan.line.size));
     }
+    if constexpr (can_leave_range) {
+      Index in_range = 0;
+      for (Index lane = 0; lane < tile.lanes; ++lane) {
+        const auto& state = static_cast<const typename Fold::State*>(states)[lane];
+        in_range += detail::is_in_range<decltype(Fold::operation)>(state) ? 1 : 0;
+      }
+      if (in_range != tile.lanes) left_range_.store(true, std::memory_order_relaxed);
+    }
   }
+
+  /// Whether any result that was written may be spoilt by a part that overflowed or underflowed.
+  bool left_range() const { return left_range_; }
+
+ private:
+  mutable std::atomic<bool> left_range_ = false;
 };
 
 template <class Fold, class Out, class... In>
-void reduce(const Pool& pool, const LinePlan& plan, const Fold& fold, detail::Slots<Out, In...>) {
-  run_reduction(pool, plan, ReductionKernel<Fold, Out, In...>(plan, fold));
+void reduce(const Pool& pool, const LinePlan& plan, const Fold& fold,
+            [[maybe_unused]] detail::Slots<Out, In...> slots) {
+  using Kernel = ReductionKernel<Fold, Out, In...>;
+  const Kernel kernel(plan, fold);
+  run_reduction(pool, plan, kernel);
+  if constexpr (Kernel::can_leave_range) {
+    if (!kernel.left_range()) return;
+    host::reduce(pool, plan, detail::unbounded<typename In::Element...>(fold), slots);
+  }
 }
 
 }  // namespace gpukit::host

@@ -37,7 +37,7 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
 
   bool agree([[maybe_unused]] const void* scanned, [[maybe_unused]] const void* totalled,
              [[maybe_unused]] Index count) const override {
-    if constexpr (std::is_floating_point_v<State> && Fold::known_to_commute) {
+    if constexpr (has_range) {
       const auto* first = static_cast<const State*>(scanned);
       return std::equal(first, first + count, static_cast<const State*>(totalled), in_same_range);
     } else {
@@ -45,12 +45,30 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
     }
   }
 
+  bool in_range([[maybe_unused]] const void* totals, [[maybe_unused]] Index count) const override {
+    if constexpr (has_range) {
+      const auto* first = static_cast<const State*>(totals);
+      return std::all_of(first, first + count, detail::is_in_range<Op, State>);
+    } else {
+      return true;
+    }
+  }
+
  private:
+  using Op = decltype(Fold::operation);
+  static constexpr bool has_range = Fold::known_to_commute && !std::is_integral_v<State>;
+
   /// Rounding may move a value within its range. Only for a product is zero a range of its own.
-  static bool in_same_range(State a, State b) {
-    if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
-    return std::is_same_v<decltype(Fold::operation), op::Add> ||
-           std::isnormal(a) == std::isnormal(b);
+  static bool in_same_range(const State& a, const State& b) {
+    const auto alike = [](auto x, auto y) {
+      return (std::isfinite(x) && std::isfinite(y)) || x == y || (std::isnan(x) && std::isnan(y));
+    };
+    if (detail::is_in_range<Op>(a) != detail::is_in_range<Op>(b)) return false;
+    if constexpr (detail::is_complex<State>) {
+      return alike(a.real(), b.real()) && alike(a.imag(), b.imag());
+    } else {
+      return alike(a, b);
+    }
   }
 
   void scan_across(const LaneTile& tile, State* carries) const {

@@ -4,6 +4,7 @@
 #include "gpukit/array/detail/fold.hpp"
 #include "gpukit/array/detail/philox.hpp"
 #include "gpukit/array/detail/positioned.hpp"
+#include "gpukit/array/detail/unbounded.hpp"
 #include "gpukit/array/functors.hpp"
 #include "gpukit/array/host/pool.hpp"
 #include "gpukit/simd/simd.hpp"
@@ -122,6 +123,26 @@ auto vector_fold(const detail::Fold<simd::Wide<T>, op::Multiply>&, Row row, cons
   return simd::prod(x, row.n);
 }
 
+/// Most short pieces stay in range, and only the others are multiplied one factor at a time.
+template <Real T, class Lift, class Finish>
+auto vector_fold(
+    const detail::Fold<detail::UnboundedProduct<double>, detail::JoinUnbounded, Lift, Finish>&,
+    Row row, const T* x) {
+  using State = detail::UnboundedProduct<double>;
+  constexpr Index piece = 256;
+  State state = State::of(1);
+  for (Index i = 0; i < row.n; i += piece) {
+    const Index end = std::min(i + piece, row.n);
+    const double product = simd::prod(x + i, end - i);
+    if (detail::is_in_range<op::Multiply>(product)) {
+      state = state.then(State::of(product));
+    } else {
+      for (Index j = i; j < end; ++j) state = state.then(State::of(x[j]));
+    }
+  }
+  return state;
+}
+
 template <Arithmetic T>
 auto vector_fold(const detail::Fold<simd::Wide<T>, op::Add, detail::WideProduct<simd::Wide<T>>>&,
                  Row row, const T* x, const T* y) {
@@ -149,6 +170,11 @@ Index vector_fold(const detail::Fold<Index, op::Add, detail::OneIf<op::Greater<T
                   const T* x) {
   return simd::count_greater(x, row.n, fold.lift.predicate.threshold);
 }
+
+/// Whether a loop's comparisons cost more than gathering strided elements for the vector kernel.
+template <class Op>
+inline constexpr bool is_comparison =
+    simd::is_one_of<Op, op::Min, op::Max, detail::FirstExtreme<false>, detail::FirstExtreme<true>>;
 
 // Scans. Each gives the carry after the row.
 

@@ -191,7 +191,9 @@ struct Plus {
   HWY_INLINE V operator()(V a, V b) const {
     return a + b;
   }
-  static constexpr int identity = 0;
+  /// +0 would turn a sum of -0 into +0.
+  template <class T>
+  static constexpr T identity = static_cast<T>(-0.0);
 };
 
 struct Times {
@@ -199,7 +201,8 @@ struct Times {
   HWY_INLINE V operator()(V a, V b) const {
     return a * b;
   }
-  static constexpr int identity = 1;
+  template <class T>
+  static constexpr T identity = 1;
 };
 
 /// a b + c. Highway 1.0 has `MulAdd` for reals alone.
