@@ -111,16 +111,19 @@ struct FinishUnbounded {
   }
 };
 
+template <class S, class... X>
+inline constexpr bool adds_doubles =
+    is_double<S> && (0 + ... + int{is_double<std::remove_const_t<X>>}) > 0;
+
 /// Whether a part of this fold over elements `X` can leave the range. No sum of narrower elements
 /// can, and a fold through a user's functor is left as it was written.
 template <class Fold, class... X>
 inline constexpr bool can_leave_range = false;
 template <class S, class Finish, class X>
-inline constexpr bool can_leave_range<Fold<S, op::Add, Convert<S>, Finish>, X> =
-    is_double<S> && is_double<std::remove_const_t<X>>;
+inline constexpr bool can_leave_range<Fold<S, op::Add, Convert<S>, Finish>, X> = adds_doubles<S, X>;
 template <class S, class... X>
 inline constexpr bool can_leave_range<Fold<S, op::Add, WideProduct<S>>, X...> =
-    is_double<S> && (is_double<std::remove_const_t<X>> || ...);
+    adds_doubles<S, X...>;
 template <class S, class X>
 inline constexpr bool can_leave_range<Fold<S, op::Multiply>, X> = is_double<S>;
 

@@ -33,7 +33,7 @@
 namespace gpukit::simd::detail {
 
 /// Highway's bits for the targets that are compiled in and that this CPU supports.
-inline std::int64_t usable_targets() { return HWY_SUPPORTED_TARGETS & HWY_TARGETS; }
+inline std::int64_t usable_targets() { return hwy::SupportedTargets() & HWY_TARGETS; }
 
 /// A lower bit stands for a better target.
 constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets; }
