@@ -1,4 +1,4 @@
-"""Compiles every Kokkos source with nvcc, on a machine that has no GPU and no CUDA Kokkos.
+"""Compiles every Kokkos source and CUDA header with nvcc, without a GPU or a CUDA Kokkos.
 
 Debian's OpenMP Kokkos ships the CUDA headers too, so an overlay of its five generated headers turns
 CUDA on. That compiles the device code; it cannot link it.
@@ -13,9 +13,11 @@ from pathlib import Path
 
 from compile_commands import preprocessor_flags
 
+CUDA_HEADERS = Path(__file__).resolve().parents[2] / "lib/array/cuda"
+
 NVCC = ["nvcc", "-std=c++20", "-x", "cu", "-arch=sm_90", "--extended-lambda",
         "--expt-relaxed-constexpr", "-Xcompiler", "-fopenmp", "--Ofast-compile=max",
-        "--Werror", "cross-execution-space-call", "-c", "-o", "/dev/null"]
+        "--Werror", "cross-execution-space-call", "-o", "/dev/null"]
 
 OVERLAY = {
     "KokkosCore_config.h": ["#define KOKKOS_ENABLE_CUDA", "#define KOKKOS_ENABLE_CUDA_LAMBDA",
@@ -39,7 +41,9 @@ def kokkos_headers(flags: list[str]) -> Path | None:
 
 
 def compiles(source: Path, flags: list[str]) -> bool:
-    done = subprocess.run([*NVCC, *flags, str(source)], stdout=subprocess.PIPE,
+    # One of nvcc's two passes shows that a header compiles alone.
+    what = ["-ptx", "-include", source, "/dev/null"] if source.suffix == ".hpp" else ["-c", source]
+    done = subprocess.run([*NVCC, *flags, *map(str, what)], stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True)
     # A host function called from device code is only a warning, and then a crash on the card.
     passed = done.returncode == 0 and not re.search(r"calling a .*__host__ function", done.stdout)
@@ -60,11 +64,15 @@ def main() -> int:
     sources = {}
     for source, flags in preprocessor_flags(args.build, "first-kokkos").items():
         headers = kokkos_headers(flags)
-        if headers and (source in wanted or not wanted):
+        if headers:
             write_overlay(headers, overlay)
             sources[source] = [f"-isystem={overlay}", *flags]
     if not sources:
         sys.exit(f"No source of {args.build} is compiled with the packaged OpenMP Kokkos.")
+    sources |= dict.fromkeys(sorted(CUDA_HEADERS.glob("*.hpp")), next(iter(sources.values())))
+    sources = {source: flags for source, flags in sources.items() if source in wanted or not wanted}
+    if wanted - sources.keys():
+        sys.exit(f"Not a Kokkos source of {args.build}: {min(wanted - sources.keys())}")
     with ThreadPoolExecutor(args.jobs) as pool:
         return 0 if all(list(pool.map(compiles, sources, sources.values()))) else 1
 

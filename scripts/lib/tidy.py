@@ -1,4 +1,7 @@
-"""Runs clang-tidy on each folder's sources as one file, which parses their headers only once."""
+"""Runs clang-tidy on each folder's sources as one file, which parses their headers only once.
+
+Names that clash between the sources are then errors, whichever batches the build joins them in.
+"""
 
 import argparse
 import subprocess
@@ -10,6 +13,8 @@ from pathlib import Path
 from compile_commands import preprocessor_flags
 
 ROOT = Path(__file__).resolve().parents[2]
+# The build joins these into one target.
+WORKER_FOLDERS = [ROOT / "app/worker", ROOT / "lib/backend", ROOT / "lib/workloads"]
 
 
 def tidy(source: Path, flags: list[str]) -> str:
@@ -22,16 +27,12 @@ def tidy(source: Path, flags: list[str]) -> str:
 
 def tidy_together(sources: list[Path], flags: list[str], build: Path) -> str:
     # Highway's sources include themselves once for each target, so they cannot be joined.
-    if not any("foreach_target" in source.read_text() for source in sources):
-        joined = build / "tidy" / sources[0].relative_to(ROOT)
-        joined.parent.mkdir(parents=True, exist_ok=True)
-        joined.write_text("".join(f'#include "{source}"\n' for source in sources))
-        findings = tidy(joined, flags)
-        if "clang-diagnostic-error" not in findings:
-            return findings
-        print(f"{sources[0].parent}: checking one by one, since together: ",
-              next(line for line in findings.splitlines() if "error:" in line), flush=True)
-    return "".join(tidy(source, flags) for source in sources)
+    if any("foreach_target" in source.read_text() for source in sources):
+        return "".join(tidy(source, flags) for source in sources)
+    joined = build / "tidy" / sources[0].relative_to(ROOT)
+    joined.parent.mkdir(parents=True, exist_ok=True)
+    joined.write_text("".join(f'#include "{source}"\n' for source in sources))
+    return tidy(joined, flags)
 
 
 def main() -> int:
@@ -48,6 +49,8 @@ def main() -> int:
     groups = defaultdict(list)
     for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
         place = source.parent if source in known else source
+        if place in WORKER_FOLDERS:
+            place = WORKER_FOLDERS[0]
         groups[place, tuple(known.get(source, anything))].append(source)
 
     with ThreadPoolExecutor(args.jobs) as pool:

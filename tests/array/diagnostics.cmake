@@ -12,15 +12,3 @@ set_tests_properties(array-diagnostics-${backend} PROPERTIES RESOURCE_LOCK build
 
 add_test(NAME array-big-${backend} COMMAND test-array-${backend} -ts=big)
 set_tests_properties(array-big-${backend} PROPERTIES LABELS big RUN_SERIAL ON)
-
-# Building this target shows that each header compiles alone.
-file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/lib/array/*.hpp)
-list(FILTER headers EXCLUDE REGEX "/cuda/")
-add_library(array-headers-${backend} OBJECT EXCLUDE_FROM_ALL)
-foreach(header IN LISTS headers)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
-  file(CONFIGURE OUTPUT ${source} CONTENT "#include \"gpukit/${header}\"\n")
-  target_sources(array-headers-${backend} PRIVATE ${source})
-endforeach()
-target_link_libraries(array-headers-${backend} PRIVATE gpukit::array Kokkos::kokkos)
-set_target_properties(array-headers-${backend} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
