@@ -1,6 +1,5 @@
 // The `ab` subcommand: measures two builds in alternation, and judges them.
 #include "gpukit/analysis/paired.hpp"
-#include "gpukit/io/numbers.hpp"
 #include "gpukit/launch/discovery.hpp"
 #include "gpukit/launch/interrupt.hpp"
 #include "gpukit/run/pairs.hpp"
@@ -19,24 +18,17 @@ Settings ab_defaults() {
   return settings;
 }
 
-Selection ab_selection(const Arguments& arguments) {
-  Selection selection = selection_from(arguments, "ci");
-  selection.default_settings = ab_defaults();
-  return selection;
-}
-
 Builds open_builds(const Arguments& arguments, const Settings& settings) {
-  const auto paths_of = [&](const std::string& name) {
-    return at_place(name, [&] { return find_workers(arguments.values(name).at(0)); });
-  };
-  const std::vector<std::string> old_paths = paths_of("OLD");
-  const std::vector<std::string> new_paths = paths_of("NEW");
+  const std::vector<std::string> old_paths = *arguments.parsed("OLD", find_workers);
+  const std::vector<std::string> new_paths = *arguments.parsed("NEW", find_workers);
   const WorkerOptions options = worker_options_from(arguments, settings);
   return {open_workers(old_paths, options), open_workers(new_paths, options)};
 }
 
 ExitCode judge_builds(const Arguments& arguments) {
-  const Config config = load_config(ab_selection(arguments));
+  Selection selection = selection_from(arguments, "ci");
+  selection.default_settings = ab_defaults();
+  const Config config = load_config(selection);
   require_gate_rounds(config.settings.rounds);
   const Destination destination(arguments.value("--output"));
   if (const auto file = arguments.value("--config")) destination.protect(*file);

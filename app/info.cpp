@@ -79,12 +79,11 @@ std::string fact_sheet(const std::string& title, const Facts& facts, int width) 
 
 ExitCode run_info(const Arguments& arguments) {
   const Destination destination(arguments.value("--output"));
-  JobPlacement placement = take_place();
   const WorkerSet workers =
-      open_placed_workers(worker_paths(arguments), worker_options_from(arguments, {}), placement);
-  Context context = describe_context(workers, placement);
+      open_workers(worker_paths(arguments), worker_options_from(arguments, {}), take_place());
+  Context context = describe_context(workers);
   context.command = "info";
-  context.warnings = timing_warnings(workers, placement);
+  context.warnings = timing_warnings(workers);
 
   if (arguments.has("--json") || destination.output()) {
     destination.write(to_json(context));

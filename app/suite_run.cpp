@@ -12,7 +12,6 @@
 #include "gpukit/analysis/run_verdict.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/partial_report.hpp"
-#include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/launch/interrupt.hpp"
 #include "gpukit/run/context.hpp"
@@ -29,7 +28,6 @@ constexpr int max_failures_announced = 10;
 /// All that is known before the first case runs.
 struct Setup {
   std::vector<Floor> floors;
-  JobPlacement placement;
   WorkerSet workers;
   Plan plan;
 };
@@ -41,8 +39,7 @@ Setup prepare(const Selection& selection, const Arguments& arguments) {
   const WorkerOptions options = worker_options_from(arguments, config.settings);
 
   catch_interrupts();
-  setup.placement = take_place();
-  setup.workers = open_placed_workers(worker_paths(arguments), options, setup.placement);
+  setup.workers = open_workers(worker_paths(arguments), options, take_place());
   if (options.device && setup.workers.device_count() == 0) {
     note("no worker offers a GPU, so --device is only a label");
   }
@@ -71,7 +68,7 @@ std::optional<std::string> own_path(const Arguments& arguments, const std::strin
       std::filesystem::is_other(*pattern, ignored)) {
     return pattern;
   }
-  const OwnPath own = at_place(flag, [&] { return parse_own_path(*pattern, placement); });
+  const OwnPath own = *arguments.parsed(flag, parse_own_path, placement);
   if (own.rank_added) {
     note(fmt::format("{}: other ranks would write {} too, so this one writes {}", flag,
                      in_quotes(*pattern), in_quotes(own.path)));
@@ -105,11 +102,11 @@ void note_missing_ceilings(const Setup& setup) {
 Report empty_report(const std::string& command, const Setup& setup) {
   Report report;
   report.config = resolved_config(setup.plan);
-  Context& context = report.context = describe_context(setup.workers, setup.placement);
+  Context& context = report.context = describe_context(setup.workers);
   context.command = command;
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
-  if (command == "run") context.warnings = timing_warnings(setup.workers, setup.placement);
+  if (command == "run") context.warnings = timing_warnings(setup.workers);
   for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});
   return report;
 }
@@ -163,13 +160,13 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   const Setup setup = prepare(selection, arguments);
   if (arguments.has("--dry-run")) return print_case_ids(setup);
 
-  const Destination destination(own_path(arguments, "--output", setup.placement));
+  const Destination destination(own_path(arguments, "--output", setup.workers.placement));
   for (const char* flag : {"--config", "--expect"}) {
     if (const auto input = arguments.value(flag)) destination.protect(*input);
   }
   RunOptions options;
   options.timed = command == "run";
-  options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.placement));
+  options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.workers.placement));
 
   if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);

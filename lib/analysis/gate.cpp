@@ -86,16 +86,14 @@ bool Gate::admit(const Result* old_result, const Result* new_result) {
     return true;
   }
   if (enter_failure(old_result, new_result)) return false;
-  if (has_run(old_result) && has_run(new_result)) {
-    enter(uncompared(new_result->spec.id, Verdict::added,
-                     fmt::format("revision {} became {}, so the times are not comparable",
-                                 old_result->revision, new_result->revision)),
-          ExitCode::ok);
+  if (has_run(new_result)) {
+    std::string reason = has_run(old_result)
+                             ? fmt::format("revision {} became {}, so the times are not comparable",
+                                           old_result->revision, new_result->revision)
+                             : absence_text("old", old_result);
+    enter(uncompared(new_result->spec.id, Verdict::added, std::move(reason)), ExitCode::ok);
   } else if (has_run(old_result)) {
     add_missing(old_result->spec.id, absence_text("new", new_result));
-  } else if (has_run(new_result)) {
-    enter(uncompared(new_result->spec.id, Verdict::added, absence_text("old", old_result)),
-          ExitCode::ok);
   }
   return false;
 }

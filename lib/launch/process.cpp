@@ -118,13 +118,11 @@ void Process::resume() {
 void Process::finish(double timeout_s) {
   resume();
   shutdown(child_.channel.descriptor(), SHUT_WR);
-  const double deadline_s = awake_seconds() + timeout_s;
-  while (child_.channel.is_open() && !has_ended() && awake_seconds() < deadline_s) {
-    collect(longest_wait_s);
-    received_.clear();
+  const auto has_exited = [this] {
     throw_if_interrupted();
-  }
-  if (!await_end(deadline_s - awake_seconds())) {
+    return has_ended();
+  };
+  if (!await(timeout_s, has_exited)) {
     throw NoAnswer(Status::timed_out, fmt::format("did not exit in {:g} s", timeout_s));
   }
   collect_output();

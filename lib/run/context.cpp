@@ -1,29 +1,17 @@
 // Describes the machine and the workers, for a report and for `info`.
 #include "gpukit/run/context.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
-#include <array>
 #include <ctime>
 
 #include "gpukit/launch/invocation.hpp"
 #include "gpukit/system/host.hpp"
 
 namespace gpukit {
-namespace {
 
-std::string date_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  gmtime_r(&now, &utc);
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &utc);
-  return text.data();
-}
-
-}  // namespace
-
-Context describe_context(const WorkerSet& workers, const JobPlacement& placement) {
+Context describe_context(const WorkerSet& workers) {
+  const JobPlacement& placement = workers.placement;
   Context context;
   context.gpukit_version = GPUKIT_VERSION;
   context.host = placement.host;
@@ -32,7 +20,7 @@ Context describe_context(const WorkerSet& workers, const JobPlacement& placement
   context.caches = host_caches(context.cores);
   context.memory_bytes = total_memory_bytes();
   context.os = os_name();
-  context.date = date_now();
+  context.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   if (placement.rank) {
     context.rank = placement.rank->rank;
     context.world_size = placement.rank->world_size;
@@ -53,7 +41,7 @@ Context describe_context(const WorkerSet& workers, const JobPlacement& placement
   return context;
 }
 
-std::vector<Warning> timing_warnings(const WorkerSet& workers, const JobPlacement& placement) {
+std::vector<Warning> timing_warnings(const WorkerSet& workers) {
   std::vector<Warning> warnings;
   for (const Catalogue& catalogue : workers.catalogues) {
     if (!catalogue.worker.debug_build) continue;
@@ -67,6 +55,7 @@ std::vector<Warning> timing_warnings(const WorkerSet& workers, const JobPlacemen
                                     "the clock follows the load.",
                                     governor)});
   }
+  const JobPlacement& placement = workers.placement;
   if (placement.shares_cores) {
     warnings.push_back(
         {"shared_cores", "This node has more ranks than cores, so they slow each other down."});

@@ -4,15 +4,14 @@
 #include <vector>
 
 #include "gpukit/documents/report.hpp"
-#include "gpukit/run/placement.hpp"
 #include "gpukit/run/worker_set.hpp"
 
 namespace gpukit {
 
-Context describe_context(const WorkerSet& workers, const JobPlacement& placement);
+Context describe_context(const WorkerSet& workers);
 
 /// What would make timings less trustworthy, as far as it shows before any case runs. The workers
 /// report what shows only while one runs.
-std::vector<Warning> timing_warnings(const WorkerSet& workers, const JobPlacement& placement);
+std::vector<Warning> timing_warnings(const WorkerSet& workers);
 
 }  // namespace gpukit

@@ -160,14 +160,14 @@ Comparison compare_builds(const Config& config, const Builds& builds, const Pair
 
   Comparison comparison = std::move(gate).conclude();
   for (const WorkerSet& build : builds) {
-    for (Warning& warning : timing_warnings(build, {})) {
+    for (Warning& warning : timing_warnings(build)) {
       add_warning(comparison.warnings, std::move(warning));
     }
   }
   comparison.method = "ab";
   comparison.evidence = paired_evidence(comparison);
   comparison.environment =
-      environment_differences(describe_context(builds[0], {}), describe_context(builds[1], {}));
+      environment_differences(describe_context(builds[0]), describe_context(builds[1]));
   return comparison;
 }
 

@@ -2,7 +2,6 @@
 #include "gpukit/run/placement.hpp"
 
 #include <filesystem>
-#include <vector>
 
 #include "gpukit/io/text.hpp"
 #include "gpukit/system/host.hpp"
@@ -54,17 +53,6 @@ JobPlacement take_place() {
     placement.shares_cores = !share.exclusive;
   }
   return placement;
-}
-
-WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
-                              JobPlacement& placement) {
-  const std::optional<Rank>& rank = placement.rank;
-  WorkerSet workers =
-      open_workers(paths, options, rank ? std::optional(rank->local_rank) : std::nullopt);
-  placement.device = workers.shared.device;
-  const bool one_each = rank && rank->local_size && *rank->local_size <= workers.device_count();
-  placement.device_is_own = !placement.device || (!options.device && one_each);
-  return workers;
 }
 
 OwnPath parse_own_path(std::string_view pattern, const JobPlacement& placement) {

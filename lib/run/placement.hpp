@@ -3,9 +3,8 @@
 
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "gpukit/run/worker_set.hpp"
 #include "gpukit/system/rank.hpp"
 
 namespace gpukit {
@@ -20,10 +19,6 @@ struct JobPlacement {
 
 /// Under a launcher, this confines the process and its workers to the rank's own cores.
 JobPlacement take_place();
-
-/// As `open_workers`, with a GPU for each rank. Records the device in `placement`.
-WorkerSet open_placed_workers(const std::vector<std::string>& paths, const WorkerOptions& options,
-                              JobPlacement& placement);
 
 struct OwnPath {
   std::string path;

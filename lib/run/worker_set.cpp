@@ -26,15 +26,19 @@ std::string simd_target_of_all(const WorkerSet& workers, std::string name) {
   return name;
 }
 
-void choose_device(WorkerSet& workers, std::optional<int> asked, std::optional<int> local_rank) {
+void choose_device(WorkerSet& workers, std::optional<int> asked) {
   const int count = workers.device_count();
-  workers.shared.device = asked;
-  if (count == 0 || !(asked || local_rank)) return;
+  JobPlacement& placement = workers.placement;
+  const std::optional<Rank>& rank = placement.rank;
+  placement.device = asked;
+  placement.device_is_own =
+      !asked && (count == 0 || (rank && rank->local_size && *rank->local_size <= count));
+  if (count == 0 || !(asked || rank)) return;
   if (asked && *asked >= count) {
     throw InputError(
         fmt::format("--device: there is no device {}. Accepted: 0 to {}", *asked, count - 1));
   }
-  if (!asked) workers.shared.device = *local_rank % count;
+  if (!asked) placement.device = rank->local_rank % count;
 
   // The catalogue names the card, so it must come from the one that will be used.
   for (std::size_t i = 0; i < workers.catalogues.size(); ++i) {
@@ -50,7 +54,7 @@ WorkerOptions WorkerSet::options_for(std::size_t worker, int threads) const {
   WorkerOptions options = shared;
   options.path = catalogues[worker].worker.path;
   options.threads = threads;
-  if (!offers_gpu(catalogues[worker])) options.device.reset();
+  options.device = offers_gpu(catalogues[worker]) ? placement.device : std::nullopt;
   return options;
 }
 
@@ -69,15 +73,15 @@ int WorkerSet::device_count() const {
 }
 
 WorkerSet open_workers(const std::vector<std::string>& paths, const WorkerOptions& shared,
-                       std::optional<int> local_rank) {
-  WorkerSet workers{.catalogues = {}, .shared = shared};
+                       const JobPlacement& placement) {
+  WorkerSet workers{{}, shared, placement};
   for (const std::string& path : paths) {
     // Without the device and the target, which would be a failure to start if they were wrong.
     workers.catalogues.push_back(
         read_catalogue({.path = path, .timeout_s = shared.timeout_s, .echo = shared.echo}));
   }
   if (!shared.simd.empty()) workers.shared.simd = simd_target_of_all(workers, shared.simd);
-  choose_device(workers, shared.device, local_rank);
+  choose_device(workers, shared.device);
   return workers;
 }
 
