@@ -32,7 +32,7 @@ PartialReport::PartialReport(const std::optional<Output>& output, const Report& 
 }
 
 PartialReport::~PartialReport() {
-  if (ids_.empty()) remove();
+  if (ids_.empty() || tail_offset_ == 0) remove();
 }
 
 void PartialReport::record(const Result& result) {
