@@ -34,15 +34,16 @@ endif()
 add_custom_target(programs)
 add_subdirectory(lib)
 add_subdirectory(app)
+add_subdirectory(app/worker)
 if(GPUKIT_TESTS)
   add_subdirectory(tests)
 endif()
 
 # Imported targets belong to the directory that found them, so each Kokkos gets its own.
-add_subdirectory(scripts/cmake/per_kokkos first-kokkos)
+add_subdirectory(app/worker/per_kokkos first-kokkos)
 if(GPUKIT_SECOND_KOKKOS)
   set(Kokkos_DIR ${GPUKIT_SECOND_KOKKOS})
-  add_subdirectory(scripts/cmake/per_kokkos second-kokkos)
+  add_subdirectory(app/worker/per_kokkos second-kokkos)
 endif()
 
 gpukit_install_package()

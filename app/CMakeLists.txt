@@ -1,4 +1,4 @@
-# The driver. The worker, in app/worker, is built in scripts/cmake/per_kokkos.
+# The driver.
 gpukit_sources(sources app)
 add_executable(gpukit-bench ${sources})
 gpukit_join_sources(gpukit-bench)

@@ -1,5 +1,5 @@
 # One target for each folder, with the folders that it may include. lib/backend and lib/workloads
-# are compiled for each Kokkos, in scripts/cmake/per_kokkos.
+# are compiled for each Kokkos, in app/worker/per_kokkos.
 set(json nlohmann_json::nlohmann_json)
 
 gpukit_library(core)

@@ -3,12 +3,17 @@
 #include <cstdio>
 
 #include "channel.hpp"
+#include "gpukit/core/median.hpp"
 #include "gpukit/harness/run_case.hpp"
 #include "gpukit/protocol/exit_code.hpp"
 #include "options.hpp"
 
 namespace gpukit {
 namespace {
+
+/// By this section the driver knows a worker in a build tree, without having to run the file.
+[[gnu::used, gnu::retain, gnu::section(".gpukit.worker")]] const char worker_mark[] =
+    "gpukit worker";
 
 std::vector<WorkloadInfo> infos_of(const std::vector<Workload>& workloads) {
   std::vector<WorkloadInfo> infos;
@@ -36,13 +41,13 @@ ExitCode serve(const WorkerOptions& options, const std::vector<Workload>& worklo
   return ExitCode::ok;
 }
 
-void print_round(const Round& round, std::optional<std::int64_t> bytes) {
-  std::vector<double> samples = round.samples_s;
-  std::sort(samples.begin(), samples.end());
-  const double median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-  std::printf("  median %.4g us", median * 1e6);
-  if (bytes) std::printf(", %.4g GB/s", static_cast<double>(*bytes) / median * 1e-9);
-  std::printf(" (%zu samples of %lld calls)\n", samples.size(),
+void print_round(const Outcome& outcome) {
+  const Round& round = *outcome.round;
+  const double seconds = median(round.samples_s);
+  std::printf("  median %.4g us", seconds * 1e6);
+  if (outcome.bytes) std::printf(", %.4g GB/s", *outcome.bytes / seconds * 1e-9);
+  if (outcome.flops) std::printf(", %.4g GFLOP/s", *outcome.flops / seconds * 1e-9);
+  std::printf(" (%zu samples of %lld calls)\n", round.samples_s.size(),
               static_cast<long long>(round.batch));
 }
 
@@ -52,11 +57,11 @@ void print_outcome(const Outcome& outcome) {
   if (const auto& found = outcome.validation; found && outcome.status == Status::passed) {
     std::printf("  checked %lld values", static_cast<long long>(found->checked));
     if (found->tolerance > 0) {
-      std::printf(", largest error %.3g of %g", *found->max_error, *found->tolerance);
+      std::printf(", largest error %.3g of %g", found->max_error.value_or(0), *found->tolerance);
     }
     std::printf(" (%s)\n", found->unit.c_str());
   }
-  if (outcome.round) print_round(*outcome.round, outcome.bytes);
+  if (outcome.round) print_round(outcome);
   for (const Warning& warning : outcome.warnings) {
     std::printf("  warning: %s\n", warning.message.c_str());
   }
@@ -71,15 +76,17 @@ ExitCode run_alone(WorkerOptions options, const std::vector<Workload>& workloads
   const Runtime runtime(options.runtime);
   const Outcome outcome = answer(request, workloads, runtime);
   print_outcome(outcome);
-  if (outcome.status == Status::passed) return ExitCode::ok;
+  if (outcome.status == Status::passed || (outcome.status == Status::unchecked && outcome.round)) {
+    return ExitCode::ok;
+  }
   return outcome.status == Status::wrong ? ExitCode::wrong : ExitCode::incomplete;
 }
 
-ExitCode run_worker(const std::vector<std::string_view>& arguments) {
+ExitCode run_worker(int count, const char* const* arguments) {
   try {
-    const WorkerOptions options = parse_worker_options(arguments);
-    if (options.help) {
-      std::fputs(worker_usage, stdout);
+    const WorkerOptions options = parse_worker_options(count, arguments);
+    if (!options.help.empty()) {
+      std::fputs(options.help.c_str(), stdout);
       return ExitCode::ok;
     }
     const std::vector<Workload> workloads = registered_workloads();
@@ -94,6 +101,4 @@ ExitCode run_worker(const std::vector<std::string_view>& arguments) {
 }  // namespace
 }  // namespace gpukit
 
-int main(int argc, char** argv) {
-  return static_cast<int>(gpukit::run_worker({argv + 1, argv + argc}));
-}
+int main(int argc, char** argv) { return static_cast<int>(gpukit::run_worker(argc, argv)); }

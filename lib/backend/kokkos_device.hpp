@@ -30,6 +30,18 @@ struct ReadLines {
   }
 };
 
+/// One equal part for each thread, as a `RangePolicy` over the elements would share them.
+struct CopyParts {
+  std::byte* to;
+  const std::byte* from;
+  std::int64_t bytes;
+  std::int64_t parts;
+  void operator()(std::int64_t part) const {
+    const std::int64_t begin = bytes * part / parts;
+    std::memcpy(to + begin, from + begin, bytes * (part + 1) / parts - begin);
+  }
+};
+
 struct ListCpus {
   std::vector<int>* thread_cpus;
   void operator()(int thread) const { thread_cpus[thread] = cpus_of_this_thread(); }
@@ -90,6 +102,18 @@ class KokkosDevice : public Device {
       Kokkos::deep_copy(Exec(), Bytes(static_cast<char*>(to), bytes),
                         Bytes(static_cast<char*>(const_cast<void*>(from)), bytes));
       fence();
+    }
+  }
+
+  void restore(void* to, const void* from, std::int64_t bytes) override {
+    if constexpr (is_host_backend<Exec>) {
+      const device_kernels::CopyParts copy_parts{static_cast<std::byte*>(to),
+                                                 static_cast<const std::byte*>(from), bytes,
+                                                 info_.concurrency};
+      Kokkos::parallel_for("gpukit::restore", range(info_.concurrency).set_chunk_size(1),
+                           copy_parts);
+    } else {
+      copy(to, from, bytes);
     }
   }
 

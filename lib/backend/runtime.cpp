@@ -1,10 +1,12 @@
 // Starts Kokkos, and offers each of its execution spaces as a `Device`.
 #include "gpukit/backend/runtime.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "gpukit/backend/cuda_device.hpp"
 #include "gpukit/backend/kokkos_device.hpp"
+#include "gpukit/backend/openmp_device.hpp"
 #include "gpukit/build_info.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/reference/parallel.hpp"
@@ -39,7 +41,11 @@ std::string compiler_name() {
 /// Left to itself, OpenMP counts hardware threads and ignores the cgroup's quota.
 std::optional<int> default_threads() {
   if (std::getenv("OMP_NUM_THREADS") || std::getenv("KOKKOS_NUM_THREADS")) return std::nullopt;
+#ifdef KOKKOS_ENABLE_OPENMP
+  return std::min(usable_thread_count(), omp_get_thread_limit());
+#else
   return usable_thread_count();
+#endif
 }
 
 void start_kokkos(std::optional<int> threads, std::optional<int> device) {

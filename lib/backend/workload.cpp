@@ -1,12 +1,33 @@
 // The parts of a workload's declaration that do not depend on its types.
 #include "gpukit/backend/workload.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "gpukit/array/kernel_path.hpp"
 #include "gpukit/simd/target.hpp"
 
 namespace gpukit {
+namespace {
+
+/// Descriptions are built before `main`, where an exception would explain nothing.
+std::vector<Variant> variants_named(const std::vector<std::string>& names) {
+  std::vector<Variant> variants;
+  for (const std::string& name : names) {
+    try {
+      variants.push_back(variant_named(name));
+    } catch (const Error& error) {
+      register_fault(error.what());
+    }
+  }
+  return variants;
+}
+
+std::function<void(const HostMemory&)> on_host_views(const HostCode& code) {
+  return [code](const HostMemory& memory) { code(HostViews(memory)); };
+}
+
+}  // namespace
 
 WorkloadInfo describe(std::string name, std::string description, std::vector<ParamInfo> params) {
   WorkloadInfo info;
@@ -18,12 +39,58 @@ WorkloadInfo describe(std::string name, std::string description, std::vector<Par
   return info;
 }
 
+WorkloadInfo describe(const WorkloadDescription& workload) {
+  WorkloadInfo info = describe(workload.name, workload.description, workload.params);
+  info.variants = variants_named(workload.variants);
+  info.layouts = workload.layouts;
+  info.revision = workload.revision;
+  info.default_shape = workload.shape;
+  if (!workload.shape.empty()) info.min_rank = info.max_rank = std::ssize(workload.shape);
+  return info;
+}
+
 ParamInfo real_param(std::string name, double default_value, std::string description) {
   ParamInfo param{std::move(name), ParamKind::real, default_value, std::move(description)};
   if (default_value == std::floor(default_value) && std::abs(default_value) < 0x1p63) {
     param.default_value = static_cast<std::int64_t>(default_value);
   }
   return param;
+}
+
+ParamInfo integer_param(std::string name, std::int64_t default_value, std::string description,
+                        std::optional<std::int64_t> min, std::optional<std::int64_t> max) {
+  return {std::move(name), ParamKind::integer, default_value, std::move(description), min, max};
+}
+
+ParamInfo choice_param(std::string name, std::vector<std::string> choices,
+                       std::string description) {
+  ParamInfo param{std::move(name), ParamKind::choice, choices.empty() ? "" : choices.front(),
+                  std::move(description)};
+  param.choices = std::move(choices);
+  return param;
+}
+
+ParamInfo path_param(std::string name, std::string description, std::string default_path) {
+  return {std::move(name), ParamKind::path, std::move(default_path), std::move(description)};
+}
+
+ParamInfo tuning(ParamInfo param, const std::vector<std::string>& variants,
+                 std::vector<ParamValue> sweep) {
+  param.variants = variants_named(variants);
+  param.sweep = std::move(sweep);
+  return param;
+}
+
+void set_named_kernel(Declaration& declaration, std::string_view variant, const Kernel& kernel) {
+  const Variant named = variant_named(variant);
+  if (std::ranges::count(declaration.variants, named) > 0) {
+    throw Error(declaration.spec().workload + " has two kernels for the variant " +
+                in_quotes(variant));
+  }
+  declaration.variants.push_back(named);
+  if (declaration.spec().variant != named) return;
+  declaration.kernel = kernel;
+  declaration.describe_kernel = [](Execution& execution) { execution.kernel_path = "kokkos"; };
 }
 
 void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
@@ -42,6 +109,42 @@ void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char
   declaration.describe_kernel = [path = std::string(path)](Execution& execution) {
     execution.kernel_path = path.empty() ? std::string(name_of(last_kernel_path())) : path;
     if (execution.kernel_path.starts_with("simd")) execution.simd_target = simd::current_target();
+  };
+}
+
+void set_work(Declaration& declaration, std::int64_t flops, DType dtype) {
+  if (flops < 0) throw Error("flops() takes a count of 0 or more");
+  if (!reference::is_floating(dtype)) return;
+  declaration.flops = flops;
+  // The 16-bit reals are storage, and compute as `float`.
+  declaration.flop_dtype = size_of(dtype) == 2 ? DType::f32 : reference::lane_type(dtype);
+}
+
+void set_work(Declaration& declaration, Declaration::Bytes bytes) {
+  if (bytes.read < 0 || bytes.written < 0) throw Error("bytes() takes counts of 0 or more");
+  declaration.bytes = bytes;
+}
+
+void set_reference(Declaration& declaration, const HostCode& code) {
+  if (declaration.host_reference) throw Error("one reference() must compute all the outputs");
+  declaration.host_reference = on_host_views(code);
+}
+
+void set_fill(Declaration& declaration, const HostCode& code) {
+  declaration.host_fill = [earlier = declaration.host_fill,
+                           later = on_host_views(code)](const HostMemory& memory) {
+    if (earlier) earlier(memory);
+    later(memory);
+  };
+}
+
+void set_acceptance(Declaration& declaration, const void* output, const Acceptance& accepts) {
+  // The first declaration has no addresses to tell operands by.
+  if (output == nullptr) return;
+  Operand& operand = declaration.operands[operand_at(declaration.operands, output)];
+  if (!operand.is_output()) throw Error("accept() judges an output() or a state()");
+  operand.accepts = [accepts](const HostMemory& got, const HostMemory& expected) {
+    return accepts(HostViews(got), HostViews(expected));
   };
 }
 

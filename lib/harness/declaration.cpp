@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
-#include <limits>
 
 #include "gpukit/harness/layout.hpp"
+#include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
@@ -18,12 +19,47 @@ const T& param_as(const Declaration& declaration, const std::string& name, const
   throw Error(fmt::format("the parameter '{}' is not {}", name, kind));
 }
 
-}  // namespace
-
-std::byte* Operand::data() const {
-  if (storage.base == nullptr) return nullptr;
-  return storage.base + storage.placement.origin * size_of(storage.dtype);
+/// Its name is also that of its file in a dump.
+void require_new_name(const std::string& name, const std::vector<Operand>& operands) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  };
+  if (name.empty() || !std::all_of(name.begin(), name.end(), is_plain)) {
+    throw Error("its name must be made of letters, digits, '_' and '-'");
+  }
+  for (const Operand& other : operands) {
+    if (other.name == name) throw Error("another operand has this name");
+  }
 }
+
+/// Structs become a last dimension of bytes, so that guards and gaps need to know nothing of them.
+reference::Storage storage_of(const ElementType& element, reference::Placement placement,
+                              std::byte* base) {
+  if (element.dtype) return {*element.dtype, placement, base};
+  for (std::int64_t& stride : placement.strides) stride *= element.bytes;
+  placement.shape.push_back(element.bytes);
+  placement.strides.push_back(1);
+  placement.origin *= element.bytes;
+  placement.span *= element.bytes;
+  return {DType::u8, placement, base};
+}
+
+/// With the numbers to compare spelt out, unless those of a struct cannot be known.
+Accuracy applied_to(const ElementType& element, Accuracy accuracy) {
+  if (!accuracy.members.empty()) {
+    if (!element.dtype && accuracy.struct_bytes == element.bytes) return accuracy;
+    throw Error("its tolerance names the members of another type");
+  }
+  if (element.dtype) {
+    accuracy.members = {{0, *element.dtype, 1}};
+  } else if (element.is_all_value && accuracy.absolute + accuracy.relative == 0) {
+    accuracy.members = {{0, DType::u8, element.bytes}};
+    accuracy.struct_bytes = element.bytes;
+  }
+  return accuracy;
+}
+
+}  // namespace
 
 Declaration::Declaration(const Request& request, const BackendInfo& backend,
                          std::vector<std::byte*> memory)
@@ -56,14 +92,15 @@ double Declaration::real(const std::string& name) const {
 void Declaration::require_representable(const std::string& name, DType dtype) const {
   const double value = real(name);
   const auto* whole = std::get_if<std::int64_t>(&param(name));
-  const bool fits = reference::visit_lane(dtype, [&](auto zero) {
-    using T = decltype(zero);
-    if constexpr (std::is_integral_v<T>) {
-      return whole != nullptr && std::in_range<T>(*whole);
-    } else {
-      return !std::isfinite(value) || std::abs(value) <= std::numeric_limits<T>::max();
-    }
-  });
+  bool fits = false;
+  if (reference::is_floating(dtype)) {
+    fits = !std::isfinite(value) || std::abs(value) <= reference::largest_of(dtype);
+  } else if (whole != nullptr) {
+    reference::visit_lane(dtype, [&](auto zero) {
+      if constexpr (std::is_integral_v<decltype(zero)>)
+        fits = std::in_range<decltype(zero)>(*whole);
+    });
+  }
   if (!fits) {
     throw Unsupported(
         fmt::format("{} cannot hold {}={}", name_of(dtype), name, to_text(param(name))));
@@ -75,9 +112,36 @@ Operand Declaration::add_operand(Access access, DType dtype, const Extents& shap
   const std::size_t number = operands.size();
   const auto offset = spec().params.contains("offset") ? real("offset") : 0;
   const auto placement = place(shape, dtype, spec().layout, number, offset);
-  std::byte* base = number < memory_.size() ? memory_[number] : nullptr;
-  operands.push_back({access, residence, {dtype, placement, base}, !shape.empty()});
+  operands.push_back({access, residence, {dtype, placement, next_base()}, !shape.empty()});
+  operands.back().accuracy = applied_to(operands.back().element, exact());
+  follows_layout_ = true;
   return operands.back();
+}
+
+const Operand& Declaration::add_operand(Access access, const std::string& name,
+                                        const ViewForm& form, Contents contents,
+                                        Accuracy accuracy) {
+  const auto named = [&](const Error& error) {
+    return fmt::format("operand {}: {}", in_quotes(name), error.what());
+  };
+  try {
+    require_new_name(name, operands);
+    const auto placement = place(form, spec().layout, operands.size());
+    if (contents.admit) contents.admit(form);
+    follows_layout_ |= form.order == StorageOrder::strided && form.strides.empty();
+    operands.push_back({access, spec().memory, storage_of(form.element, placement, next_base()),
+                        access != Access::scratch && !form.shape.empty(), name, form.element,
+                        std::move(contents), applied_to(form.element, std::move(accuracy))});
+  } catch (const Unsupported& reason) {
+    throw Unsupported(named(reason));
+  } catch (const Error& error) {
+    throw Error(named(error));
+  }
+  return operands.back();
+}
+
+std::byte* Declaration::next_base() const {
+  return operands.size() < memory_.size() ? memory_[operands.size()] : nullptr;
 }
 
 Product& Declaration::add_product(Product::Kind kind, DType dtype, const Extents& shape,
@@ -92,15 +156,32 @@ Product& Declaration::add_product(Product::Kind kind, DType dtype, const Extents
 }
 
 void Declaration::require_complete() const {
-  const auto outputs = std::count_if(operands.begin(), operands.end(), [](const Operand& operand) {
-    return operand.access != Access::in;
-  });
   const auto require = [this](bool holds, const std::string& what) {
     if (!holds) throw Error(fmt::format("{} must declare {}", spec().workload, what));
   };
-  require(outputs + (product ? 1 : 0) == 1, "exactly one output");
-  require(!expectation.empty(), "what to expect: unchecked kernels are never timed");
+  const auto outputs = std::count_if(operands.begin(), operands.end(),
+                                     [](const Operand& operand) { return operand.is_output(); });
+  require(!expectation.empty() + (host_reference != nullptr) + is_unchecked == 1,
+          "how it is checked, with one of reference(), expect() and unchecked()");
   require(kernel != nullptr, fmt::format("a {} kernel", name_of(spec().variant)));
+  require(spec().layout == Layout::contiguous || follows_layout_ || operands.empty(),
+          fmt::format("a LayoutStride operand to offer the {} layout", name_of(spec().layout)));
+  require(!host_reference || (outputs > 0 && !product), "an output() or a state() for reference()");
+  require(keeps_copies() || outputs + (product ? 1 : 0) == 1,
+          "exactly one output for expect(), or else a reference()");
+  for (const Operand& operand : operands) {
+    const bool is_own = host_fill || operand.contents.write;
+    require(keeps_copies() || (!is_own && operand.element.dtype && !operand.accepts),
+            "a reference() to use structs, accept() or contents of its own");
+    require(is_own || operand.element.dtype || operand.starts_poisoned(),
+            fmt::format("the contents of '{}', or a fill()", operand.name));
+  }
+}
+
+bool Declaration::restores_each_call() const {
+  return !is_repeatable && std::any_of(operands.begin(), operands.end(), [](const Operand& each) {
+    return each.carries_over() && !each.name.empty();
+  });
 }
 
 }  // namespace gpukit

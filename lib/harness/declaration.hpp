@@ -9,24 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "gpukit/harness/device.hpp"
+#include "gpukit/harness/operand.hpp"
 #include "gpukit/reference/expectation.hpp"
 
 namespace gpukit {
-
-using reference::Extents;
-
-enum class Access { in, out, in_out };
-
-struct Operand {
-  Access access = Access::in;
-  Residence residence;
-  reference::Storage storage;
-  bool is_traffic = true;  ///< Whether its bytes count as moved.
-
-  /// The address of element 0.
-  std::byte* data() const;
-};
 
 /// An output that the kernel allocates itself.
 class Product {
@@ -83,24 +69,55 @@ class Declaration {
   /// Laid out as the case says. An operand without extents is one value that the kernel hands over,
   /// and is not traffic.
   Operand add_operand(Access access, DType dtype, const Extents& shape, Residence residence);
+
+  /// Laid out as the form says. Throws `Error`, with the name, if anything about it is at fault.
+  const Operand& add_operand(Access access, const std::string& name, const ViewForm& form,
+                             Contents contents, Accuracy accuracy);
+
   Product& add_product(Product::Kind kind, DType dtype, const Extents& shape, MemoryKind memory);
 
-  /// Throws `Error` unless there is a kernel, an expectation, and exactly one output.
+  /// Throws `Error` unless there is a kernel, and one way to check it that suits the operands.
   void require_complete() const;
+
+  /// Whether the host holds a copy of each operand. With `expectation`, inputs are drawn again.
+  bool keeps_copies() const { return expectation.empty(); }
+
+  /// Whether each timed call starts from restored operands, and not only each sample.
+  bool restores_each_call() const;
 
   std::vector<Operand> operands;
   std::unique_ptr<Product> product;
+  std::function<void(const HostMemory&)> host_fill;
+
+  // The three ways to be checked.
   reference::Expectation expectation;
-  std::function<void()> kernel;  ///< Only enqueues work.
+  std::function<void(const HostMemory&)> host_reference;
+  bool is_unchecked = false;
+
+  std::function<void()> kernel;   ///< Only enqueues work.
+  std::vector<Variant> variants;  ///< Those that were given a kernel by name.
+  bool is_repeatable = false;     ///< Whether a call may see what the one before it left.
+
+  /// Per call, in place of what the operands add up to. With none at all, there is no bandwidth.
+  struct Bytes {
+    std::int64_t read = 0;
+    std::int64_t written = 0;
+  };
+  std::optional<Bytes> bytes;
+  std::optional<std::int64_t> flops;
+  DType flop_dtype = DType::f32;
 
   /// Fills in the path and the SIMD target, once the kernel has run.
   std::function<void(Execution&)> describe_kernel;
 
  private:
+  std::byte* next_base() const;
+
   const Request& request_;
   const BackendInfo& backend_;
   std::vector<std::byte*> memory_;
   std::string label_;
+  bool follows_layout_ = false;  ///< Whether any operand is laid out as the case says.
 };
 
 }  // namespace gpukit

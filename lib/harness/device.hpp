@@ -29,6 +29,13 @@ class Device {
   /// Moves raw bytes between any two places, and waits for them.
   virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
 
+  /// The same between two blocks from `allocate`, by the threads that will use the copy, so that
+  /// it lies in their caches.
+  virtual void restore(void* to, const void* from, std::int64_t bytes) { copy(to, from, bytes); }
+
+  /// Throws `Error` if kernels would not get the threads that `info` names.
+  virtual void require_all_threads() {}
+
   /// Waits for all the work that has been enqueued.
   virtual void fence() = 0;
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "gpukit/system/host.hpp"
 
@@ -14,10 +15,44 @@ std::int64_t logical_bytes(const Extents& shape, DType dtype) {
   return reference::element_count(shape) * size_of(dtype);
 }
 
-Traffic traffic_of(const Movement& movement) {
-  if (movement.read == 0) return movement.written == 0 ? Traffic::none : Traffic::write;
-  if (movement.written * 16 <= movement.read) return Traffic::read;
-  return movement.read * 16 <= movement.written ? Traffic::write : Traffic::mixed;
+/// A gap that is shorter than a line is fetched with the elements around it.
+std::int64_t touched_bytes(const reference::Storage& storage) {
+  constexpr std::int64_t line = 64;
+  const std::int64_t size = size_of(storage.dtype);
+  const reference::Placement sorted = reference::in_storage_order(storage.placement);
+  if (reference::element_count(sorted.shape) == 0) return 0;
+  std::int64_t run = size;
+  std::size_t outer = sorted.shape.size();
+  for (; outer > 0 && sorted.strides[outer - 1] * size - run < line; --outer) {
+    run += (sorted.shape[outer - 1] - 1) * sorted.strides[outer - 1] * size;
+  }
+  if (outer == 0) return run;
+
+  // Runs start at every multiple of `grain` within a line equally often.
+  std::int64_t runs = 1;
+  std::int64_t grain = line;
+  for (std::size_t d = 0; d < outer; ++d) {
+    runs *= sorted.shape[d];
+    grain = std::gcd(grain, sorted.strides[d] * size);
+  }
+  const std::int64_t lead = sorted.origin * size % grain;
+  return runs * ((lead + run + grain - 1) / grain * grain + line - grain);
+}
+
+/// The kind whose share of writes is nearest: none, a third, a half or all.
+void classify(Movement& movement, std::int64_t updated) {
+  const auto read = static_cast<double>(movement.read);
+  const auto written = static_cast<double>(movement.written);
+  if (read + written == 0) return;
+  if (read >= 5 * written) {
+    movement.traffic = Traffic::read;
+  } else if (written >= 3 * read) {
+    movement.traffic = Traffic::write;
+  } else {
+    movement.traffic = Traffic::mixed;
+    movement.mix = read >= 1.4 * written ? Mix::triad : Mix::copy;
+    if (2 * static_cast<double>(updated) >= written) movement.mix = Mix::update;
+  }
 }
 
 void require_room(std::int64_t needed, std::int64_t free, const char* where) {
@@ -33,12 +68,15 @@ void require_room(std::int64_t needed, std::int64_t free, const char* where) {
 Movement movement_of(const Declaration& declaration) {
   Movement movement;
   bool crosses_bus = false;
+  std::int64_t updated = 0;
   for (const Operand& operand : declaration.operands) {
+    if (operand.access == Access::scratch) movement.working_set += touched_bytes(operand.storage);
     if (!operand.is_traffic) continue;
     const auto bytes = logical_bytes(operand.storage.placement.shape, operand.storage.dtype);
     if (operand.access != Access::out) movement.read += bytes;
     if (operand.access != Access::in) movement.written += bytes;
-    movement.working_set += bytes;
+    if (operand.carries_over()) updated += bytes;
+    movement.working_set += touched_bytes(operand.storage);
     crosses_bus |=
         declaration.backend().is_gpu && operand.residence != declaration.operands.front().residence;
   }
@@ -47,16 +85,27 @@ Movement movement_of(const Declaration& declaration) {
     movement.written += product->count * size_of(product->dtype);
     movement.working_set += product->count * size_of(product->dtype);
   }
-  movement.traffic = crosses_bus ? Traffic::transfer : traffic_of(movement);
+  if (declaration.bytes) {
+    movement.read = declaration.bytes->read;
+    movement.written = declaration.bytes->written;
+  }
+  if (crosses_bus) {
+    movement.traffic = Traffic::transfer;
+  } else {
+    classify(movement, updated);
+  }
   return movement;
-}
-
-std::int64_t storage_bytes(const reference::Storage& storage) {
-  return storage.placement.span * size_of(storage.dtype);
 }
 
 bool is_in_reach(const BackendInfo& backend, Residence residence) {
   return !backend.is_gpu || residence == on_host || residence == MemoryKind::pinned;
+}
+
+bool is_restored_by_copy(const Declaration& declaration, const Operand& operand) {
+  // The host draws values faster than it could keep a copy, and a GPU the other way round.
+  return operand.carries_over() &&
+         (declaration.keeps_copies() || declaration.restores_each_call() ||
+          !is_in_reach(declaration.backend(), operand.residence));
 }
 
 std::int64_t sweep_bytes(const BackendInfo& backend) {
@@ -80,10 +129,11 @@ MemoryNeed memory_need(const Declaration& declaration, const std::optional<Sampl
   };
 
   for (const Operand& operand : declaration.operands) {
-    hold_and_inspect(operand.residence, storage_bytes(operand.storage));
-    if (sampling && operand.access == Access::in_out && !is_in_reach(backend, operand.residence)) {
-      hold(operand.residence, storage_bytes(operand.storage));
-    }
+    const std::int64_t bytes = storage_bytes(operand.storage);
+    hold_and_inspect(operand.residence, bytes);
+    if (sampling && is_restored_by_copy(declaration, operand)) hold(operand.residence, bytes);
+    if (declaration.keeps_copies() && !operand.starts_poisoned()) need.host += bytes;
+    if (declaration.host_reference) need.host += bytes;
   }
   if (const Product* product = declaration.product.get()) {
     hold_and_inspect(product->memory, logical_bytes(product->shape, product->dtype));

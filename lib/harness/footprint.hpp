@@ -11,17 +11,19 @@ namespace gpukit {
 struct Movement {
   std::int64_t read = 0;
   std::int64_t written = 0;
-  std::int64_t working_set = 0;
+  std::int64_t working_set = 0;  ///< The cache lines that are touched, scratch included.
   Traffic traffic = Traffic::none;
+  std::optional<Mix> mix;
 };
 
 /// A product's length is known only once the kernel has run.
 Movement movement_of(const Declaration& declaration);
 
-std::int64_t storage_bytes(const reference::Storage& storage);
-
 /// Whether the host may use the memory in place. Touching a GPU's shared memory would migrate it.
 bool is_in_reach(const BackendInfo& backend, Residence residence);
+
+/// Whether timing restores the operand from a copy beside it, rather than by drawing it again.
+bool is_restored_by_copy(const Declaration& declaration, const Operand& operand);
 
 /// The size of the buffer that cold mode sweeps.
 std::int64_t sweep_bytes(const BackendInfo& backend);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "gpukit/harness/element.hpp"
 #include "gpukit/protocol/case.hpp"
 #include "gpukit/reference/placement.hpp"
 
@@ -18,5 +19,9 @@ void require_addressable(const reference::Extents& shape, DType dtype);
 /// `offset + number` elements.
 reference::Placement place(const reference::Extents& shape, DType dtype, Layout layout,
                            std::int64_t number, std::int64_t offset);
+
+/// The guards are wide enough for one step too far in every dimension, as a stencil might take.
+/// `layout` applies only to a strided form without strides of its own.
+reference::Placement place(const ViewForm& form, Layout layout, std::int64_t number);
 
 }  // namespace gpukit

@@ -11,11 +11,32 @@ std::vector<Workload>& registry() {
   return workloads;
 }
 
+std::string& registered_fault() {
+  static std::string message;
+  return message;
+}
+
+void require_sound_variants(const WorkloadInfo& info) {
+  if (std::ranges::count(info.variants, variant_named("all")) > 0) {
+    throw Error(info.name + " cannot have a variant named 'all', which selects every variant");
+  }
+  for (const ParamInfo& param : info.params) {
+    for (const Variant variant : param.variants) {
+      if (std::ranges::count(info.variants, variant) > 0) continue;
+      throw Error(info.name + " has no variant '" + std::string(name_of(variant)) + "' for '" +
+                  param.name + "' to tune");
+    }
+  }
+}
+
 }  // namespace
 
 void register_workload(Workload workload) { registry().push_back(std::move(workload)); }
 
+void register_fault(std::string message) { registered_fault() = std::move(message); }
+
 std::vector<Workload> registered_workloads() {
+  if (!registered_fault().empty()) throw Error(registered_fault());
   std::vector<Workload> workloads = registry();
   std::sort(workloads.begin(), workloads.end(),
             [](const Workload& a, const Workload& b) { return a.info.name < b.info.name; });
@@ -26,6 +47,7 @@ std::vector<Workload> registered_workloads() {
       throw Error("the workload name '" + name +
                   "' must be made of lower-case letters, digits, '_', '-' and '.'");
     }
+    require_sound_variants(workloads[i].info);
     if (i > 0 && name == workloads[i - 1].info.name) {
       throw Error("two workloads are named '" + name + "'");
     }

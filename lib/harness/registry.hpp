@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "gpukit/harness/declaration.hpp"
@@ -16,7 +17,10 @@ struct Workload {
 /// Safe to call while static objects are constructed.
 void register_workload(Workload workload);
 
-/// Sorted by name. Throws `Error` if two share a name, or a name cannot stand in a case id.
+/// For a fault in a description, which is found before anything could catch an exception.
+void register_fault(std::string message);
+
+/// Sorted by name. Throws `Error` if two share a name, or a description is at fault.
 std::vector<Workload> registered_workloads();
 
 }  // namespace gpukit

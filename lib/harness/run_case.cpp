@@ -7,7 +7,7 @@
 
 #include "gpukit/harness/conditions.hpp"
 #include "gpukit/harness/footprint.hpp"
-#include "gpukit/harness/trial.hpp"
+#include "gpukit/harness/timer.hpp"
 
 namespace gpukit {
 namespace {
@@ -33,59 +33,93 @@ void require_meaningful(const WorkloadInfo& info, const Case& spec) {
 }
 
 /// A result must not carry a thread count that it did not run with.
-void require_threads(const Case& spec, const BackendInfo& backend) {
+void require_threads(const Case& spec, Device& device) {
+  const BackendInfo& backend = device.info();
+  device.require_all_threads();
   if (!backend.takes_threads || spec.threads == 0 || spec.threads == backend.concurrency) return;
   throw Error(fmt::format("the case asks for {} threads, and {} runs {}", spec.threads,
                           backend.name, backend.concurrency));
 }
 
+/// Otherwise its kernel would never run, and nobody would be told.
+void require_listed(const WorkloadInfo& info, const std::vector<Variant>& declared) {
+  for (const Variant variant : declared) {
+    if (std::find(info.variants.begin(), info.variants.end(), variant) == info.variants.end()) {
+      throw Error(
+          fmt::format("{} has a kernel for the variant '{}', which describe() does not list",
+                      info.name, name_of(variant)));
+    }
+  }
+}
+
 std::string describe_failure(const Validation& found, const std::string& when) {
   const Mismatch& first = *found.first_mismatch;
+  const std::string place =
+      first.position.empty()
+          ? fmt::format("{} {}", first.check == "canary" ? "outside" : "in", first.operand)
+          : fmt::format("{}({})", first.operand, fmt::join(first.position, ", "));
+  if (first.check == "accept") return fmt::format("accept() refused {}{}", first.operand, when);
   std::string text =
-      fmt::format("{} check failed at index {}: got {}, expected {}, tolerance {:.3g}", first.check,
-                  first.index, first.got, first.expected, first.tolerance);
+      fmt::format("{} check failed at index {}, {}: got {}, expected {}, tolerance {:.3g}",
+                  first.check, first.index, place, first.got, first.expected, first.tolerance);
   if (found.mismatches > 1) text += fmt::format("; {} mismatches in all", found.mismatches);
-  return when.empty() ? text : fmt::format("{} ({})", text, when);
+  return text + when;
 }
 
 /// Adds one pass to the outcome, whose error and tolerance become that pass's.
-bool passes(Trial& trial, const reference::Pass& pass, const std::string& when, Outcome& outcome) {
-  Validation found = trial.verify(pass);
+bool passes(Trial& trial, const reference::Pass& pass, const std::string& when, Outcome& outcome,
+            reference::Padding padding = reference::Padding::finite) {
+  Validation found = trial.verify(pass, padding);
   if (found.mismatches > 0) {
     outcome.status = Status::wrong;
-    outcome.message = describe_failure(found, when);
+    outcome.message = describe_failure(found, when.empty() ? "" : " (" + when + ")");
+  } else if (trial.declaration().is_unchecked) {
+    return true;
   }
   if (outcome.validation) found.checked += outcome.validation->checked;
   outcome.validation = found;
   return found.mismatches == 0;
 }
 
-/// A narrow integer equals its poison too often for one pass to show that it was written.
-bool needs_other_poison(const Declaration& declaration) {
-  return declaration.expectation.size() == 1 &&
-         std::any_of(declaration.operands.begin(), declaration.operands.end(),
-                     [](const Operand& operand) {
-                       return operand.access == Access::out && size_of(operand.storage.dtype) < 4;
-                     });
+/// The last pass runs again, with the other poison, and with NaN around the operands. Where that
+/// would mean drawing large arrays again, it is kept for outputs that need the other poison.
+bool needs_poisoned_pass(const Declaration& declaration) {
+  constexpr std::int64_t quickly_drawn_bytes = 1 << 20;
+  bool reads_reals = false;
+  std::int64_t bytes = 0;
+  for (const Operand& operand : declaration.operands) {
+    if (operand.needs_both_poisons() && declaration.expectation.size() == 1) return true;
+    reads_reals |= operand.access != Access::out && reference::is_floating(operand.storage.dtype);
+    bytes += storage_bytes(operand.storage);
+  }
+  if (declaration.keeps_copies()) return !declaration.is_unchecked;
+  return reads_reals && bytes <= quickly_drawn_bytes;
 }
 
 bool passes_all(Trial& trial, Outcome& outcome) {
-  const reference::Expectation& expectation = trial.declaration().expectation;
-  for (const reference::Pass& pass : expectation) {
+  for (const reference::Pass& pass : trial.passes()) {
     const std::string when = pass.name.empty() ? "" : "pass: " + pass.name;
     if (!passes(trial, pass, when, outcome)) return false;
   }
-  return !needs_other_poison(trial.declaration()) || passes(trial, expectation.back(), "", outcome);
+  return !needs_poisoned_pass(trial.declaration()) ||
+         passes(trial, trial.passes().back(), "second call, with NaN around the operands", outcome,
+                reference::Padding::poisoned);
 }
 
-void time_round(Trial& trial, const Sampling& sampling, Device& device, Outcome& outcome) {
+void time_round(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
+  Timer timer(trial, device, request.sampling->cache);
   const StealWatch steal;
-  Round round = collect_samples(sampling, [&](auto calls) { return trial.time_batch(calls); });
+  Round round =
+      collect_samples(*request.sampling, [&](auto calls) { return timer.time_batch(calls); });
   outcome.warnings = device.conditions();
   if (const auto stolen = steal.warning(device.info().is_gpu ? 1 : device.info().concurrency)) {
     outcome.warnings.push_back(*stolen);
   }
   for (const Warning& warning : outcome.warnings) round.labels.push_back(warning.code);
+  // It holds for every round, so only the one that checks pays for it.
+  if (request.check) {
+    if (const auto doubt = timer.doubt_about(round)) outcome.warnings.push_back(*doubt);
+  }
   outcome.round = std::move(round);
 }
 
@@ -94,27 +128,29 @@ void record_execution(const Declaration& declaration, const Device& device, Outc
   const bool moves_nothing =
       movement.traffic == Traffic::none && reference::element_count(declaration.spec().shape) > 0;
   if (!moves_nothing) outcome.bytes = movement.read + movement.written;
+  outcome.flops = declaration.flops;
   Execution& execution = outcome.execution.emplace();
   execution.memory_space = device.memory_space(declaration.spec().memory);
   execution.threads = device.info().concurrency;
   execution.working_set_bytes = movement.working_set;
   execution.traffic = movement.traffic;
+  execution.mix = movement.mix;
+  if (declaration.flops) execution.flop_dtype = declaration.flop_dtype;
   if (declaration.describe_kernel) declaration.describe_kernel(execution);
 }
 
 void conduct(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
-  const reference::Pass& timed_pass = trial.declaration().expectation.back();
-  outcome.status = Status::passed;
+  const reference::Pass& timed_pass = trial.passes().back();
+  outcome.status = trial.declaration().is_unchecked ? Status::unchecked : Status::passed;
   if (request.check) {
     const bool is_right = passes_all(trial, outcome);
     if (!request.dump_dir.empty()) trial.dump(request.dump_dir);
     if (!is_right) return;
-  } else {
-    trial.load(timed_pass);
   }
   if (!request.sampling) return;
 
-  time_round(trial, *request.sampling, device, outcome);
+  trial.load(timed_pass);
+  time_round(trial, request, device, outcome);
   if (request.check && !passes(trial, timed_pass, "after timing", outcome)) {
     outcome.round.reset();
     if (!request.dump_dir.empty()) trial.dump(request.dump_dir);
@@ -132,8 +168,9 @@ Outcome run_case(const Workload& workload, const Request& request, Device& devic
   };
   try {
     require_meaningful(workload.info, request.spec);
-    require_threads(request.spec, device.info());
+    require_threads(request.spec, device);
     Trial trial(workload, request, device);
+    require_listed(workload.info, trial.declaration().variants);
     conduct(trial, request, device, outcome);
     record_execution(trial.declaration(), device, outcome);
   } catch (const Unsupported& reason) {

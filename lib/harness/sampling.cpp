@@ -39,8 +39,9 @@ Round collect_samples(const Sampling& sampling,
     const BatchTime time = time_batch(round.batch);
     spent += time.wall + time.preparation;
     // Tested on every sample: one slow call at the start must not leave the batch too small.
-    if (batches && time.wall < target / 2 && round.batch < largest_batch) {
-      const double growth = std::min(target / time.wall, 16.);
+    const double length = time.wall + time.between_calls;
+    if (batches && length < target / 2 && round.batch < largest_batch) {
+      const double growth = std::min(target / length, 16.);
       round = {{}, {}, std::min<std::int64_t>(round.batch * growth, largest_batch), {}};
       continue;
     }

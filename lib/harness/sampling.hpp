@@ -13,7 +13,8 @@ namespace gpukit {
 struct BatchTime {
   double wall = 0;
   std::optional<double> device = {};
-  double preparation = 0;  ///< Outside the timer, but spent from the budget.
+  double preparation = 0;    ///< Outside the timer, but spent from the budget.
+  double between_calls = 0;  ///< The part of `preparation` that grows with the batch.
 };
 
 /// Warms up, grows the batch until the clock and the fences are a small part of it, then samples.

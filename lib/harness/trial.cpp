@@ -1,10 +1,11 @@
 // One case in memory.
 #include "gpukit/harness/trial.hpp"
 
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <algorithm>
-#include <chrono>
+#include <cstring>
 
 #include "gpukit/harness/footprint.hpp"
 #include "gpukit/harness/npy.hpp"
@@ -12,9 +13,6 @@
 
 namespace gpukit {
 namespace {
-
-constexpr int for_values = 0;
-constexpr int for_canaries = 1;
 
 /// Operands start alike within a page in every process, so that their conflicts in the cache do not
 /// depend on the allocator's history.
@@ -40,9 +38,31 @@ class DirtyHeap {
   }
 };
 
-double seconds_between(std::chrono::steady_clock::time_point start,
-                       std::chrono::steady_clock::time_point stop) {
-  return std::chrono::duration<double>(stop - start).count();
+/// Memory was allocated for the first declaration, so the second may ask for no other.
+void require_same_operands(const Declaration& first, const Declaration& second) {
+  const auto is_same = [](const Operand& a, const Operand& b) {
+    return storage_bytes(a.storage) == storage_bytes(b.storage) && a.residence == b.residence;
+  };
+  if (std::ranges::equal(first.operands, second.operands, is_same)) return;
+  throw Error(first.spec().workload + " must declare the same operands each time");
+}
+
+/// Says where the first mismatch is. Only a check of single elements gives it a position.
+Validation located(Validation found, std::string operand, const Extents& shape) {
+  if (found.mismatches == 0) return found;
+  Mismatch& first = *found.first_mismatch;
+  if (first.operand.empty()) first.operand = std::move(operand);
+  const bool is_element =
+      first.check == "value" || first.check == "input" || first.check == "untouched";
+  if (is_element && first.position.empty() && first.index >= 0 &&
+      first.index < reference::element_count(shape)) {
+    first.position = reference::position_of(shape, first.index);
+  }
+  return found;
+}
+
+double share_of_tolerance(const Validation& found) {
+  return found.tolerance > 0 ? *found.max_error / *found.tolerance : -1;
 }
 
 }  // namespace
@@ -62,58 +82,92 @@ Trial::Trial(const Workload& workload, const Request& request, Device& device)
   }
   declaration_ = std::make_unique<Declaration>(request, device.info(), std::move(bases));
   workload.declare(*declaration_);
+  require_same_operands(outline, *declaration_);
+  declaration_->require_complete();
+  if (declaration_->keeps_copies()) copies_.emplace(*declaration_, device);
 }
 
-void Trial::load(const reference::Pass& pass) {
-  loaded_ = &pass;
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    if (declaration_->operands[k].access != Access::out) reset(k);
-  }
+const reference::Expectation& Trial::passes() const {
+  static const reference::Expectation on_copies(1);
+  return copies_ ? on_copies : declaration_->expectation;
 }
 
-Validation Trial::verify(const reference::Pass& pass) {
-  const bool is_fresh = loaded_ != &pass;
-  loaded_ = &pass;
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    if (is_fresh || declaration_->operands[k].access != Access::in) reset(k);
-  }
+void Trial::load(const reference::Pass& pass) { load(pass, reference::Padding::finite, false); }
+
+Validation Trial::verify(const reference::Pass& pass, reference::Padding padding) {
+  load(pass, padding, true);
+  // The reference goes first, so that its own faults are not blamed on the kernel.
+  if (declaration_->host_reference) copies_->run_reference(verifications_);
   ++verifications_;
-  if (declaration_->product) {
+  if (declaration_->product && !copies_) {
     produce();
   } else {
     call();
   }
 
   Validation around = check_operands();
-  if (around.mismatches > 0) return around;
-  return pass.check({sources(), download(output()), calls_ - 1});
+  if (around.mismatches > 0 || declaration_->is_unchecked) return around;
+  return copies_ ? check_by_reference() : check_by_expectation(pass);
 }
 
 void Trial::dump(const std::string& folder) {
   const std::filesystem::path path(folder);
-  int number = 0;
-  for (const reference::Source& source : sources()) {
-    write_npy(path / ("in" + std::to_string(number++) + ".npy"), source);
+  if (!copies_) {
+    int number = 0;
+    for (const reference::Source& source : sources()) {
+      write_npy(path / ("in" + std::to_string(number++) + ".npy"), source);
+    }
+    return write_npy(path / "out.npy", download(only_output()));
   }
-  write_npy(path / "out.npy", download(output()));
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    const Operand& operand = declaration_->operands[k];
+    const auto write = [&](const char* stage, std::byte* base) {
+      write_npy(path / fmt::format("{}.{}.npy", name_in(declaration_->operands, k), stage),
+                operand.elements_at(base), operand.element.dtype);
+    };
+    if (!operand.starts_poisoned()) write("in", copies_->start(k));
+    if (!operand.is_output()) continue;
+    write("out", download(operand).base);
+    if (declaration_->host_reference) write("expected", copies_->expected(k));
+  }
 }
 
-BatchTime Trial::time_batch(std::int64_t calls) {
-  using Clock = std::chrono::steady_clock;
-  const std::function<void()>& kernel = declaration_->kernel;
-  const auto begin = Clock::now();
-  prepare_batch();
-  device_.fence();
+void Trial::redraw() {
+  if (Product* product = declaration_->product.get()) {
+    product->is_wanted = false;
+    product->keeper.reset();
+  }
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    const Operand& operand = declaration_->operands[k];
+    if (operand.carries_over() && !is_restored_by_copy(*declaration_, operand) && calls_ > 0) {
+      write_values(operand.storage, source_of(k));
+    }
+  }
+}
 
-  device_.mark_start();
-  const auto start = Clock::now();
-  for (std::int64_t i = 0; i < calls; ++i) kernel();
-  device_.mark_stop();
-  device_.fence();
-  const auto stop = Clock::now();
+/// An input that is loaded already is left, so that a change to it by any earlier call shows.
+void Trial::load(const reference::Pass& pass, reference::Padding padding, bool poisons) {
+  const bool is_fresh = loaded_ != &pass || padding_ != padding;
+  loaded_ = &pass;
+  padding_ = padding;
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    const Operand& operand = declaration_->operands[k];
+    if (operand.starts_poisoned() ? poisons : is_fresh || operand.is_output()) reset(k);
+  }
+}
 
-  calls_ += calls;
-  return {seconds_between(start, stop), device_.marked_seconds(), seconds_between(begin, start)};
+void Trial::reset(std::size_t operand) {
+  const Operand& declared = declaration_->operands[operand];
+  const reference::Storage storage = stage(declared);
+  if (declared.starts_poisoned()) {
+    declared.poison(storage.base, verifications_);
+  } else if (copies_) {
+    std::memcpy(storage.base, copies_->start(operand), storage_bytes(storage));
+  } else {
+    write_values(storage, source_of(operand));
+  }
+  write_canaries(storage, canary_key(request_.seed, operand), padding_);
+  upload(declared);
 }
 
 void Trial::call() {
@@ -132,69 +186,33 @@ void Trial::produce() {
   product.is_wanted = true;
   if (product.kind == Product::Kind::uninitialised) {
     call_and_keep();
-    const reference::Storage storage = stage(output());
+    const reference::Storage storage = stage(only_output());
     if (product.count == reference::element_count(product.shape)) {
       write_values(storage, sources().back());
-      upload(output());
+      upload(only_output());
     }
     return;
   }
   // A pool would hand back the block that it has just been given, and with it the right answer.
   call_and_keep();
-  write_poison(stage(output()), 0);
-  upload(output());
+  write_poison(stage(only_output()), 0);
+  upload(only_output());
   product.keeper.reset();
   const DirtyHeap junk;
   call_and_keep();
 }
 
-void Trial::reset(std::size_t operand) {
-  const Operand& declared = declaration_->operands[operand];
-  const reference::Storage storage = stage(declared);
-  write_canaries(storage, key_of(operand, for_canaries));
-  if (declared.access == Access::out) {
-    write_poison(storage, verifications_);
-  } else {
-    write_values(storage, source_of(operand));
-  }
-  upload(declared);
-}
-
-void Trial::prepare_batch() {
-  if (Product* product = declaration_->product.get()) {
-    product->is_wanted = false;
-    product->keeper.reset();
-  }
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    const Operand& updated = declaration_->operands[k];
-    if (updated.access != Access::in_out) continue;
-    // The host generates values faster than it could keep a copy, and a GPU the other way round.
-    const std::int64_t bytes = storage_bytes(updated.storage);
-    if (is_in_reach(device_.info(), updated.residence)) {
-      if (calls_ > 0) write_values(updated.storage, source_of(k));
-    } else if (pristine_) {
-      device_.copy(updated.storage.base, pristine_.get(), bytes);
-    } else {
-      pristine_ = device_.allocate(updated.residence, bytes);
-      device_.copy(pristine_.get(), updated.storage.base, bytes);
-    }
-  }
-  if (request_.sampling->cache == CacheMode::cold) {
-    const std::int64_t bytes = sweep_bytes(device_.info());
-    if (!sweep_) sweep_ = device_.allocate(MemoryKind::device, bytes);
-    device_.sweep(sweep_.get(), bytes);
-  }
-}
-
 Validation Trial::check_operands() {
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    const Operand& operand = declaration_->operands[k];
-    const reference::Storage storage = download(operand);
-    Validation found = check_canaries(storage, key_of(k, for_canaries));
-    if (found.mismatches == 0 && operand.access == Access::in) {
-      found = check_unchanged(storage, source_of(k));
+  const std::vector<Operand>& operands = declaration_->operands;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const reference::Storage storage = download(operands[k]);
+    const reference::Elements elements = operands[k].elements_at(storage.base);
+    Validation found = check_canaries(storage, canary_key(request_.seed, k), padding_);
+    if (found.mismatches == 0 && operands[k].access == Access::in) {
+      found = copies_ ? check_unchanged(elements, copies_->start(k), operands[k].element.dtype)
+                      : check_unchanged(storage, source_of(k));
     }
-    if (found.mismatches > 0) return found;
+    if (found.mismatches > 0) return located(found, name_in(operands, k), elements.placement.shape);
   }
   reference::Tally tally(DType::i64);
   const Product* product = declaration_->product.get();
@@ -203,33 +221,76 @@ Validation Trial::check_operands() {
     tally.require(product->count == expected, "count", std::to_string(product->count),
                   std::to_string(expected));
   }
-  return tally.found();
+  return located(tally.found(), "out", {});
 }
 
-std::uint64_t Trial::key_of(std::size_t operand, int purpose) const {
-  return reference::hash(reference::hash(request_.seed, operand), purpose);
+Validation Trial::check_by_expectation(const reference::Pass& pass) {
+  const Operand output = only_output();
+  const Extents& shape = output.storage.placement.shape;
+  Validation found = pass.check({sources(), download(output), calls_ - 1});
+  // A workload's own check may fill in either of these, and not the other.
+  if (found.mismatches != 0 || found.first_mismatch) {
+    found.mismatches = std::max<std::int64_t>(found.mismatches, 1);
+    if (!found.first_mismatch) found.first_mismatch = {"property", 0, "a mismatch", "none"};
+  } else if (found.checked <= 0 && reference::element_count(shape) > 0) {
+    throw Error(declaration_->spec().workload +
+                "'s check compared nothing: count what it compares "
+                "in Validation::checked, as a Tally does");
+  }
+  return located(found, output.name.empty() ? "out" : output.name, shape);
+}
+
+/// The first output that is wrong, or else the one that is nearest to its tolerance.
+Validation Trial::check_by_reference() {
+  const std::vector<Operand>& operands = declaration_->operands;
+  // `accept` may look at several outputs at once, which the staging buffer could not hold.
+  std::vector<Memory> fetched(operands.size());
+  const HostMemory got(operands, [&](std::size_t k) {
+    const reference::Storage& storage = operands[k].storage;
+    if (is_in_reach(device_.info(), operands[k].residence)) return storage.base;
+    if (!fetched[k]) {
+      fetched[k] = device_.allocate(on_host, storage_bytes(storage));
+      device_.copy(fetched[k].get(), storage.base, storage_bytes(storage));
+    }
+    return fetched[k].get();
+  });
+  std::optional<Validation> nearest;
+  std::int64_t checked = 0;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (!operands[k].is_output()) continue;
+    Validation found = copies_->judge(k, download(operands[k]).base, got);
+    checked += found.checked;
+    if (found.mismatches > 0) {
+      found.checked = checked;
+      return located(found, name_in(operands, k), operands[k].elements_at(nullptr).placement.shape);
+    }
+    if (!nearest || share_of_tolerance(found) > share_of_tolerance(*nearest)) nearest = found;
+  }
+  nearest->checked = checked;
+  return *nearest;
 }
 
 reference::Source Trial::source_of(std::size_t operand) const {
   const reference::Storage& storage = declaration_->operands[operand].storage;
-  return {storage.dtype, storage.placement.shape, loaded_->inputs, key_of(operand, for_values)};
+  return {storage.dtype, storage.placement.shape, loaded_->inputs,
+          values_key(request_.seed, operand)};
 }
 
 std::vector<reference::Source> Trial::sources() const {
   const std::size_t operands = declaration_->operands.size();
   std::vector<reference::Source> inputs;
   for (std::size_t k = 0; k < operands; ++k) {
-    if (declaration_->operands[k].access != Access::out) inputs.push_back(source_of(k));
+    if (!declaration_->operands[k].starts_poisoned()) inputs.push_back(source_of(k));
   }
   const Product* product = declaration_->product.get();
   if (product != nullptr && product->kind == Product::Kind::uninitialised) {
     inputs.push_back(
-        {product->dtype, product->shape, loaded_->inputs, key_of(operands, for_values)});
+        {product->dtype, product->shape, loaded_->inputs, values_key(request_.seed, operands)});
   }
   return inputs;
 }
 
-Operand Trial::output() const {
+Operand Trial::only_output() const {
   if (const Product* product = declaration_->product.get()) {
     const bool is_shaped = product->kind != Product::Kind::list &&
                            product->count == reference::element_count(product->shape);
@@ -238,7 +299,7 @@ Operand Trial::output() const {
     return {Access::out, product->memory, {product->dtype, placement, product->data}};
   }
   return *std::find_if(declaration_->operands.begin(), declaration_->operands.end(),
-                       [](const Operand& operand) { return operand.access != Access::in; });
+                       [](const Operand& operand) { return operand.is_output(); });
 }
 
 reference::Storage Trial::stage(const Operand& operand) {

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "gpukit/harness/host_copies.hpp"
 #include "gpukit/harness/registry.hpp"
 #include "gpukit/harness/sampling.hpp"
 
@@ -18,31 +20,37 @@ class Trial {
 
   const Declaration& declaration() const { return *declaration_; }
 
-  /// Gives the inputs a pass's values.
+  /// The workload's expectation, or else one pass on the host's copies.
+  const reference::Expectation& passes() const;
+
+  /// Gives the operands that do not start poisoned a pass's values.
   void load(const reference::Pass& pass);
 
-  /// Poisons the output, makes one call, and checks guards, inputs and output, in that order.
-  Validation verify(const reference::Pass& pass);
+  /// Poisons outputs and scratch, makes one call, and checks guards, inputs and outputs, in that
+  /// order. Throws `Error` if the workload's own check is at fault.
+  Validation verify(const reference::Pass& pass, reference::Padding padding);
 
-  /// Writes the inputs as loaded, and the output of the latest `verify`, as .npy files.
+  /// Writes the inputs as loaded, and the outputs of the latest `verify`, as .npy files.
   void dump(const std::string& folder);
 
-  /// Prepares outside the timer, then times `calls` calls between two fences.
-  BatchTime time_batch(std::int64_t calls);
+  /// For a timer: releases the product, and draws again what is not restored from a copy.
+  void redraw();
+  void count_calls(std::int64_t calls) { calls_ += calls; }
 
  private:
   using Memory = std::shared_ptr<std::byte>;
 
+  void load(const reference::Pass& pass, reference::Padding padding, bool poisons);
+  void reset(std::size_t operand);
   void call();
   void produce();
-  void reset(std::size_t operand);
-  void prepare_batch();
   Validation check_operands();
+  Validation check_by_expectation(const reference::Pass& pass);
+  Validation check_by_reference();
 
-  std::uint64_t key_of(std::size_t operand, int purpose) const;
   reference::Source source_of(std::size_t operand) const;
   std::vector<reference::Source> sources() const;
-  Operand output() const;
+  Operand only_output() const;
 
   /// An operand's storage where the host can use it: in place, or else in the staging buffer, which
   /// holds one operand at a time.
@@ -55,10 +63,10 @@ class Trial {
   std::vector<Memory> memory_;
   Memory staging_;
   std::int64_t staging_bytes_ = 0;
-  Memory pristine_;  ///< The in-out operand as it was before the first timed call.
-  Memory sweep_;
   std::unique_ptr<Declaration> declaration_;  ///< After the memory, since its kernel points there.
+  std::optional<HostCopies> copies_;
   const reference::Pass* loaded_ = nullptr;
+  reference::Padding padding_ = reference::Padding::finite;
   std::int64_t calls_ = 0;
   int verifications_ = 0;
 };

@@ -33,6 +33,27 @@ std::int64_t offset_of(const Placement& placement, std::int64_t index) {
   return offset;
 }
 
+Extents position_of(const Extents& shape, std::int64_t index) {
+  Extents position(shape.size());
+  for (std::size_t d = shape.size(); d-- > 0;) {
+    position[d] = index % shape[d];
+    index /= shape[d];
+  }
+  return position;
+}
+
+Placement in_storage_order(const Placement& placement) {
+  Placement sorted{{}, {}, placement.origin, placement.span};
+  for (std::size_t d = 0; d < placement.shape.size(); ++d) {
+    if (placement.shape[d] == 1) continue;
+    const auto at = std::count_if(sorted.strides.begin(), sorted.strides.end(),
+                                  [&](auto stride) { return stride >= placement.strides[d]; });
+    sorted.shape.insert(sorted.shape.begin() + at, placement.shape[d]);
+    sorted.strides.insert(sorted.strides.begin() + at, placement.strides[d]);
+  }
+  return sorted;
+}
+
 void for_each_run(const Placement& placement, std::int64_t first, std::int64_t n,
                   const std::function<void(const Run&)>& visit) {
   // The longest run takes in every trailing dimension that continues the one after it.

@@ -27,6 +27,12 @@ Placement dense_placement(const Extents& shape);
 
 std::int64_t offset_of(const Placement& placement, std::int64_t index);
 
+/// An element's index in each dimension.
+Extents position_of(const Extents& shape, std::int64_t index);
+
+/// The same elements, with the dimensions ordered so that row-major order walks up the storage.
+Placement in_storage_order(const Placement& placement);
+
 /// Consecutive elements that lie `step` apart.
 struct Run {
   std::int64_t index;

@@ -13,6 +13,18 @@ namespace {
 /// A quiet NaN whose payload survives conversion to `float` and back.
 constexpr std::uint64_t real_poison = 0x7ff8b4b4a0000000U;
 
+/// The same for the 16-bit reals: a quiet NaN in both.
+constexpr std::uint16_t short_poison = 0x7feb;
+
+/// Calls `visit` with a zero of the unsigned type that is as wide as a lane.
+template <class Visit>
+auto visit_word(DType dtype, const Visit& visit) {
+  const std::int64_t bytes = size_of(lane_type(dtype));
+  if (bytes == 1) return visit(std::uint8_t{});
+  if (bytes == 2) return visit(std::uint16_t{});
+  return bytes == 4 ? visit(std::uint32_t{}) : visit(std::uint64_t{});
+}
+
 void copy_strided(DType dtype, std::byte* to, std::int64_t to_step, const std::byte* from,
                   std::int64_t from_step, std::int64_t count) {
   const std::int64_t size = size_of(dtype);
@@ -20,7 +32,7 @@ void copy_strided(DType dtype, std::byte* to, std::int64_t to_step, const std::b
     std::memcpy(to, from, count * size);
     return;
   }
-  visit_lane(dtype, [&](auto zero) {
+  visit_word(dtype, [&](auto zero) {
     for (std::int64_t lane = 0; lane < size; lane += sizeof zero) {
       for (std::int64_t i = 0; i < count; ++i) {
         std::memcpy(to + i * to_step * size + lane, from + i * from_step * size + lane,
@@ -52,17 +64,31 @@ void for_each_gap(const Placement& placement, std::int64_t begin, std::int64_t e
   });
 }
 
-/// Calls `visit(lanes, first lane, count, canary, tally)` on every gap, with typed lanes.
-template <class Visit>
-Validation visit_gaps(const Storage& storage, std::uint64_t key, const Visit& visit) {
+void make_canary(void* lane, DType dtype, std::uint64_t key, Padding padding) {
   // A real canary is too large to hide in a sum, and small enough that adding 1 changes it.
-  const Pattern pattern = is_floating(storage.dtype) ? Pattern{Pattern::Spread::even, 1e3, 2e3, 1}
-                                                     : Pattern{Pattern::Spread::whole, 0, 64, 1};
-  const Placement& placement = storage.placement;
+  if (padding == Padding::poisoned) {
+    std::memset(lane, 0xff, size_of(dtype));
+  } else if (!has_host_type(dtype)) {
+    store_lane(lane, dtype, static_cast<double>(128 + key % 127));
+  } else if (is_floating(dtype)) {
+    generate({dtype, {}, {Pattern::Spread::even, 1e3, 2e3, 1}, key}, 0, 1, lane);
+  } else {
+    generate({dtype, {}, {Pattern::Spread::whole, 0, 64, 1}, key}, 0, 1, lane);
+  }
+}
+
+/// Calls `visit(lanes, first lane, count, canary, tally)` on every gap, with lanes as words.
+template <class Visit>
+Validation visit_gaps(const Storage& storage, std::uint64_t key, Padding padding,
+                      const Visit& visit) {
+  const Placement placement = in_storage_order(storage.placement);
   const std::int64_t count = element_count(placement.shape);
   const std::int64_t lanes = lane_count(storage.dtype);
-  return visit_lane(storage.dtype, [&](auto canary) {
-    generate({lane_type(storage.dtype), {}, pattern, key}, 0, 1, &canary);
+  return visit_word(storage.dtype, [&](auto zero) {
+    alignas(8) std::byte lane[8];
+    make_canary(lane, lane_type(storage.dtype), key, padding);
+    auto canary = zero;
+    std::memcpy(&canary, lane, sizeof canary);
     auto* base = reinterpret_cast<decltype(canary)*>(storage.base);
     // One range beyond the last element stands for the guard behind it.
     return check_ranges(count + 1, task_size, Tally(storage.dtype),
@@ -100,35 +126,50 @@ void write_values(const Storage& storage, const Source& source) {
   });
 }
 
+void write_poison(void* element, DType dtype, int pass) {
+  const DType lane = lane_type(dtype);
+  for (std::int64_t at = 0; at < size_of(dtype); at += size_of(lane)) {
+    void* to = static_cast<std::byte*>(element) + at;
+    if (!has_host_type(lane)) {
+      std::memcpy(to, &short_poison, sizeof short_poison);
+    } else if (is_floating(lane)) {
+      store_lane(to, lane, std::bit_cast<double>(real_poison));
+    } else {
+      visit_word(lane, [&](auto word) {
+        word = static_cast<decltype(word)>(pass % 2 == 0 ? integer_poison : ~integer_poison);
+        std::memcpy(to, &word, sizeof word);
+      });
+    }
+  }
+}
+
 void write_poison(const Storage& storage, int pass) {
   Block block;
-  visit_lane(storage.dtype, [&](auto poison) {
-    using T = decltype(poison);
-    if constexpr (std::is_integral_v<T>) {
-      poison = static_cast<T>(pass % 2 == 0 ? integer_poison : ~integer_poison);
-    } else {
-      poison = static_cast<T>(std::bit_cast<double>(real_poison));
-    }
-    std::fill_n(reinterpret_cast<T*>(block.bytes), block_size * lane_count(storage.dtype), poison);
-  });
+  write_poison(block.bytes, storage.dtype, pass);
+  for (std::int64_t done = size_of(storage.dtype); done < std::ssize(block.bytes); done *= 2) {
+    std::memcpy(block.bytes + done, block.bytes, done);
+  }
+  const Storage ordered{storage.dtype, in_storage_order(storage.placement), storage.base};
   parallel_ranges(element_count(storage.placement.shape), task_size, [&](auto begin, auto end) {
-    for_each_block(begin, end, [&](auto first, auto n) { write_block(storage, first, n, block); });
+    for_each_block(begin, end, [&](auto first, auto n) { write_block(ordered, first, n, block); });
   });
 }
 
 bool is_poison(double value) { return std::bit_cast<std::uint64_t>(value) == real_poison; }
 
-void write_canaries(const Storage& storage, std::uint64_t key) {
-  visit_gaps(storage, key, [](auto* lanes, std::int64_t first, std::int64_t n, auto canary, auto&) {
-    std::fill_n(lanes + first, n, canary);
-  });
+void write_canaries(const Storage& storage, std::uint64_t key, Padding padding) {
+  visit_gaps(storage, key, padding,
+             [](auto* lanes, std::int64_t first, std::int64_t n, auto canary, auto&) {
+               std::fill_n(lanes + first, n, canary);
+             });
 }
 
-Validation check_canaries(const Storage& storage, std::uint64_t key) {
+Validation check_canaries(const Storage& storage, std::uint64_t key, Padding padding) {
   const DType dtype = storage.dtype;
   const std::int64_t origin = storage.placement.origin * lane_count(dtype);
   return visit_gaps(
-      storage, key, [=](auto* lanes, std::int64_t first, std::int64_t n, auto canary, auto& tally) {
+      storage, key, padding,
+      [=](auto* lanes, std::int64_t first, std::int64_t n, auto canary, auto& tally) {
         for (std::int64_t i = first; i < first + n; ++i) {
           if (lanes[i] == canary) continue;
           tally.reject(i - origin, [&] {

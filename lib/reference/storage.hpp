@@ -27,17 +27,26 @@ void write_values(const Storage& storage, const Source& source);
 /// its own payload. Any integer may be a right answer, so odd and even passes get complements.
 void write_poison(const Storage& storage, int pass);
 
+/// One element of that poison.
+void write_poison(void* element, DType dtype, int pass);
+
 /// Whether a real, widened, is the poison.
 bool is_poison(double value);
 
 /// The poison of an integer type in an even pass, in as many low bits as the type has.
 inline constexpr std::uint64_t integer_poison = 0xa5c396e1b4d2879bU;
 
-/// Fills the guards, padding and stride gaps. Operands with different keys get different canaries.
-void write_canaries(const Storage& storage, std::uint64_t key);
+/// What lies in the guards, padding and stride gaps.
+enum class Padding {
+  finite,    ///< A number that a stray write changes. It differs with the operand's key.
+  poisoned,  ///< All bits set: NaN in every real type, which even a product with 0 passes on.
+};
+
+void write_canaries(const Storage& storage, std::uint64_t key, Padding padding = Padding::finite);
 
 /// A mismatch's index is its distance in storage from element 0, and may be negative.
-Validation check_canaries(const Storage& storage, std::uint64_t key);
+Validation check_canaries(const Storage& storage, std::uint64_t key,
+                          Padding padding = Padding::finite);
 
 /// Whether the elements still are, bit for bit, what `write_values` wrote.
 Validation check_unchanged(const Storage& storage, const Source& source);

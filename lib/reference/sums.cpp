@@ -187,7 +187,7 @@ Expectation sum_passes(const Arithmetic& arithmetic, int degree) {
   if (is_floating(fold.dtype)) {
     // With terms of one sign, the error of a running `float` total grows past the limit. The array
     // library promises better than that, and Kokkos does not.
-    if (fold.promise == Promise::array_library && fold.dtype == DType::f32) {
+    if (fold.promise == Promise::array_library && lane_type(fold.dtype) == DType::f32) {
       reals.positive_share = 1;
     }
     passes.push_back(pass_of("rounding", reals, arithmetic, sum_tolerance));

@@ -16,16 +16,17 @@ namespace gpukit::reference {
 std::string real_text(double value, DType dtype) {
   if (is_poison(value)) return "nan (never written)";
   char text[32];
-  const auto written = dtype == DType::f32
+  const auto written = size_of(lane_type(dtype)) <= 4 && is_floating(dtype)
                            ? std::to_chars(text, std::end(text), static_cast<float>(value))
                            : std::to_chars(text, std::end(text), value);
   return {text, written.ptr};
 }
 
 std::string lane_text(const void* lane, DType dtype) {
+  if (is_floating(dtype)) return real_text(load_lane(lane, dtype), dtype);
   return visit_lane(dtype, [&](auto value) {
     std::memcpy(&value, lane, sizeof value);
-    return is_floating(dtype) ? real_text(value, dtype) : std::to_string(value);
+    return std::to_string(value);
   });
 }
 
@@ -62,7 +63,7 @@ void Tally::reject(std::int64_t index, const std::function<Mismatch()>& describe
 
 void Tally::require(bool holds, std::string_view check, const std::string& got,
                     const std::string& expected, double tolerance) {
-  if (holds) return;
+  if (holds) return accept(1);
   reject(0, [&] { return Mismatch{std::string(check), 0, got, expected, tolerance}; });
 }
 

@@ -52,7 +52,7 @@ class Tally {
     }
   }
 
-  /// Checks a statement about the whole output, which `check` names.
+  /// Checks a statement about the whole output, which `check` names. It counts as one value.
   void require(bool holds, std::string_view check, const std::string& got,
                const std::string& expected, double tolerance = 0);
 

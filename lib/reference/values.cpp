@@ -11,12 +11,11 @@ namespace gpukit::reference {
 namespace {
 
 using Spread = Pattern::Spread;
-using Single = std::numeric_limits<float>;
 using Double = std::numeric_limits<double>;
 
 Pattern special_values(DType dtype, int degree) {
-  const bool single = dtype == DType::f32;
-  const int top = (single ? Single::max_exponent : Double::max_exponent);
+  const DTypeTraits real = traits_of(is_floating(dtype) ? dtype : DType::f64);
+  const int top = real.max_exponent;
   Pattern pattern = ordinary_values(dtype, degree);
   if (is_floating(dtype)) {
     pattern = {Spread::exponents, std::log2(smallest_of(dtype)), degree > 1 ? top / 2. - 2 : top};
@@ -26,10 +25,10 @@ Pattern special_values(DType dtype, int degree) {
                                     1e10,
                                     std::numbers::pi,
                                     smallest_of(dtype),
-                                    single ? Single::min() : Double::min(),
+                                    std::ldexp(1., real.min_exponent),
                                     Double::infinity(),
                                     Double::quiet_NaN()};
-  if (degree <= 1) magnitudes.push_back(single ? Single::max() : Double::max());
+  if (degree <= 1) magnitudes.push_back(largest_of(real.lane));
   for (const double magnitude : magnitudes) {
     pattern.sprinkled.push_back(magnitude);
     pattern.sprinkled.push_back(-magnitude);
@@ -81,12 +80,10 @@ Pattern with_two_planted(Pattern pattern, std::int64_t count, double value) {
   return pattern;
 }
 
-double epsilon_of(DType dtype) {
-  return dtype == DType::f32 ? Single::epsilon() : Double::epsilon();
-}
+double epsilon_of(DType dtype) { return is_floating(dtype) ? ulp_of(1, dtype) : Double::epsilon(); }
 
 double smallest_of(DType dtype) {
-  return dtype == DType::f32 ? Single::denorm_min() : Double::denorm_min();
+  return is_floating(dtype) ? ulp_of(0, dtype) : Double::denorm_min();
 }
 
 }  // namespace gpukit::reference

@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t probe_elements = (1 << 17) + 3;
 
 /// One round is too noisy to tell kernels apart that are closer than this.
-constexpr double contender_fraction = 0.85;
+constexpr double close_fraction = 0.85;
 
 const WorkloadInfo* workload_in(const Catalogue& catalogue, const std::string& name) {
   for (const WorkloadInfo& workload : catalogue.workloads) {
@@ -30,18 +30,18 @@ Measurement ceiling_case(Case spec, std::int64_t elements, std::size_t worker,
 }
 
 /// A small case for each kernel of the ceiling; none if no worker offers it on this backend.
-std::vector<Measurement> probes_for(const Case& like, MemoryKind memory, Traffic traffic,
-                                    const std::vector<Catalogue>& catalogues) {
+std::vector<Measurement> probes_for(const Case& like, std::string_view ceiling, MemoryKind memory,
+                                    DType dtype, const std::vector<Catalogue>& catalogues) {
   Case spec;
-  spec.workload = "ceiling." + std::string(name_of(traffic));
+  spec.workload = "ceiling." + std::string(ceiling);
   spec.backend = like.backend;
   spec.threads = like.threads;
   spec.memory = memory;
+  spec.dtype = dtype;
   const auto worker = worker_for(spec, catalogues);
   if (!worker) return {};
 
   const WorkloadInfo& workload = *workload_in(catalogues[*worker], spec.workload);
-  spec.dtype = workload.dtypes.front();
   spec.variant = workload.variants.back();
   std::vector<std::string> kernels;
   for (const ParamInfo& param : workload.params) {
@@ -56,8 +56,9 @@ std::vector<Measurement> probes_for(const Case& like, MemoryKind memory, Traffic
   return probes;
 }
 
-double bandwidth_of(const Measurement& kernel) {
-  return kernel.result.bytes_per_second.value_or(0);
+/// Flops a second for a kernel that declares them, and else bytes.
+double speed_of(const Measurement& kernel) {
+  return kernel.result.flops_per_second.value_or(kernel.result.bytes_per_second.value_or(0));
 }
 
 /// Moves the kernels that have dropped out to `failures`, unless they were only unsupported.
@@ -70,11 +71,17 @@ void remove_closed(std::vector<Measurement>& kernels, std::vector<Result>& failu
   std::erase_if(kernels, [](const Measurement& kernel) { return !kernel.is_open(); });
 }
 
+/// Null until one has been timed.
+const Measurement* fastest(const std::vector<Measurement>& kernels) {
+  const auto best = std::ranges::max_element(kernels, {}, speed_of);
+  return best != kernels.end() && speed_of(*best) > 0 ? &*best : nullptr;
+}
+
 void keep_fastest(std::vector<Measurement>& kernels, double fraction_of_best) {
-  double best = 0;
-  for (const Measurement& kernel : kernels) best = std::max(best, bandwidth_of(kernel));
+  if (fastest(kernels) == nullptr) return;
+  const double best = speed_of(*fastest(kernels));
   std::erase_if(kernels, [&](const Measurement& kernel) {
-    return bandwidth_of(kernel) < fraction_of_best * best;
+    return speed_of(kernel) < fraction_of_best * best;
   });
 }
 
@@ -85,49 +92,79 @@ void Ceilings::prepare(const std::vector<Measurement*>& cases, const BackendInfo
   std::map<Kind, std::vector<const Result*>> kinds;
   for (const Measurement* measurement : cases) {
     const Result& result = measurement->result;
-    if (!result.bytes_per_second || !result.execution) continue;
+    if (!result.execution) continue;
+    const Execution& execution = *result.execution;
     // On a CPU every kind is host memory.
     const MemoryKind memory = backend.is_gpu ? result.spec.memory : MemoryKind::device;
-    kinds[{memory, result.execution->traffic}].push_back(&result);
+    if (result.bytes_per_second)
+      kinds[{memory, execution.traffic, execution.mix}].push_back(&result);
+    if (!result.flops_per_second || !execution.flop_dtype) continue;
+    const auto [entry, is_new] = compute_kernels_.try_emplace(*execution.flop_dtype);
+    if (!is_new) continue;
+    // A CPU's thread works for about a millisecond, on whole blocks of vectors.
+    const std::int64_t elements =
+        std::int64_t{backend.concurrency} * (backend.is_gpu ? 64 : 384 * 128);
+    for (const Measurement& probe :
+         checked(probes_for(result.spec, "compute", MemoryKind::device, entry->first, catalogues),
+                 run)) {
+      entry->second.push_back(ceiling_case(probe.result.spec, elements, probe.worker, catalogues));
+    }
   }
+
+  std::map<std::pair<MemoryKind, Traffic>, std::vector<Measurement>> probed;
   for (const auto& [kind, results] : kinds) {
-    auto probes = probes_for(results.front()->spec, kind.first, kind.second, catalogues);
-    for (Measurement& probe : probes) run(probe, Step::check);
-    remove_closed(probes, failures_);
-    std::erase_if(probes, [](const Measurement& probe) {
-      return !probe.result.execution || probe.result.execution->working_set_bytes < probe_elements;
+    const auto [entry, is_new] = probed.try_emplace({kind.memory, kind.traffic});
+    if (is_new) {
+      entry->second = checked(probes_for(results.front()->spec, name_of(kind.traffic), kind.memory,
+                                         DType::f64, catalogues),
+                              run);
+    }
+    // An older worker states no mix.
+    std::vector<Measurement> probes = entry->second;
+    std::erase_if(probes, [mix = kind.mix](const Measurement& probe) {
+      return mix && probe.result.execution->mix.value_or(*mix) != mix;
     });
-    if (!probes.empty()) add_contests(kind, results, backend, probes, catalogues);
+    if (!probes.empty()) add_bandwidths(kind, results, backend, probes, catalogues);
   }
 }
 
-void Ceilings::add_contests(Kind kind, const std::vector<const Result*>& results,
-                            const BackendInfo& backend, const std::vector<Measurement>& probes,
-                            const std::vector<Catalogue>& catalogues) {
+std::vector<Measurement> Ceilings::checked(std::vector<Measurement> probes, const Run& run) {
+  for (Measurement& probe : probes) run(probe, Step::check);
+  remove_closed(probes, failures_);
+  std::erase_if(probes, [](const Measurement& probe) {
+    return !probe.result.execution || probe.result.execution->working_set_bytes < probe_elements;
+  });
+  return probes;
+}
+
+void Ceilings::add_bandwidths(Kind kind, const std::vector<const Result*>& results,
+                              const BackendInfo& backend, const std::vector<Measurement>& probes,
+                              const std::vector<Catalogue>& catalogues) {
   std::vector<std::int64_t> sizes(results.size());
   std::transform(results.begin(), results.end(), sizes.begin(),
                  [](const Result* result) { return result->execution->working_set_bytes; });
   sizes = ceiling_working_sets(sizes, backend.caches);
 
-  std::map<std::int64_t, std::size_t> contest_of_size;
+  std::map<std::int64_t, std::size_t> index_of_size;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto [entry, is_new] = contest_of_size.emplace(sizes[i], contests_.size());
-    contest_of_case_[results[i]->spec.id] = entry->second;
+    const auto [entry, is_new] = index_of_size.emplace(sizes[i], bandwidths_.size());
+    bandwidth_of_case_[results[i]->spec.id] = entry->second;
     if (!is_new) continue;
 
-    Contest& contest = contests_.emplace_back();
-    contest.ceiling = {.backend = backend.name,
-                       .threads = results[i]->spec.threads,
-                       .memory = kind.first,
-                       .traffic = kind.second,
-                       .cache_level = results[i]->cache_level,
-                       .working_set_bytes = sizes[i],
-                       .case_id = {}};
+    Bandwidth& bandwidth = bandwidths_.emplace_back();
+    bandwidth.ceiling = {.backend = backend.name,
+                         .threads = results[i]->spec.threads,
+                         .memory = kind.memory,
+                         .traffic = kind.traffic,
+                         .cache_level = results[i]->cache_level,
+                         .working_set_bytes = sizes[i],
+                         .case_id = {},
+                         .mix = kind.mix};
     for (const Measurement& probe : probes) {
       const std::int64_t element_bytes = probe.result.execution->working_set_bytes / probe_elements;
       // Whole cache lines, so that no kernel is held back by a ragged end.
       const std::int64_t elements = std::max<std::int64_t>(sizes[i] / element_bytes / 64, 1) * 64;
-      contest.kernels.push_back(
+      bandwidth.kernels.push_back(
           ceiling_case(probe.result.spec, elements, probe.worker, catalogues));
     }
   }
@@ -135,48 +172,65 @@ void Ceilings::add_contests(Kind kind, const std::vector<const Result*>& results
 
 void Ceilings::run_round(const Run& run) {
   ++rounds_run_;
-  for (Contest& contest : contests_) {
-    for (Measurement& kernel : contest.kernels) run(kernel, Step::time);
-    remove_closed(contest.kernels, failures_);
-    keep_fastest(contest.kernels, rounds_run_ == 1 ? contender_fraction : 1.0);
-  }
+  const auto time = [&](std::vector<Measurement>& kernels) {
+    for (Measurement& kernel : kernels) run(kernel, Step::time);
+    remove_closed(kernels, failures_);
+    keep_fastest(kernels, rounds_run_ == 1 ? close_fraction : 1.0);
+  };
+  for (Bandwidth& bandwidth : bandwidths_) time(bandwidth.kernels);
+  for (auto& [dtype, kernels] : compute_kernels_) time(kernels);
 }
 
-Ceiling Ceilings::ceiling_of(const Contest& contest) const {
+Ceiling Ceilings::ceiling_of(const Bandwidth& bandwidth) const {
+  Ceiling ceiling = bandwidth.ceiling;
+  if (fastest(bandwidth.kernels) == nullptr) return ceiling;
   // What a larger working set reaches, a smaller one could too, were it not for the launch.
-  Ceiling ceiling = contest.ceiling;
-  for (const Contest& other : contests_) {
-    if (other.ceiling.memory != ceiling.memory || other.ceiling.traffic != ceiling.traffic ||
-        other.ceiling.working_set_bytes < ceiling.working_set_bytes) {
-      continue;
-    }
-    for (const Measurement& kernel : other.kernels) {
-      if (bandwidth_of(kernel) <= ceiling.bytes_per_second) continue;
-      ceiling.bytes_per_second = bandwidth_of(kernel);
-      ceiling.case_id = kernel.result.spec.id;
+  for (const Bandwidth& other : bandwidths_) {
+    const Measurement* kernel = fastest(other.kernels);
+    if (other.ceiling.memory == ceiling.memory && other.ceiling.traffic == ceiling.traffic &&
+        other.ceiling.mix == ceiling.mix &&
+        other.ceiling.working_set_bytes >= ceiling.working_set_bytes && kernel != nullptr &&
+        speed_of(*kernel) > ceiling.bytes_per_second) {
+      ceiling.bytes_per_second = speed_of(*kernel);
+      ceiling.case_id = kernel->result.spec.id;
     }
   }
-  const auto is_timed = [](const Measurement& kernel) { return bandwidth_of(kernel) > 0; };
-  const bool measured = std::any_of(contest.kernels.begin(), contest.kernels.end(), is_timed);
-  return measured ? ceiling : contest.ceiling;
+  return ceiling;
 }
 
 void Ceilings::rate(Result& result) const {
-  const auto found = contest_of_case_.find(result.spec.id);
-  if (found == contest_of_case_.end() || !result.bytes_per_second) return;
-  const double limit = ceiling_of(contests_[found->second]).bytes_per_second;
-  if (limit > 0) result.ceiling_fraction = *result.bytes_per_second / limit;
-}
-
-std::vector<Ceiling> Ceilings::measured() const {
-  std::vector<Ceiling> ceilings;
-  for (const Contest& contest : contests_) {
-    Ceiling ceiling = ceiling_of(contest);
-    if (ceiling.bytes_per_second > 0) ceilings.push_back(std::move(ceiling));
+  result.roof.reset();
+  result.ceiling_fraction.reset();
+  // The roof that binds is the one that the case is nearest to.
+  const auto hold_to = [&](Roof roof, std::optional<double> speed, double limit) {
+    if (!speed || limit <= 0 || *speed / limit < result.ceiling_fraction) return;
+    result.roof = roof;
+    result.ceiling_fraction = *speed / limit;
+  };
+  if (const auto found = bandwidth_of_case_.find(result.spec.id);
+      found != bandwidth_of_case_.end()) {
+    hold_to(Roof::memory, result.bytes_per_second,
+            ceiling_of(bandwidths_[found->second]).bytes_per_second);
   }
-  return ceilings;
+  for (const auto& [dtype, kernels] : compute_kernels_) {
+    if (result.execution && result.execution->flop_dtype == dtype && fastest(kernels) != nullptr) {
+      hold_to(Roof::compute, result.flops_per_second, speed_of(*fastest(kernels)));
+    }
+  }
 }
 
-std::vector<Result> Ceilings::failures() const { return failures_; }
+void Ceilings::add_to(Report& report) const {
+  for (const Bandwidth& bandwidth : bandwidths_) {
+    Ceiling ceiling = ceiling_of(bandwidth);
+    if (ceiling.bytes_per_second > 0) report.ceilings.push_back(std::move(ceiling));
+  }
+  for (const auto& [dtype, kernels] : compute_kernels_) {
+    if (const Measurement* kernel = fastest(kernels)) {
+      const Case& spec = kernel->result.spec;
+      report.compute_ceilings.push_back(
+          {spec.backend, spec.threads, dtype, speed_of(*kernel), spec.id});
+    }
+  }
+}
 
 }  // namespace gpukit

@@ -3,50 +3,59 @@
 
 #include <functional>
 #include <map>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "gpukit/run/measurement.hpp"
 
 namespace gpukit {
 
-/// Each `ceiling.TRAFFIC` workload offers rival kernels. All are tried at first, and the slower
-/// ones drop out round by round, so that a ceiling soon costs as much as one case.
+/// Each `ceiling.*` workload offers rival kernels. All are tried at first, and the slower ones drop
+/// out round by round, so that a ceiling soon costs as much as one case.
 class Ceilings {
  public:
   enum class Step { check, time };
   using Run = std::function<void(Measurement&, Step)>;
 
   /// `cases` have had their first round. Runs each kernel that is needed once, on a small array:
-  /// that checks it, and shows how many bytes an element takes.
+  /// that checks it, and shows its mix of reads and writes and how many bytes an element takes.
   void prepare(const std::vector<Measurement*>& cases, const BackendInfo& backend,
                const std::vector<Catalogue>& catalogues, const Run& run);
 
   void run_round(const Run& run);
 
-  /// Sets `ceiling_fraction`, if there is a ceiling for this result.
+  /// Sets `roof` and `ceiling_fraction`, if there is a ceiling for this result.
   void rate(Result& result) const;
 
-  [[nodiscard]] std::vector<Ceiling> measured() const;
+  /// Adds those that were measured.
+  void add_to(Report& report) const;
 
   /// The kernels that were wrong or did not finish.
-  [[nodiscard]] std::vector<Result> failures() const;
+  [[nodiscard]] const std::vector<Result>& failures() const { return failures_; }
 
  private:
-  struct Contest {
+  /// What is held to one bandwidth, at each size.
+  struct Kind {
+    MemoryKind memory;
+    Traffic traffic;
+    std::optional<Mix> mix;
+    auto operator<=>(const Kind&) const = default;
+  };
+
+  struct Bandwidth {
     Ceiling ceiling;  ///< All but the figure.
     std::vector<Measurement> kernels;
   };
 
-  using Kind = std::pair<MemoryKind, Traffic>;
+  std::vector<Measurement> checked(std::vector<Measurement> probes, const Run& run);
+  void add_bandwidths(Kind kind, const std::vector<const Result*>& results,
+                      const BackendInfo& backend, const std::vector<Measurement>& probes,
+                      const std::vector<Catalogue>& catalogues);
+  [[nodiscard]] Ceiling ceiling_of(const Bandwidth& bandwidth) const;
 
-  void add_contests(Kind kind, const std::vector<const Result*>& results,
-                    const BackendInfo& backend, const std::vector<Measurement>& probes,
-                    const std::vector<Catalogue>& catalogues);
-  [[nodiscard]] Ceiling ceiling_of(const Contest& contest) const;
-
-  std::vector<Contest> contests_;
-  std::map<std::string, std::size_t> contest_of_case_;
+  std::vector<Bandwidth> bandwidths_;
+  std::map<std::string, std::size_t> bandwidth_of_case_;
+  std::map<DType, std::vector<Measurement>> compute_kernels_;
   std::vector<Result> failures_;
   int rounds_run_ = 0;
 };

@@ -66,16 +66,14 @@ class Runner {
         ceilings_[group].rate(sides.front()->result);
         flag_if_above_ceiling(sides.front()->result);
       }
-      for (Ceiling& ceiling : ceilings_[group].measured()) {
-        report.ceilings.push_back(std::move(ceiling));
-      }
+      ceilings_[group].add_to(report);
     }
     for (Measurement& measurement : measurements_) {
       if (measurement.has_result()) report.results.push_back(std::move(measurement).conclude());
     }
     // A ceiling fails the run as any case does. The plan may hold the same case; ids stay unique.
     for (const Ceilings& ceilings : ceilings_) {
-      for (Result& failure : ceilings.failures()) {
+      for (Result failure : ceilings.failures()) {
         std::erase_if(report.results,
                       [&](const Result& result) { return result.spec.id == failure.spec.id; });
         report.results.push_back(std::move(failure));

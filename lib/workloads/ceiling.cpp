@@ -1,5 +1,5 @@
-// ceiling.*: the least work that moves memory in each pattern, as a measure of the hardware's
-// limit.
+// ceiling.*: the least work that moves memory in each pattern, and the most arithmetic, as measures
+// of the hardware's limits.
 //
 // No one kernel is fastest at every cache level, so each workload offers rivals and the driver
 // takes the best. On a CPU they are bare vector kernels, one call to a thread.
@@ -13,6 +13,7 @@
 #include "gpukit/array/reduce.hpp"
 #include "gpukit/array/transform.hpp"
 #include "gpukit/backend/workload.hpp"
+#include "gpukit/simd/peak.hpp"
 #include "gpukit/simd/simd.hpp"
 
 namespace gpukit::workloads {
@@ -134,8 +135,8 @@ struct MixedCeiling {
   template <class Exec>
   void declare(CeilingBench<Exec>& bench) const {
     if (rival_of(bench) == "update") return update(bench);
-    if (rival_of(bench) == "streaming_copy") return copy(bench);
-    add(bench);
+    if (rival_of(bench).ends_with("add")) return add(bench);
+    copy(bench);
   }
 
   template <class Exec>
@@ -158,10 +159,14 @@ struct MixedCeiling {
     const auto out = bench.out();
     bench.expect(unchanged());
     if constexpr (is_host_backend<Exec>) {
-      write_chunks(bench, 2, [x = x.data(), out = out.data()](Index i, Index n, simd::Store store) {
-        simd::copy(out + i, x + i, n, store);
-      });
+      // In the caches `simd::copy` is the C library's, which is not ahead at every size.
+      const auto body = [is_loop = rival_of(bench) == "vector_copy", x = x.data(),
+                         out = out.data()](Index i, Index n, simd::Store store) {
+        is_loop ? simd::scale(out + i, x + i, n, 1.0, store) : simd::copy(out + i, x + i, n, store);
+      };
+      write_chunks(bench, 2, body);
     } else {
+      if (rival_of(bench) != "streaming_copy") refuse_on_gpu();
       copy_with_library(bench, out, x);
     }
   }
@@ -169,8 +174,9 @@ struct MixedCeiling {
   template <class Exec>
   static void add(CeilingBench<Exec>& bench) {
     const auto x = bench.in();
-    const auto y = bench.in();
-    const auto out = bench.out();
+    const bool is_in_place = rival_of(bench) == "update_add";
+    const auto y = is_in_place ? bench.in_out() : bench.in();
+    const auto out = is_in_place ? y : bench.out();
     bench.expect(reference::exactly<double, 2>([](double a, double b) { return a + b; }));
     if constexpr (is_host_backend<Exec>) {
       const auto body = [x = x.data(), y = y.data(), out = out.data()](Index i, Index n,
@@ -179,7 +185,7 @@ struct MixedCeiling {
       };
       write_chunks(bench, 3, body);
     } else {
-      if (rival_of(bench) != "add") refuse_on_gpu();
+      if (rival_of(bench) == "streaming_add") refuse_on_gpu();
       bench.tuned([exec = Exec(), out = out.span(), x = x.span(), y = y.span()] {
         gpukit::transform(exec, out, op::Add{}, x, y);
       });
@@ -201,10 +207,51 @@ struct TransferCeiling {
   }
 };
 
+/// A GPU hides the wait for each step behind its other threads.
+template <class T>
+struct MultiplyAddChain {
+  T* out;
+  const T* x;
+  T factor;
+  T term;
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    T value = x[i];
+    for (int step = 0; step < simd::chain_steps; ++step) value = value * factor + term;
+    out[i] = value;
+  }
+};
+
+struct ArithmeticCeiling {
+  template <class Exec, class T>
+  void declare(Bench<Exec, T>& bench) const {
+    const T* x = bench.in().data();
+    T* out = bench.out().data();
+    // With whole numbers every step is exact, fused or not, and a missing one shows.
+    bench.expect(reference::elementwise(
+        reference::exactly<T, 1>([](double start) { return start + simd::chain_steps; }),
+        {reference::Pattern::Spread::whole, 0, 16}));
+    bench.flops(2 * simd::chain_steps * bench.size());
+    const Index size = bench.size();
+    if constexpr (is_host_backend<Exec>) {
+      const auto kernel = [=, exec = Exec()] {
+        const int chunks = exec.concurrency();
+        host::KokkosPool(exec).run("gpukit::ceiling", chunks, [&](int chunk) {
+          const host::Range range = host::chunk_range(size, chunks, chunk);
+          simd::multiply_add_chains<T>(out + range.begin, x + range.begin, range.size(), 1, 1);
+        });
+      };
+      bench.tuned(kernel, "simd-chunks");
+    } else {
+      const MultiplyAddChain<T> chain{out, x, 1, 1};
+      bench.tuned([=] { Kokkos::parallel_for("gpukit::ceiling", Range<Exec>(0, size), chain); },
+                  "range");
+    }
+  }
+};
+
 WorkloadInfo ceiling(const char* name, const char* description, std::vector<std::string> rivals) {
-  ParamInfo kernel{"kernel", ParamKind::choice, rivals.front(), "Which rival runs"};
-  kernel.choices = std::move(rivals);
-  WorkloadInfo info = describe(name, description, {kernel});
+  WorkloadInfo info =
+      describe(name, description, {choice_param("kernel", std::move(rivals), "Which rival runs")});
   info.role = Role::ceiling;
   info.variants = {Variant::tuned};
   return info;
@@ -214,11 +261,14 @@ const Register<ReadCeiling, double> ceiling_read(ceiling("ceiling.read", "The li
                                                          {"sum", "dot"}));
 const Register<WriteCeiling, double> ceiling_write(ceiling("ceiling.write", "The limit for writing",
                                                            {"fill", "streaming_fill", "memset"}));
-const Register<MixedCeiling, double> ceiling_mixed(
-    ceiling("ceiling.mixed", "The limit for reading and writing together",
-            {"add", "update", "streaming_add", "streaming_copy"}));
+const Register<MixedCeiling, double> ceiling_mixed(ceiling(
+    "ceiling.mixed", "The limit for reading and writing together",
+    {"add", "update", "streaming_add", "streaming_copy", "copy", "vector_copy", "update_add"}));
 const Register<TransferCeiling, double> ceiling_transfer(
     ceiling("ceiling.transfer", "The limit for copies between host and GPU", {"h2d", "d2h"}));
+const Register<ArithmeticCeiling, float, double> ceiling_compute(ceiling("ceiling.compute",
+                                                                         "The limit for arithmetic",
+                                                                         {"multiply_add"}));
 
 }  // namespace
 }  // namespace gpukit::workloads

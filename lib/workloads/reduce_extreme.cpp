@@ -57,16 +57,30 @@ struct ArgmaxOf : PositionWith<Kokkos::MaxLoc<T, Index>> {
   static auto tuned(const auto&... args) { return gpukit::argmax(args...); }
 };
 
+template <template <class> class Kind>
+struct Search {
+  template <class Exec, class T>
+  void declare(Bench<Exec, T>& bench) const {
+    Reduce<Kind>().declare(bench);
+    // The host's vector kernels stop at the first NaN, so nobody knows how much they read.
+    const Values values = fold_of(bench.declaration()).values;
+    if (std::is_floating_point_v<T> && is_host_backend<Exec> && bench.is_variant("tuned") &&
+        (values == Values::nan || values == Values::special)) {
+      bench.bytes(0, 0);
+    }
+  }
+};
+
 WorkloadInfo search(const char* name, const char* description) {
   return reduction(name, description,
                    {Values::nan, Values::infinite, Values::tiny, Values::special, Values::ties});
 }
 
-const Register<Reduce<MinimumOf>, Numbers> reduce_min(search("reduce.min", "The least x"));
-const Register<Reduce<MaximumOf>, Numbers> reduce_max(search("reduce.max", "The greatest x"));
-const Register<Reduce<ArgminOf>, Numbers> reduce_argmin(search("reduce.argmin",
+const Register<Search<MinimumOf>, Numbers> reduce_min(search("reduce.min", "The least x"));
+const Register<Search<MaximumOf>, Numbers> reduce_max(search("reduce.max", "The greatest x"));
+const Register<Search<ArgminOf>, Numbers> reduce_argmin(search("reduce.argmin",
                                                                "The position of the least x"));
-const Register<Reduce<ArgmaxOf>, Numbers> reduce_argmax(search("reduce.argmax",
+const Register<Search<ArgmaxOf>, Numbers> reduce_argmax(search("reduce.argmax",
                                                                "The position of the greatest x"));
 
 }  // namespace

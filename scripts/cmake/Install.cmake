@@ -29,10 +29,9 @@ macro(gpukit_install_package)
   endforeach()
 
   # Whatever includes Kokkos is installed as source, so that the package suits any Kokkos.
-  install(DIRECTORY app/worker/ lib/backend/ DESTINATION share/gpukit/worker
-    FILES_MATCHING PATTERN *.cpp)
-  install(DIRECTORY app/worker/ DESTINATION share/gpukit/worker FILES_MATCHING PATTERN *.hpp)
+  install(DIRECTORY lib/backend/ DESTINATION share/gpukit/worker FILES_MATCHING PATTERN *.cpp)
   install(FILES lib/workloads/ceiling.cpp DESTINATION share/gpukit/worker)
+  install(DIRECTORY docs/examples/kernels/ DESTINATION share/gpukit/examples)
 
   install(EXPORT gpukit NAMESPACE gpukit:: FILE gpukitTargets.cmake DESTINATION lib/cmake/gpukit)
   write_basic_package_version_file(gpukitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

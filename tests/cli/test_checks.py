@@ -1,5 +1,7 @@
 """The checks pass correct kernels, and each planted fault trips the check that is meant for it."""
 
+import unittest
+
 from support import BUILD, DRIVER, CliTest
 
 # Suites run more threads than a small machine has cores.
@@ -12,14 +14,19 @@ CAUGHT_BY = {
               "ignored_pitch", "nan", "infinity", "last_bit", "flushed_subnormals",
               "lost_zero_sign", "rough_sine", "unset_zeros", "wrong_indices", "max_dropped_tail",
               "max_from_zero", "sum_dropped_element", "sum_duplicated_element", "lost_carry",
-              "narrowed_accumulator"],
+              "narrowed_accumulator", "halo_short", "second_output", "dirty_scratch",
+              "read_past_end"],
+    "untouched": ["halo_long"],
     "count": ["wrong_count"],
     "repeat": ["repeating_threads", "repeating_calls"],
     "mean": ["biased_random"],
     "distribution": ["misshapen_random"],
 }
 IN_PASS = {"sum_dropped_element": "exact", "sum_duplicated_element": "exact", "lost_carry": "exact",
-           "narrowed_accumulator": "rounding", "max_dropped_tail": "extreme last"}
+           "narrowed_accumulator": "rounding", "max_dropped_tail": "extreme last",
+           "halo_short": "out(18, 0, 0): got nan (never written)", "halo_long": "out(19, 0, 0)",
+           "second_output": "difference(0)", "dirty_scratch": "sum(0): got nan",
+           "read_past_end": "sum(262146): got nan"}
 
 
 class Suites(CliTest):
@@ -61,6 +68,46 @@ class Suites(CliTest):
                                   "--layout", "contiguous,pitched")
         found = {(r["workload"], r["bytes"]) for r in report["results"] if r["status"] == "passed"}
         self.assertEqual(found, set(expected.items()))
+
+    def test_a_search_that_stops_at_a_nan_has_no_bandwidth(self):
+        report = self.gpukit_json("validate", "--workload", "reduce.argmax,reduce.min", "--shape",
+                                  "4096", "--set", "values=ordinary,nan,special")
+        found = {(r["variant"], r["params"]["values"], r["bytes"]) for r in report["results"]}
+        self.assertEqual(found, {("plain", "ordinary", 16384), ("plain", "nan", 16384),
+                                 ("plain", "special", 16384), ("tuned", "ordinary", 16384),
+                                 ("tuned", "nan", None), ("tuned", "special", None)})
+
+    def test_each_case_is_held_to_a_ceiling_with_its_own_mix(self):
+        mixes = {"copy.d2d": "copy", "transform.triad": "triad", "transform.increment": "update"}
+        report = self.gpukit_json("run", "--workload", ",".join(mixes), "--shape", "2^16",
+                                  "--variant", "tuned", "--backend", "serial", "--rounds", "1")
+        ceilings = {ceiling["mix"]: ceiling for ceiling in report["ceilings"]}
+        for result in report["results"]:
+            mix = mixes[result["workload"]]
+            self.assertEqual(result["execution"]["mix"], mix)
+            self.assertEqual("update" in ceilings[mix]["case_id"], mix == "update")
+            self.assertEqual("copy" in ceilings[mix]["case_id"], mix == "copy")
+            self.assertAlmostEqual(result["ceiling_fraction"],
+                                   result["bytes_per_second"] / ceilings[mix]["bytes_per_second"])
+
+
+@unittest.skipUnless((BUILD / "bin/gpukit-worker-openmp").exists(), "needs OpenMP")
+class SmallerTeams(CliTest):
+    def validate(self, *flags, env, expect):
+        return self.gpukit_json("validate", "--workload", "reduce.sum,scan.sum", "--shape", "2^18",
+                                "--backend", "openmp", *flags, env={**YIELDING, **env},
+                                expect=expect)["results"]
+
+    def test_a_variable_that_shrinks_the_team_is_named_and_blames_no_kernel(self):
+        for name, value in [("OMP_DYNAMIC", "true"), ("OMP_THREAD_LIMIT", "2"),
+                            ("OMP_MAX_ACTIVE_LEVELS", "0")]:
+            for result in self.validate("--threads", "3", env={name: value}, expect=4):
+                self.assertEqual(result["status"], "error")
+                self.assertIn(name, result["message"])
+
+    def test_the_default_team_keeps_to_the_limit_and_is_recorded(self):
+        results = self.validate(env={"OMP_THREAD_LIMIT": "1"}, expect=0)
+        self.assertEqual({result["execution"]["threads"] for result in results}, {1})
 
 
 class WorkerByItself(CliTest):

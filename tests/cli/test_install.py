@@ -61,11 +61,13 @@ class InstallTest(CliTest):
 
     def test_the_examples_of_the_docs_build_against_the_package(self):
         prefix = self.install_and_move()
-        self.write("saxpy.cpp", first_block("workloads.md", "cpp"))
+        self.write("saxpy.cpp", first_block("kernels.md", "cpp"))
         self.write("library.cpp", first_block("array-library.md", "cpp"))
-        self.write("CMakeLists.txt", first_block("workloads.md", "cmake")
+        self.write("CMakeLists.txt", first_block("kernels.md", "cmake")
                    + "add_executable(library library.cpp)\n"
-                   + "target_link_libraries(library PRIVATE gpukit::array)\n")
+                   + "target_link_libraries(library PRIVATE gpukit::array)\n"
+                   + f'add_subdirectory("{prefix}/share/gpukit/examples" examples)\n'
+                   + "set_target_properties(example_worker PROPERTIES UNITY_BUILD ON)\n")
         prefixes = [str(prefix), cached("CMAKE_PREFIX_PATH"), cached("GPUKIT_UNPACKED_PREFIX")]
         self.command("cmake", "-B", "out", "-DCMAKE_BUILD_TYPE=None",
                      f"-DCMAKE_PREFIX_PATH={';'.join(prefixes)}",
@@ -83,3 +85,11 @@ class InstallTest(CliTest):
             self.assertEqual(result["status"], "passed")
             self.assertGreaterEqual(result["validation"]["checked"], 1000)
             self.assertGreater(result["timing"]["median_s"], 0)
+
+        # The worker is found in its build tree, under a name of its own.
+        done = self.command(prefix / "bin/gpukit-bench", "validate", "--worker", "out/examples",
+                            "--workload", "example.*", "--shape", "100,9x10x11", "-o", "-")
+        passed = {r["workload"] for r in json.loads(done.stdout)["results"]
+                  if r["status"] == "passed"}
+        self.assertEqual(passed, {f"example.{path.stem}"
+                                  for path in (ROOT / "docs/examples/kernels").glob("*.cpp")})

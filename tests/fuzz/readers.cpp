@@ -12,6 +12,7 @@
 #include "gpukit/core/error.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/floors.hpp"
+#include "gpukit/harness/npy_reader.hpp"
 #include "gpukit/io/open_file.hpp"
 #include "gpukit/launch/worker_image.hpp"
 #include "gpukit/plan/plan.hpp"
@@ -115,12 +116,25 @@ bool read_message(const std::string& input) {
          rewrites_stably<Error>(input, [](Line line) { return encode(decode_outcome(line)); });
 }
 
+bool read_npy_header(const std::string& input) {
+  try {
+    const NpyHeader header = parse_npy_header(input, std::ssize(input));
+    double bytes = header.element_bytes;
+    for (const std::int64_t extent : header.shape) bytes = std::min(bytes * extent, 1e100);
+    must_hold(header.data_offset + bytes <= input.size(), "the elements lie beyond the file");
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 const std::map<std::string, Reader>& fuzzed_readers() {
   static const std::map<std::string, Reader> readers{
       {"shape", read_shape},         {"config", read_config},   {"report", read_any_document},
-      {"expectations", read_floors}, {"program", read_program}, {"protocol", read_message}};
+      {"expectations", read_floors}, {"program", read_program}, {"npy", read_npy_header},
+      {"protocol", read_message}};
   return readers;
 }
 

@@ -4,40 +4,14 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "gpukit/reference/elementwise.hpp"
 #include "gpukit/reference/values.hpp"
+#include "pretend_gpu.hpp"
 
 using namespace gpukit;
 
 namespace {
-
-struct PretendGpu : Device {
-  BackendInfo backend;
-  std::int64_t free = 1 << 24;
-  int allocations = 0;
-  int sweeps = 0;
-
-  PretendGpu() {
-    backend.is_gpu = true;
-    backend.caches = {{2, 4096, 1}};
-  }
-  const BackendInfo& info() const override { return backend; }
-  std::string memory_space(Residence) const override { return "Pretend"; }
-  std::shared_ptr<std::byte> allocate(Residence, std::int64_t bytes) override {
-    ++allocations;
-    return {new std::byte[bytes](), std::default_delete<std::byte[]>()};
-  }
-  void copy(void* to, const void* from, std::int64_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-  void fence() override {}
-  void sweep(const std::byte*, std::int64_t) override { ++sweeps; }
-  std::vector<Warning> conditions() override { return {{"gpu_throttled", "too hot"}}; }
-  std::optional<std::int64_t> free_bytes() override { return free; }
-  std::optional<double> marked_seconds() override { return 1e-3; }
-};
 
 /// Increments 100 bytes in place, and calls `after` on them.
 struct Rig {
@@ -45,6 +19,7 @@ struct Rig {
   Request request;
   std::function<void(std::uint8_t*)> after = [](std::uint8_t*) {};
   bool declares_expectation = true;
+  std::function<Validation(const reference::Evidence&)> own_check;
 
   Rig() {
     request.spec.dtype = DType::u8;
@@ -68,6 +43,7 @@ struct Rig {
       declaration.expectation =
           elementwise(reference::exactly<std::uint8_t, 1>([](auto before) { return before + 1; }),
                       reference::ordinary_values(DType::u8, 1));
+      if (own_check) declaration.expectation.front().check = own_check;
     };
     return run_case(workload, request, gpu);
   }
@@ -145,4 +121,36 @@ TEST_CASE("a case never runs under another thread count than its own") {
   rig.gpu.backend.takes_threads = true;
   rig.request.spec.threads = 3;
   CHECK(rig.run().status == Status::error);
+}
+
+TEST_CASE("a check that compares nothing is an error, and half a mismatch is a mismatch") {
+  Rig rig;
+  Validation answer;
+  rig.own_check = [&](const reference::Evidence&) { return answer; };
+  CHECK(rig.run().status == Status::error);
+  CHECK(rig.run().message.find("compared nothing") != std::string::npos);
+  rig.request.spec.shape = {0};
+  rig.after = [](std::uint8_t* x) { std::for_each(x, x + 100, [](std::uint8_t& v) { --v; }); };
+  CHECK(rig.run().status == Status::passed);
+  answer.mismatches = 1;
+  CHECK(rig.run().status == Status::wrong);
+  answer = {
+      .checked = 5, .max_error = {}, .tolerance = {}, .unit = "", .first_mismatch = Mismatch{}};
+  CHECK(rig.run().status == Status::wrong);
+}
+
+TEST_CASE("an in-out operand warns only if calls on what was left run at another speed") {
+  for (const double later_seconds : {1e-3, 1e-4, 5e-3}) {
+    Rig rig;
+    rig.request.sampling = Sampling{.budget_s = 1e-3};
+    rig.after = [&, first = -1](const std::uint8_t* x) mutable {
+      if (first < 0) first = x[0];
+      rig.gpu.device_seconds = x[0] == first ? 1e-3 : later_seconds;
+    };
+    const Outcome outcome = rig.run();
+    REQUIRE(outcome.round->batch > 1);
+    const bool comes_round = outcome.round->batch / 2 % 256 == 0;
+    const auto warned = std::ranges::count(outcome.warnings, "repeated_calls", &Warning::code);
+    CHECK(warned == (later_seconds != 1e-3 && !comes_round ? 1 : 0));
+  }
 }

@@ -14,9 +14,8 @@ message(STATUS "${worker}: Kokkos at ${Kokkos_DIR}, with ${Kokkos_DEVICES}")
 
 gpukit_sources(backend_sources lib/backend)
 gpukit_sources(workload_sources lib/workloads)
-gpukit_sources(main_sources app/worker)
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
-  ${workload_sources} ${backend_sources} ${main_sources})
+  ${workload_sources} ${backend_sources})
 # A GPU's compiler spends its time on kernels and not on headers, so there more jobs are better.
 if(backend MATCHES "serial|threads|openmp")
   gpukit_join_sources(${worker})
@@ -31,6 +30,7 @@ set(GPUKIT_WORKERS ${GPUKIT_WORKERS} CACHE INTERNAL "The workers of this build")
 if(GPUKIT_TESTS)
   gpukit_test(array-${backend} array gpukit::array Kokkos::kokkos)
   target_compile_options(test-array-${backend} PRIVATE ${GPUKIT_ARCH_FLAGS} ${GPUKIT_UNTIMED_FLAGS})
+  include(${PROJECT_SOURCE_DIR}/tests/kernels/worker.cmake)
   include(${PROJECT_SOURCE_DIR}/tests/array/diagnostics.cmake OPTIONAL)
   include(${PROJECT_SOURCE_DIR}/scripts/benchmarking/agreement.cmake)
 endif()

@@ -1,0 +1,45 @@
+// A 7-point stencil: three variants, a tile size to sweep, and a halo that must stay untouched.
+#include <gpukit/backend/workload.hpp>
+using namespace gpukit;
+
+struct Stencil {
+  template <class Exec, class T>
+  void declare(Bench<Exec, T>& bench) const {
+    const int nx = bench.extent(0) - 1, ny = bench.extent(1) - 1, nz = bench.extent(2) - 1;
+    if (nx < 2 || ny < 2 || nz < 2) throw Unsupported("the grid is all halo");
+    const auto u = bench.input("u", view_of<T***>(bench.shape()), uniform(-1, 1));
+    const auto out = bench.output("out", view_of<T***>(bench.shape()), ulp(8, 6));
+    bench.flops(7L * (nx - 1) * (ny - 1) * (nz - 1));
+    bench.reference([=](const HostViews& host) {
+      const auto a = host(u), b = host(out);
+      for (int i = 1; i < nx; ++i)
+        for (int j = 1; j < ny; ++j)
+          for (int k = 1; k < nz; ++k)
+            b(i, j, k) = -6.0 * a(i, j, k) + a(i - 1, j, k) + a(i + 1, j, k) + a(i, j - 1, k) +
+                         a(i, j + 1, k) + a(i, j, k - 1) + a(i, j, k + 1);
+    });
+    const auto cell = KOKKOS_LAMBDA(int i, int j, int k) {
+      out(i, j, k) = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) +
+                     u(i, j, k - 1) + u(i, j, k + 1) - 6 * u(i, j, k);
+    };
+    const auto row = KOKKOS_LAMBDA(int i, int j) {
+      for (int k = 1; k < nz; ++k) cell(i, j, k);
+    };
+    const auto plane = KOKKOS_LAMBDA(int i) {
+      for (int j = 1; j < ny; ++j) row(i, j);
+    };
+    const int tile = bench.integer("tile");
+    const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3>> cells({1, 1, 1}, {nx, ny, nz});
+    const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>> rows({1, 1}, {nx, ny}, {tile, tile});
+    bench.variant("cells", [=] { Kokkos::parallel_for(cells, cell); });
+    bench.variant("tiled", [=] { Kokkos::parallel_for(rows, row); });
+    bench.variant("planes", [=] { Kokkos::parallel_for(Range<Exec>(1, nx), plane); });
+  }
+};
+
+const Register<Stencil, double, float> stencil(describe(
+    {.name = "example.stencil",
+     .description = "The Laplacian on a grid",
+     .shape = {128, 128, 128},
+     .variants = {"cells", "tiled", "planes"},
+     .params = {tuning(integer_param("tile", 8, "Rows on a side", 1), {"tiled"}, {2, 4, 8, 16})}}));

@@ -1,0 +1,52 @@
+// The host's copies of a case's operands: as they start, and as the reference leaves them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpukit/harness/declaration.hpp"
+
+namespace gpukit {
+
+/// Each copy is laid out as its operand is, with NaN in its gaps.
+class HostCopies {
+ public:
+  /// Writes each operand's contents, and then runs the workload's `fill`.
+  HostCopies(const Declaration& declaration, Device& device);
+
+  /// Null for an operand that starts poisoned.
+  std::byte* start(std::size_t operand) const { return start_[operand].get(); }
+
+  /// An output as the latest `run_reference` left it. For an input, its start.
+  std::byte* expected(std::size_t operand) const;
+
+  /// Runs the reference from this pass's poison, unless its answer would be the same as last time.
+  /// Throws `Error` if the reference is at fault.
+  void run_reference(int pass);
+
+  /// Holds an output, whose storage is at `base`, to the reference. `got` has all the outputs.
+  Validation judge(std::size_t operand, std::byte* base, const HostMemory& got) const;
+
+ private:
+  using Memory = std::shared_ptr<std::byte>;
+
+  Memory allocate(const Operand& operand) const;
+  void require_inside(const std::vector<Memory>& copies, const char* author) const;
+  void require_results();
+
+  const Declaration& declaration_;
+  Device& device_;
+  std::vector<Memory> start_;
+  std::vector<Memory> expected_;
+  std::vector<bool> has_result_;
+  int pass_ = 0;
+  int runs_ = 0;
+};
+
+/// What an operand's values are drawn from, and what its canaries are.
+std::uint64_t values_key(std::uint64_t seed, std::size_t operand);
+std::uint64_t canary_key(std::uint64_t seed, std::size_t operand);
+
+}  // namespace gpukit

@@ -1,0 +1,57 @@
+// Times a case's calls, and between them puts back what they have changed.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpukit/harness/sampling.hpp"
+#include "gpukit/harness/trial.hpp"
+
+namespace gpukit {
+
+/// A copy, in the backend's own memory, of some operands as they are now.
+class Snapshot {
+ public:
+  Snapshot(const std::vector<const Operand*>& operands, Device& device);
+  void restore() const;
+
+ private:
+  struct Piece {
+    std::byte* place;
+    std::int64_t bytes;
+    std::shared_ptr<std::byte> copy;
+  };
+  Device& device_;
+  std::vector<Piece> pieces_;
+};
+
+class Timer {
+ public:
+  /// The trial's operands must be as they start.
+  Timer(Trial& trial, Device& device, CacheMode cache);
+
+  /// Prepares outside the timer, then times `calls` calls between fences.
+  BatchTime time_batch(std::int64_t calls);
+
+  /// Takes more calls, to see whether the way in which the round was timed has shaped its times.
+  std::optional<Warning> doubt_about(const Round& round);
+
+ private:
+  std::vector<const Operand*> operands_where(bool is_copied_only) const;
+  void prepare();
+  BatchTime time_calls(std::int64_t calls);
+  std::optional<Warning> doubt_about_repeats(std::int64_t batch);
+
+  Trial& trial_;
+  Device& device_;
+  CacheMode cache_;
+  Snapshot start_;
+  std::shared_ptr<std::byte> sweep_;
+};
+
+/// From the times of calls on fresh operands, and on those that earlier calls have left.
+std::optional<Warning> repeated_calls_warning(std::vector<double> fresh, std::vector<double> used);
+
+}  // namespace gpukit
