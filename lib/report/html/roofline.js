@@ -15,16 +15,18 @@ function roofMarks(roofs, peak, x, y, [least, most], [lowest, highest]) {
     { class: `roof ${kind}`, x1: x(from[0]), y1: y(from[1]), x2: x(to[0]), y2: y(to[1]) },
     svg("title", {}, tip));
   let labelled = -Infinity;
-  const marks = roofs.flatMap(({ level, bandwidth }) => {
+  const marks = roofs.flatMap(({ level, bandwidth }, i) => {
     const start = Math.max(least, lowest / bandwidth);
     const end = Math.min(most, (peak ?? highest) / bandwidth);
     const text = `${level} ${billions(bandwidth, 3)} GB/s`;
     const slope = line("memory", [start, start * bandwidth], [end, end * bandwidth], text);
-    if (y(bandwidth) - labelled < 14) return [slope];
+    // Where a label has no room above its slope, only the lowest slope has room below.
+    const isCrowded = y(bandwidth) - labelled < 16;
+    if (isCrowded && i < roofs.length - 1) return [slope];
     labelled = y(bandwidth);
     const [left, bottom] = [x(start), y(start * bandwidth)];
     const angle = (Math.atan2(y(2) - y(1), x(2) - x(1)) * 180) / Math.PI;
-    return [slope, label(left + 8, bottom - 5, "start", text,
+    return [slope, label(left + 16, bottom + (isCrowded ? 12 : -5), "start", text,
       { transform: `rotate(${angle} ${left} ${bottom})` })];
   });
   if (!peak) return marks;
