@@ -42,6 +42,14 @@ class Examples(KernelTest):
         self.assertEqual({(r["variant"], r["params"]["tile"]) for r in results},
                          {("cells", 8), ("planes", 8), *(("tiled", 2**k) for k in range(1, 6))})
 
+    def test_variants_and_tuning_values_are_ranked_together_and_other_values_are_not(self):
+        report = self.report("run", "example.stencil,example.push", "--shape", "9x9x9,99",
+                             "--param", "dt=0.1,0.2", "--rounds", "1", "--no-ceilings",
+                             "--budget", "1ms", "--backend", "serial")
+        table = self.gpukit("report", self.write("run.json", report)).stdout
+        self.assertRegex(table, r"example.stencil +f64 9x9x9 +no winner: .* and 3 more\n")
+        self.assertNotRegex(table, r"example.push .*no winner")
+
     def test_a_product_of_matrices_is_held_to_the_compute_ceiling(self):
         report = self.report("run", "example.gemm", "--shape", "96x96x960", "--variant", "rows",
                              "--dtype", "f32,f64", "--backend", "serial", "--rounds", "1")
