@@ -72,12 +72,17 @@ struct BackendInfo {
   bool takes_threads = false;  ///< Whether the `threads` axis means anything here.
   int concurrency = 1;
   std::vector<Cache> caches;  ///< Data caches, smallest level first.
-  int device_count = 0;       ///< GPUs that the worker can see; 0 on a CPU.
+  int device_count = 0;       ///< Devices that the worker can see; 0 on a host backend.
   std::string device_name;
-  std::string device_uuid;  ///< Empty on a CPU, as is `driver`.
+  std::string device_uuid;  ///< Empty on a CPU.
   std::string driver;
   std::int64_t memory_bytes = 0;
   std::optional<double> peak_bytes_per_second;  ///< From the card's clock and bus width.
+  bool is_cpu_device = false;  ///< A CPU behind a device's runtime, as SYCL can have.
+  std::vector<std::string> visible_uuids = {};  ///< By device number; empty for a CPU among them.
+
+  /// Whether kernels are queued, and the host cannot reach their memory.
+  [[nodiscard]] bool is_device() const { return is_gpu || is_cpu_device; }
 };
 
 /// A worker's build and backends, as the report's context holds them.

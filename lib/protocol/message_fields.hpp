@@ -73,6 +73,8 @@ void describe(const auto& field, Is<BackendInfo> auto& backend) {
   field("driver", backend.driver);
   field("memory_bytes", backend.memory_bytes);
   field("peak_bytes_per_second", backend.peak_bytes_per_second);
+  field("is_cpu_device", backend.is_cpu_device);
+  field("visible_uuids", backend.visible_uuids);
 }
 
 void describe(const auto& field, Is<WorkerInfo> auto& worker) {

@@ -57,13 +57,18 @@ std::vector<Warning> timing_warnings(const WorkerSet& workers) {
   }
   const JobPlacement& placement = workers.placement;
   if (placement.shares_cores) {
-    warnings.push_back(
-        {"shared_cores", "This node has more ranks than cores, so they slow each other down."});
+    warnings.push_back({"shared_cores",
+                        "Another rank has the same core, so they slow each other down. The node, "
+                        "or the part that they are bound to, has more ranks than cores."});
   }
-  const int devices = workers.device_count();
-  if (devices > 1 && placement.rank && placement.rank->local_size > devices) {
+  if (placement.shares_device) {
     warnings.push_back(
-        {"shared_device", "This node has more ranks than GPUs, so they slow each other down."});
+        {"shared_device", "Another rank has the same GPU, so they slow each other down."});
+  }
+  if (placement.is_assumed) {
+    warnings.push_back({"assumed_placement",
+                        "The node's other ranks were not found in /dev/shm, so this one could not "
+                        "make sure that its place is its own."});
   }
   return warnings;
 }

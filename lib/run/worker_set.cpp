@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
@@ -11,10 +12,10 @@
 namespace gpukit {
 namespace {
 
-bool offers_gpu(const Catalogue& catalogue) {
+bool offers_device(const Catalogue& catalogue) {
   const std::vector<BackendInfo>& backends = catalogue.worker.backends;
   return std::any_of(backends.begin(), backends.end(),
-                     [](const BackendInfo& backend) { return backend.is_gpu; });
+                     [](const BackendInfo& backend) { return backend.is_device(); });
 }
 
 std::string simd_target_of_all(const WorkerSet& workers, std::string name) {
@@ -26,23 +27,41 @@ std::string simd_target_of_all(const WorkerSet& workers, std::string name) {
   return name;
 }
 
-void choose_device(WorkerSet& workers, std::optional<int> asked) {
-  const int count = workers.device_count();
-  JobPlacement& placement = workers.placement;
-  const std::optional<Rank>& rank = placement.rank;
-  placement.device = asked;
-  placement.device_is_own =
-      !asked && (count == 0 || (rank && rank->local_size && *rank->local_size <= count));
-  if (count == 0 || !(asked || rank)) return;
-  if (asked && *asked >= count) {
-    throw InputError(
-        fmt::format("--device: there is no device {}. Accepted: 0 to {}", *asked, count - 1));
+/// A worker of the first release names only the card that it uses.
+std::vector<std::string> cards_of(const WorkerSet& workers) {
+  std::vector<std::string> cards(workers.device_count());
+  for (std::size_t i = 0; i < cards.size(); ++i) cards[i] = std::to_string(i);
+  for (const Catalogue& catalogue : workers.catalogues) {
+    for (const BackendInfo& backend : catalogue.worker.backends) {
+      if (!backend.is_device()) continue;
+      if (backend.visible_uuids.size() == cards.size()) return backend.visible_uuids;
+      if (cards.size() == 1 && !backend.device_uuid.empty()) return {backend.device_uuid};
+    }
   }
-  if (!asked) placement.device = rank->local_rank % count;
+  return cards;
+}
+
+std::optional<int> device_asked_for(std::optional<int> by_flag, int count) {
+  const char* const variable = "KOKKOS_DEVICE_ID";
+  const char* const by_variable = std::getenv(variable);
+  if (count == 0 || (!by_flag && by_variable == nullptr)) return by_flag;
+  const auto asked =
+      by_flag ? *by_flag
+              : at_place(variable, [&] { return parse_integer(by_variable, 0, 1 << 20); });
+  if (asked < count) return static_cast<int>(asked);
+  throw InputError(fmt::format("{}: there is no device {}. Accepted: 0 to {}",
+                               by_flag ? "--device" : variable, asked, count - 1));
+}
+
+void choose_device(WorkerSet& workers) {
+  const WorkerOptions& options = workers.shared;
+  take_device(workers.placement, cards_of(workers),
+              device_asked_for(options.device, workers.device_count()), options.timeout_s);
+  if (!workers.placement.device) return;
 
   // The catalogue names the card, so it must come from the one that will be used.
   for (std::size_t i = 0; i < workers.catalogues.size(); ++i) {
-    if (offers_gpu(workers.catalogues[i])) {
+    if (offers_device(workers.catalogues[i])) {
       workers.catalogues[i] = read_catalogue(workers.options_for(i, 0));
     }
   }
@@ -54,7 +73,7 @@ WorkerOptions WorkerSet::options_for(std::size_t worker, int threads) const {
   WorkerOptions options = shared;
   options.path = catalogues[worker].worker.path;
   options.threads = threads;
-  options.device = offers_gpu(catalogues[worker]) ? placement.device : std::nullopt;
+  options.device = offers_device(catalogues[worker]) ? placement.device : std::nullopt;
   return options;
 }
 
@@ -66,7 +85,7 @@ int WorkerSet::device_count() const {
   int count = 0;
   for (const Catalogue& catalogue : catalogues) {
     for (const BackendInfo& backend : catalogue.worker.backends) {
-      if (backend.is_gpu) count = std::max({count, backend.device_count, 1});
+      if (backend.is_device()) count = std::max({count, backend.device_count, 1});
     }
   }
   return count;
@@ -81,7 +100,7 @@ WorkerSet open_workers(const std::vector<std::string>& paths, const WorkerOption
         read_catalogue({.path = path, .timeout_s = shared.timeout_s, .echo = shared.echo}));
   }
   if (!shared.simd.empty()) workers.shared.simd = simd_target_of_all(workers, shared.simd);
-  choose_device(workers, shared.device);
+  choose_device(workers);
   return workers;
 }
 

@@ -18,7 +18,7 @@ struct WorkerSet {
   [[nodiscard]] WorkerOptions options_for(std::size_t worker, int threads) const;
   [[nodiscard]] std::unique_ptr<OutcomeSource> open(const Measurement& measurement) const;
 
-  /// The most GPUs that any backend sees.
+  /// The most devices that any backend sees.
   [[nodiscard]] int device_count() const;
 };
 

@@ -89,16 +89,16 @@ std::vector<Cache> host_caches(int threads) {
   std::map<int, std::set<int>> instances;
   for (std::size_t thread = 0; thread < busy; ++thread) {
     for (const CacheInstance& cache : cores[thread * cores.size() / busy].caches) {
-      bytes[cache.level] = std::max(bytes[cache.level], cache.bytes);
-      instances[cache.level].insert(cache.index);
+      if (instances[cache.level].insert(cache.index).second) bytes[cache.level] += cache.bytes;
     }
   }
   if (bytes.empty()) return caches_from_c_library(static_cast<int>(busy));
 
   std::vector<Cache> caches;
   caches.reserve(bytes.size());
-  for (const auto& [level, size] : bytes) {
-    caches.push_back({level, size, static_cast<int>(instances[level].size())});
+  for (const auto& [level, total] : bytes) {
+    const int count = static_cast<int>(instances[level].size());
+    caches.push_back({level, total / count, count});
   }
   return caches;
 }

@@ -19,7 +19,8 @@ std::vector<int> usable_cores();
 /// The threads that can run at once: the usable cores, capped by the cgroup's CPU quota.
 int usable_thread_count();
 
-/// The data caches that `threads` threads, spread over the usable cores, can fill.
+/// The data caches that `threads` threads, spread over the usable cores, can fill. Where a
+/// level's caches differ in size, as on hybrid CPUs, it has their mean.
 std::vector<Cache> host_caches(int threads);
 
 /// The frequency governor of a usable core whose clock follows the load; empty if there is none.

@@ -19,16 +19,22 @@ struct LauncherVariables {
   const char* world_size;
   const char* local_rank;
   const char* local_size;
+  const char* nodes = "";
 };
 
-// An MPI launcher inside a Slurm job passes on Slurm's variables, which describe its daemons, so
-// it comes first. SLURM_PROCID is no marker, since a batch script has it too.
-constexpr std::array<LauncherVariables, 5> launchers = {{
+// A launcher inside another's job passes on that one's variables, which describe its own daemons,
+// so the inner one comes first. SLURM_PROCID is no marker, since a batch script has it too.
+constexpr std::array<LauncherVariables, 7> launchers = {{
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
      "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    // Hydra with -pmi-port.
+    {"MPI_LOCALRANKID", "PMI_ID", "", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
     {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
     {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
-    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", ""},
+    {"FLUX_TASK_LOCAL_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", "",
+     "FLUX_JOB_NNODES"},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "",
+     "SLURM_STEP_NUM_NODES"},
     {"PMI_RANK", "PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
 }};
 
@@ -53,6 +59,36 @@ std::optional<int> slurm_tasks_on_node(const Environment& environment) {
   return std::nullopt;
 }
 
+std::string job_of(const Environment& environment, const Rank& rank) {
+  std::string job = std::to_string(rank.world_size.value_or(0));
+  for (const char* name : {"PMIX_NAMESPACE", "PMI_PORT", "PALS_APID", "FLUX_JOB_ID", "SLURM_JOB_ID",
+                           "SLURM_STEP_ID", "SLURM_NODEID"}) {
+    if (const auto found = environment.find(name); found != environment.end()) {
+      job += ' ' + found->second;
+    }
+  }
+  return job;
+}
+
+/// A rank's place among those in its domain, whether they were dealt in turn or in blocks. It
+/// cannot tell which if both would put it there, so such ranks come first, and the others follow.
+int place_in_domain(int rank, int ranks, int domain, int domains) {
+  const auto block_start = [&](int d) {
+    return d * (ranks / domains) + std::min(d, ranks % domains);
+  };
+  const auto ways = [&](int r) {
+    return std::pair(r % domains == domain,
+                     r >= block_start(domain) && r < block_start(domain + 1));
+  };
+  const std::pair both(true, true);
+  if (ways(rank) == std::pair(false, false)) return rank;
+  int place = 0;
+  for (int other = 0; other < ranks; ++other) {
+    if (ways(other) == ways(rank) ? other < rank : ways(other) == both) ++place;
+  }
+  return place;
+}
+
 }  // namespace
 
 Environment current_environment() {
@@ -71,12 +107,19 @@ std::optional<Rank> launcher_rank(const Environment& environment) {
   for (const LauncherVariables& launcher : launchers) {
     const auto rank = count_in(environment, launcher.rank);
     if (!rank || !environment.contains(launcher.marker)) continue;
-    return Rank{.rank = *rank,
-                .world_size = count_in(environment, launcher.world_size),
-                .local_rank = count_in(environment, launcher.local_rank).value_or(*rank),
-                .local_size = *launcher.local_size == '\0'
-                                  ? slurm_tasks_on_node(environment)
-                                  : count_in(environment, launcher.local_size)};
+    Rank found{.rank = *rank,
+               .world_size = count_in(environment, launcher.world_size),
+               .local_rank = count_in(environment, launcher.local_rank).value_or(*rank),
+               .local_size = std::string_view(launcher.marker).starts_with("SLURM")
+                                 ? slurm_tasks_on_node(environment)
+                                 : count_in(environment, launcher.local_size)};
+    const int nodes = count_in(environment, launcher.nodes).value_or(0);
+    if (!found.local_size && nodes > 0 && found.world_size > 0) {
+      found.likely_local_size = std::max((*found.world_size - 1) / nodes, found.local_rank) + 1;
+      if (nodes == 1 || nodes == found.world_size) found.local_size = found.likely_local_size;
+    }
+    found.job = job_of(environment, found);
+    return found;
   }
   return std::nullopt;
 }
@@ -84,23 +127,20 @@ std::optional<Rank> launcher_rank(const Environment& environment) {
 CoreShare share_of_cores(const Rank& rank, const std::vector<Core>& bound,
                          const std::vector<Core>& node) {
   const int cores = static_cast<int>(bound.size());
-  const int ranks = std::max(rank.local_size.value_or(1), 1);
+  const int ranks = std::clamp(rank.local_size.value_or(rank.likely_local_size), 1, 1 << 16);
   const bool exclusive = ranks <= static_cast<int>(node.size());
 
-  // Launchers bind to equal domains, such as sockets, and by default deal ranks to them in turn.
-  // A rank that finds itself in another domain than that would give was placed in blocks.
   const int domains = std::max(static_cast<int>(node.size()) / cores, 1);
   const auto first = std::find_if(node.begin(), node.end(), [&](const Core& core) {
     return std::count(core.cpus.begin(), core.cpus.end(), bound.front().cpus.front()) > 0;
   });
   const int domain = static_cast<int>(first - node.begin()) / cores;
-  const int sharers = (ranks + domains - 1) / domains;
-  const bool dealt_in_turn = rank.local_rank % domains == domain;
-  const int place = (dealt_in_turn ? rank.local_rank / domains : rank.local_rank) % sharers;
+  const int sharers = (ranks - 1) / domains + 1;
+  const int place = place_in_domain(rank.local_rank, ranks, domain, domains) % sharers;
 
   // Equal shares, even if cores are left over, so that the ranks' timings can be compared.
   const int each = std::max(cores / sharers, 1);
-  const auto begin = bound.begin() + place * cores / sharers;
+  const auto begin = bound.begin() + std::int64_t{place} * cores / sharers;
   return {{begin, begin + each}, exclusive};
 }
 

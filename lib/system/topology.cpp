@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <memory>
 
 #include "gpukit/core/error.hpp"
@@ -23,6 +24,7 @@ void remember_starting_mask() { sched_getaffinity(0, sizeof starting_mask, start
 
 Core describe_core(hwloc_obj_t object) {
   Core core;
+  core.id = hwloc_bitmap_first(object->complete_cpuset);
   for (int cpu = hwloc_bitmap_first(object->cpuset); cpu >= 0;
        cpu = hwloc_bitmap_next(object->cpuset, cpu)) {
     core.cpus.push_back(cpu);
@@ -48,6 +50,23 @@ hwloc_topology_t start_hwloc_without_plugins() {
   return machine;
 }
 
+/// On Arm, Linux gives no name or the same for all, but it numbers the maker and the design.
+std::string cpu_name_of(hwloc_obj_t package) {
+  const auto fact = [package](const char* name) -> std::string {
+    const char* value = hwloc_obj_get_info_by_name(package, name);
+    return value == nullptr ? "" : value;
+  };
+  if (fact("CPUImplementer").empty()) return fact("CPUModel");
+  const std::string numbers = "implementer " + fact("CPUImplementer") + ", part " + fact("CPUPart");
+  const std::map<std::string, std::string> names = {{"0x41 0xd0c", "Neoverse N1"},
+                                                    {"0x41 0xd40", "Neoverse V1"},
+                                                    {"0x41 0xd49", "Neoverse N2"},
+                                                    {"0x41 0xd4f", "Neoverse V2"},
+                                                    {"0x46 0x001", "A64FX"}};
+  const auto known = names.find(fact("CPUImplementer") + ' ' + fact("CPUPart"));
+  return (known == names.end() ? "Arm" : known->second) + " (" + numbers + ")";
+}
+
 Topology load_topology() {
   hwloc_topology_t machine = start_hwloc_without_plugins();
   const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(machine,
@@ -64,7 +83,7 @@ Topology load_topology() {
   }
   hwloc_obj_t package = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0);
   if (package == nullptr) package = hwloc_get_root_obj(machine);
-  if (const char* model = hwloc_obj_get_info_by_name(package, "CPUModel")) result.cpu_name = model;
+  result.cpu_name = cpu_name_of(package);
   return result;
 }
 
@@ -95,6 +114,16 @@ void confine_to(const std::vector<Core>& cores) {
   if (sched_setaffinity(0, sizeof starting_mask, starting_mask.data()) != 0) {
     throw Error("the system refuses to confine this process to its share of the cores");
   }
+}
+
+void bind_this_thread(int thread, int threads) {
+  const std::vector<Core> cores = cores_in_starting_mask();
+  decltype(starting_mask) mask{};
+  for (const int cpu : cores[thread * cores.size() / threads].cpus) {
+    CPU_SET_S(cpu, sizeof mask, mask.data());
+  }
+  // A refusal shows as the warning that threads are not bound.
+  sched_setaffinity(0, sizeof mask, mask.data());
 }
 
 }  // namespace gpukit

@@ -16,6 +16,7 @@ struct CacheInstance {
 struct Core {
   std::vector<int> cpus;              ///< Its hardware threads, as the kernel numbers them.
   std::vector<CacheInstance> caches;  ///< Data caches, smallest level first.
+  int id = 0;                         ///< The same in every process, whatever its mask or cgroup.
 };
 
 struct Topology {
@@ -31,5 +32,8 @@ std::vector<Core> cores_in_starting_mask();
 
 /// Keeps this process and its future children to `cores`, as if it had started there.
 void confine_to(const std::vector<Core>& cores);
+
+/// Keeps the calling thread, one of `threads`, to a core of the starting mask, spread evenly.
+void bind_this_thread(int thread, int threads);
 
 }  // namespace gpukit

@@ -3,7 +3,7 @@
 `MockWorker(folder, **script).path` is a program to give to `--worker` or `ab`. The script may set:
 
     backends   names; `cuda` is a GPU. Default: serial and openmp
-    gpus       how many devices `cuda` sees
+    gpus       how many devices `cuda` sees; or `cards`, a list of their identities
     workloads  {name: traffic}. Default: WORKLOADS
     ceilings   {kernel: bytes a second}, offered as `ceiling.read`, `write` and `mixed`
     bandwidth  bytes a second of every other case
@@ -104,6 +104,9 @@ class Server:
             if backend["is_gpu"]:
                 backend.update(device_count=self.script.get("gpus", 1),
                                device_uuid=f"GPU-{self.flags.get('--device', 0)}")
+                if cards := self.script.get("cards"):
+                    backend.update(device_count=len(cards), visible_uuids=cards,
+                                   device_uuid=cards[int(self.flags.get("--device", 0))])
         return {"gpukit_version": "1.0.0", "kokkos_version": "0.0.0", "compiler": "mock",
                 "debug_build": self.script.get("debug", False), "backends": backends,
                 "simd_targets": ["avx2", "scalar"]}

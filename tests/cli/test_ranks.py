@@ -6,12 +6,14 @@ import shutil
 import socket
 import subprocess
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 from mock_worker import MockWorker
 from support import DRIVER, CliTest
 
 CASE = ["--workload", "reduce.sum", "--variant", "tuned", "--rounds", "1"]
 HOST = socket.gethostname()
+CPUS = sorted(os.sched_getaffinity(0))
 
 
 def has_open_mpi():
@@ -19,13 +21,50 @@ def has_open_mpi():
         ["mpirun", "--version"], capture_output=True).stdout
 
 
-def slurm_rank(rank, tasks, per_node):
-    return {"SLURM_PROCID": str(rank), "SLURM_STEP_NUM_TASKS": str(tasks),
-            "SLURM_LOCALID": str(rank % per_node), "SLURM_NODEID": str(rank // per_node),
-            "SLURM_STEP_TASKS_PER_NODE": f"{per_node}(x{tasks // per_node})"}
+def slurm_node(tasks, per_node):
+    """The variables of each rank on a job's last node."""
+    return [{"SLURM_PROCID": str(rank), "SLURM_STEP_NUM_TASKS": str(tasks),
+             "SLURM_LOCALID": str(rank % per_node), "SLURM_NODEID": str(rank // per_node),
+             "SLURM_STEP_TASKS_PER_NODE": f"{per_node}(x{tasks // per_node})",
+             "SLURM_JOB_ID": str(os.getpid())} for rank in range(tasks - per_node, tasks)]
+
+
+def flux_node(tasks, nodes, here):
+    return [{"FLUX_TASK_RANK": str(rank), "FLUX_TASK_LOCAL_ID": str(rank), "PMI_RANK": str(rank),
+             "FLUX_JOB_SIZE": str(tasks), "FLUX_JOB_NNODES": str(nodes),
+             "FLUX_JOB_ID": f"{os.getpid()}-{nodes}"} for rank in range(here)]
+
+
+def placement_warnings(context):
+    codes = {warning["code"] for warning in context["warnings"]}
+    return codes & {"shared_cores", "shared_device", "assumed_placement"}
 
 
 class Ranks(CliTest):
+    def together(self, ranks, *args, masks=None, scripts=None):
+        """Runs the ranks side by side. Gives each one's context, and its worker's last start."""
+        def run(index):
+            script = scripts[index] if scripts else {}
+            mock = MockWorker(self.dir / "mocks" / str(index), **script)
+            bind = ["taskset", "-c", ",".join(map(str, masks[index]))] if masks else []
+            done = self.command(*bind, DRIVER, *(args or ["info", "--json"]), "--worker", mock.path,
+                                env=ranks[index])
+            return None if args else json.loads(done.stdout), mock.events("start")[-1]
+        with ThreadPoolExecutor(len(ranks)) as pool:
+            return list(pool.map(run, range(len(ranks))))
+
+    def with_cards(self, *seen, **variables):
+        """The card and the warnings of each rank, given the cards that each sees."""
+        ranks = [{**rank, **variables} for rank in slurm_node(len(seen), len(seen))]
+        scripts = [{"backends": ["cuda"], "cards": list(cards)} for cards in seen]
+        return [(context["workers"][0]["backends"][0]["device_uuid"],
+                 placement_warnings(context) - {"shared_cores"})
+                for context, _ in self.together(ranks, scripts=scripts)]
+
+    def need_two_cores(self):
+        if self.gpukit_json("info", "--worker", MockWorker(self.dir).path)["cores"] < 2:
+            self.skipTest("needs two cores")
+
     def reports(self):
         return {path.name: json.loads(path.read_text()) for path in self.dir.glob("*.json")}
 
@@ -42,33 +81,91 @@ class Ranks(CliTest):
         self.assertEqual(len(self.reports()), 12)
 
     def test_ranks_on_one_node_get_disjoint_cores(self):
-        if self.gpukit_json("info", "--worker", MockWorker(self.dir).path)["cores"] < 2:
-            self.skipTest("needs two cores")
-        if len(os.sched_getaffinity(0)) < os.cpu_count():
-            self.skipTest("a narrowed mask looks like a launcher's binding")
-        masks = []
-        for rank in range(2):
-            mock = MockWorker(self.dir / str(rank))
-            self.gpukit("run", "--worker", mock.path, *CASE, env=slurm_rank(rank, 2, 2))
-            masks.append(set(mock.events("start")[-1]["cpus"]))
-        self.assertEqual(masks[0] & masks[1], set())
+        self.need_two_cores()
+        hydra = [{"PMI_ID": rank, "MPI_LOCALRANKID": rank, "MPI_LOCALNRANKS": "2",
+                  "PMI_PORT": f"node:{os.getpid()}"} for rank in "01"]
+        for ranks in slurm_node(2, 2), flux_node(2, 1, 2), flux_node(9, 2, 2), hydra:
+            (context, first), (_, second) = self.together(ranks)
+            self.assertEqual(set(first["cpus"]) & set(second["cpus"]), set())
+            self.assertEqual(placement_warnings(context), set())
+
+    def test_a_rank_leaves_another_the_only_core_that_it_is_bound_to(self):
+        self.need_two_cores()
+        (_, first), (_, second) = self.together(slurm_node(2, 2), masks=[CPUS, CPUS[:1]])
+        self.assertEqual(second["cpus"], CPUS[:1])
+        self.assertNotIn(CPUS[0], first["cpus"])
+
+    def test_ranks_that_are_bound_to_one_core_both_warn(self):
+        for context, _ in self.together(slurm_node(2, 2), masks=[CPUS[:1]] * 2):
+            self.assertEqual(placement_warnings(context), {"shared_cores"})
+
+    def test_a_rank_that_finds_no_other_goes_by_its_number_and_says_so(self):
+        (context, start), = self.together(slurm_node(8, 4)[3:],
+                                          scripts=[{"backends": ["cuda"], "gpus": 2}])
+        self.assertEqual(start["flags"]["--device"], "1")
+        self.assertLessEqual({"assumed_placement", "shared_device"}, placement_warnings(context))
 
     def test_each_rank_takes_its_own_gpu(self):
-        mock = MockWorker(self.dir, backends=["cuda"], gpus=4)
-        self.gpukit("run", "--worker", mock.path, *CASE, "-o", "{host}-{device}.json",
-                    env=slurm_rank(6, 8, 4))
-        context = self.reports()[f"{HOST}-2.json"]["context"]
-        self.assertEqual(context["workers"][0]["backends"][0]["device_uuid"], "GPU-2")
-        self.assertEqual((context["device"], mock.events("start")[-1]["flags"]["--device"]),
-                         (2, "2"))
+        ranks = self.together(slurm_node(8, 4), "run", *CASE, "-o", "{host}-{device}.json",
+                              scripts=[{"backends": ["cuda"], "gpus": 4}] * 4)
+        for device, (_, start) in enumerate(ranks):
+            context = self.reports()[f"{HOST}-{device}.json"]["context"]
+            self.assertEqual(context["workers"][0]["backends"][0]["device_uuid"], f"GPU-{device}")
+            self.assertEqual((context["device"], start["flags"]["--device"]), (device, str(device)))
+
+    def test_ranks_that_see_different_cards_share_none(self):
+        self.assertEqual(self.with_cards("ab", "cd", "ab", "cd"),
+                         [(card, set()) for card in "acbd"])
+
+    def test_only_the_ranks_that_must_share_a_card_warn(self):
+        self.assertEqual(self.with_cards("a", "b", "a"),
+                         [("a", {"shared_device"}), ("b", set()), ("a", {"shared_device"})])
+
+    def test_kokkos_device_id_is_obeyed_and_checked(self):
+        self.assertEqual(self.with_cards("ab", "ab", KOKKOS_DEVICE_ID="1"),
+                         [("b", {"shared_device"})] * 2)
+        mock = MockWorker(self.dir, backends=["cuda"], gpus=2)
+        done = self.gpukit("info", "--worker", mock.path, env={"KOKKOS_DEVICE_ID": "2"}, expect=2)
+        self.assertIn("KOKKOS_DEVICE_ID: there is no device 2", done.stderr)
 
     def test_a_name_that_other_ranks_could_have_gets_the_rank(self):
         for gpus, per_node, pattern, name in (
-                (1, 4, "{host}-{device}.json", f"{HOST}-0.rank6.json"),
-                (4, 4, "{device}.json", "2.rank6.json"),
-                (4, 4, "a-{host}.json", f"a-{HOST}.rank6.json"),
-                (4, 1, "b-{host}.json", f"b-{HOST}.json")):
-            mock = MockWorker(self.dir, backends=["cuda"], gpus=gpus)
-            self.gpukit("run", "--worker", mock.path, *CASE, "-o", pattern,
-                        env=slurm_rank(6, 8, per_node))
+                (1, 2, "{host}-{device}.json", f"{HOST}-0.rank7.json"),
+                (2, 2, "{device}.json", "1.rank7.json"),
+                (2, 2, "a-{host}.json", f"a-{HOST}.rank7.json"),
+                (2, 1, "b-{host}.json", f"b-{HOST}.json")):
+            self.together(slurm_node(8, per_node), "run", *CASE, "-o", pattern,
+                          scripts=[{"backends": ["cuda"], "gpus": gpus}] * per_node)
             self.assertIn(name, self.reports())
+
+
+class Topology(CliTest):
+    def host_with(self, infos, l2_bytes):
+        """What `info` makes of a machine with one core, and one L2 cache, for each size."""
+        def node(kind, cpus, more="", inside=""):
+            sets = "".join(f' {name}cpuset="{cpus:#x}" {name}nodeset="0x1"'
+                           for name in ("", "complete_"))
+            return f'<object type="{kind}"{sets} {more}>\n{inside}</object>\n'
+
+        every = 2 ** len(l2_bytes) - 1
+        inside = "".join(f'<info name="{key}" value="{text}"/>\n' for key, text in infos.items())
+        inside += node("NUMANode", every, 'os_index="0"')
+        for cpu, size in enumerate(l2_bytes):
+            core = node("Core", 1 << cpu, "", node("PU", 1 << cpu, f'os_index="{cpu}"'))
+            inside += node("L2Cache", 1 << cpu, f'cache_size="{size}" depth="2"', core)
+        machine = node("Machine", every, "", node("Package", every, "", inside))
+        path = self.write("machine.xml", f'<topology version="2.0">\n{machine}</topology>\n')
+        return self.gpukit_json("info", "--worker", MockWorker(self.dir).path,
+                                env={"HWLOC_XMLFILE": str(path)})
+
+    def test_arm_cpus_are_told_apart(self):
+        names = [self.host_with({"CPUImplementer": "0x41", "CPUPart": part}, [1024])["cpu"]
+                 for part in ("0xd4f", "0xd08")]
+        self.assertEqual(names, ["Neoverse V2 (implementer 0x41, part 0xd4f)",
+                                 "Arm (implementer 0x41, part 0xd08)"])
+
+    def test_unequal_caches_add_up_to_what_there_is(self):
+        host = self.host_with({}, [1 << 20, 3 << 20])
+        if host["cores"] < 2:
+            self.skipTest("needs CPUs 0 and 1")
+        self.assertEqual(host["caches"], [{"level": 2, "bytes": 2 << 20, "instances": 2}])

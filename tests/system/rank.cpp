@@ -1,10 +1,7 @@
-// Each launcher's variables give the rank, and ranks on one node get cores of their own.
+// Each launcher's variables give the rank.
 #include "gpukit/system/rank.hpp"
 
 #include <doctest/doctest.h>
-
-#include <functional>
-#include <set>
 
 namespace gpukit {
 namespace {
@@ -20,25 +17,6 @@ void check_rank(const Environment& environment, int rank, int world, int local, 
   CHECK(found->world_size == world);
   CHECK(found->local_rank == local);
   CHECK(found->local_size == local_size);
-}
-
-std::vector<Core> cores_from(int first, int count) {
-  std::vector<Core> cores(count);
-  for (int i = 0; i < count; ++i) cores[i].cpus = {first + i};
-  return cores;
-}
-
-/// On 16 cores, with each rank bound to `width` of them from `first_of(rank)`.
-void check_disjoint_shares(int ranks, int width, const std::function<int(int)>& first_of,
-                           std::size_t each) {
-  std::set<int> taken;
-  for (int rank = 0; rank < ranks; ++rank) {
-    const CoreShare share = share_of_cores({rank, ranks, rank, ranks},
-                                           cores_from(first_of(rank), width), cores_from(0, 16));
-    CHECK(share.exclusive);
-    CHECK(share.cores.size() == each);
-    for (const Core& core : share.cores) CHECK(taken.insert(core.cpus.front()).second);
-  }
 }
 
 TEST_CASE("srun's variables give the rank and the tasks on this node") {
@@ -63,29 +41,31 @@ TEST_CASE("a batch script is no rank") {
   CHECK(!launcher_rank({{"OMPI_COMM_WORLD_RANK", "-1"}}));
 }
 
-TEST_CASE("ranks get equal, disjoint cores however the launcher bound them") {
-  SUBCASE("not at all") {
-    check_disjoint_shares(
-        3, 16, [](int) { return 0; }, 5);
-  }
-  SUBCASE("each to its own") {
-    check_disjoint_shares(
-        4, 2, [](int rank) { return 2 * rank; }, 2);
-  }
-  SUBCASE("to sockets in turn") {
-    check_disjoint_shares(
-        8, 8, [](int rank) { return rank % 2 * 8; }, 2);
-  }
-  SUBCASE("to sockets in blocks") {
-    check_disjoint_shares(
-        4, 8, [](int rank) { return rank / 2 * 8; }, 4);
-  }
+TEST_CASE("Flux gives the rank, and the tasks on this node only where they must be so") {
+  Environment flux = {{"FLUX_TASK_RANK", "3"},  {"FLUX_TASK_LOCAL_ID", "3"}, {"FLUX_JOB_SIZE", "5"},
+                      {"FLUX_JOB_NNODES", "1"}, {"PMI_RANK", "3"},           {"PMI_SIZE", "5"}};
+  check_rank(flux, 3, 5, 3, 5);
+  flux["FLUX_TASK_LOCAL_ID"] = "0";
+  flux["FLUX_JOB_NNODES"] = "5";
+  check_rank(flux, 3, 5, 0, 1);
+  flux["FLUX_JOB_NNODES"] = "2";
+  CHECK(!launcher_rank(flux)->local_size);
+  CHECK(launcher_rank(flux)->likely_local_size == 3);
 }
 
-TEST_CASE("more ranks than cores get one each, and know that they share it") {
-  const CoreShare share = share_of_cores({3, 4, 3, 4}, cores_from(0, 2), cores_from(0, 2));
-  CHECK(!share.exclusive);
-  CHECK(share.cores.size() == 1);
+TEST_CASE("Hydra's port mode gives the rank, even inside a Slurm job") {
+  Environment hydra = slurm_step;
+  hydra.insert({{"PMI_ID", "5"}, {"MPI_LOCALRANKID", "1"}, {"MPI_LOCALNRANKS", "2"}});
+  const Rank rank = *launcher_rank(hydra);
+  CHECK(rank.rank == 5);
+  CHECK(rank.local_rank == 1);
+  CHECK(rank.local_size == 2);
+}
+
+TEST_CASE("two steps of one job are told apart") {
+  Environment next = slurm_step;
+  next["SLURM_STEP_ID"] = "1";
+  CHECK(launcher_rank(next)->job != launcher_rank(slurm_step)->job);
 }
 
 }  // namespace
