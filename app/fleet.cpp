@@ -48,13 +48,34 @@ std::vector<std::string> reports_at(const std::string& path) {
   return files;
 }
 
-/// Leaves out the floors and an earlier verdict at `-o`, which a glob or a folder may well hold.
+/// Where `--write-floors` goes. It may replace floors, and nothing else.
+std::optional<Output> floors_output(const Arguments& arguments) {
+  return arguments.parsed("--write-floors", [&](const std::string& path) {
+    const auto is_at = [&](const char* flag) {
+      const std::optional<std::string> other = arguments.value(flag);
+      return other && std::filesystem::weakly_canonical(std::filesystem::absolute(*other)) ==
+                          std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    Output output(path);
+    if (output.is_stdout() || is_at("--expect") || is_at("--output")) {
+      throw InputError("it needs a file of its own, and " + in_quotes(path) + " is in use");
+    }
+    std::error_code error;
+    if (std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error)) {
+      at_place("only floors are replaced", [&] { return read_expectations(path); });
+    }
+    return output;
+  });
+}
+
+/// Leaves out floors and an earlier verdict at `-o`, which a glob or a folder may well hold.
 std::vector<std::string> report_files(const Arguments& arguments, const Destination& destination) {
   std::vector<std::string> files;
   std::set<std::string> partials;
   for (const std::string& path : arguments.values("REPORT")) {
     for (const std::string& file : reports_at(path)) {
       if (is_same_file(file, arguments.value("--expect").value_or(""))) continue;
+      if (is_same_file(file, arguments.value("--write-floors").value_or(""))) continue;
       const bool is_output = destination.is_file() && is_same_file(file, destination.path());
       if (is_output && std::holds_alternative<Fleet>(read_document(file))) continue;
       destination.protect(file);
@@ -72,7 +93,7 @@ std::vector<std::string> report_files(const Arguments& arguments, const Destinat
 }
 
 /// One bad file among many is a finding. If all are bad, the fault is with the command.
-Fleet survey_files(const std::vector<std::string>& files, FleetRules rules) {
+FleetSurvey survey_files(const std::vector<std::string>& files, FleetRules rules) {
   FleetSurvey survey(std::move(rules));
   std::size_t unreadable = 0;
   std::deque<std::future<Report>> reading;
@@ -89,17 +110,29 @@ Fleet survey_files(const std::vector<std::string>& files, FleetRules rules) {
     }
     reading.pop_front();
   }
-  return survey.conclude();
+  return survey;
+}
+
+void write_floors(const Output& output, const FleetSurvey& survey, const Fleet& fleet) {
+  if (fleet.exit_code != ExitCode::ok) {
+    return note("--write-floors: nothing is written, since the fleet is not healthy");
+  }
+  const std::vector<Floor> floors = survey.floors_reached();
+  if (floors.empty()) throw Error("--write-floors: no case in these reports has a bandwidth");
+  output.write(to_json(floors, "Written by fleet. " + fleet.summary));
 }
 
 ExitCode judge_fleet(const Arguments& arguments) {
   FleetRules rules = fleet_rules(arguments);
   const Destination destination(arguments.value("--output"));
   destination.protect(arguments.value("--expect").value_or(""));
-  const Fleet fleet = survey_files(report_files(arguments, destination), std::move(rules));
+  const std::optional<Output> floors = floors_output(arguments);
+  const FleetSurvey survey = survey_files(report_files(arguments, destination), std::move(rules));
+  const Fleet fleet = survey.conclude();
   return exit_after(fleet.exit_code, [&] {
     destination.deliver([&] { return to_json(fleet); },
                         [&](const TerminalStyle& style) { return terminal_table(fleet, style); });
+    if (floors) write_floors(*floors, survey, fleet);
   });
 }
 
@@ -112,6 +145,7 @@ Command fleet_command() {
       {{"REPORT", "", "A report for each node or device, or a folder of them", Arity::many},
        {"--expect-count", "N", "How many must report (default: as many ranks as were launched)"},
        {"--expect", "FILE", "Floors for bandwidth, by case glob"},
+       {"--write-floors", "FILE", "If the fleet is healthy, write floors that it meets"},
        {"--threshold", "PERCENT", "How far behind like hardware is slow (default: 10%)"},
        output_option("Write the verdict as JSON, which `report` renders")},
       {{"Judge the reports of a job on 64 GPUs", "fleet reports/ --expect-count 64"},

@@ -36,12 +36,6 @@ std::string shortfall_text(const FloorFigure& figure, double value, double floor
                      spelt(floor, digits));
 }
 
-/// A timed case with no memory traffic, such as an empty launch, has no such figure to hold.
-bool has_no_traffic(const Result& result) {
-  return result.timing && (!result.bytes_per_second ||
-                           (result.execution && result.execution->traffic == Traffic::none));
-}
-
 void check_figure(const std::vector<Result>& results, const std::vector<Floor>& all_floors,
                   const FloorFigure& figure, std::vector<MissedExpectation>& missed) {
   std::vector<std::string> globs;
@@ -76,6 +70,11 @@ void check_figure(const std::vector<Result>& results, const std::vector<Floor>& 
 }
 
 }  // namespace
+
+bool has_no_traffic(const Result& result) {
+  return result.timing && (!result.bytes_per_second ||
+                           (result.execution && result.execution->traffic == Traffic::none));
+}
 
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
                                                   const std::vector<Floor>& floors) {

@@ -9,6 +9,9 @@
 
 namespace gpukit {
 
+/// A timed case with no memory traffic, such as an empty launch, has no bandwidth to hold.
+bool has_no_traffic(const Result& result);
+
 /// Holds each result to every floor that matches it, and names the floors that match nothing.
 /// A case is listed under at most ten floors for each figure.
 /// `run --expect` stores the answer in `Report::missed_expectations`, where every format shows it.

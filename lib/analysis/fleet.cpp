@@ -141,6 +141,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
   Traits& traits = traits_[members_.size()];
   traits.warnings = warning_codes(report);
   traits.cpu = report.context.cpu;
+  std::set<std::string> cards;
   for (const Result& result : report.results) {
     const BackendInfo backend = backend_named(report.context, result.spec.backend);
     const std::string hardware = hardware_of(report.context, backend);
@@ -148,6 +149,11 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     if (result.status == Status::unsupported) continue;
     traits.backends.insert(backend.name);
     if (backend.is_gpu) traits.gpus.insert(hardware);
+    if (!backend.device_uuid.empty()) cards.insert(backend.device_uuid);
+    if (result.bytes_per_second > 0 && !has_no_traffic(result)) {
+      double& least = least_rates_.emplace(result.spec.id, *result.bytes_per_second).first->second;
+      least = std::min(least, *result.bytes_per_second);
+    }
     for (const std::size_t index : floor_globs_.matching(result.spec.id)) {
       const Floor& floor = rules_.floors[index];
       const bool holds_it = (floor.bytes_per_second && result.bytes_per_second) ||
@@ -155,6 +161,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
       if (holds_it) traits.floored.insert(backend.name);
     }
   }
+  for (const std::string& uuid : cards) check_card(member, uuid);
   members_.push_back(std::move(member));
 }
 
@@ -178,6 +185,21 @@ void FleetSurvey::check_identity(FleetMember& member, const Context& context) {
   if (context.rank) ranks_.insert(*context.rank);
   all_ranked_ = all_ranked_ && context.rank;
   world_size_ = std::max(world_size_, context.world_size.value_or(0));
+}
+
+/// Some makers number a card by its slot, so an identity holds only within a host.
+void FleetSurvey::check_card(FleetMember& member, const std::string& uuid) {
+  if (member.has(Problem::duplicate)) return;
+  const auto [user, is_first] = card_users_.emplace(member.host + ' ' + uuid, members_.size());
+  if (is_first) return;
+  const auto record = [&](FleetMember& one, const FleetMember& other) {
+    record_finding(one,
+                   {Problem::same_card, "",
+                    fmt::format("It ran on the same card as {}, {}, so another may be untested.",
+                                other.name, uuid)});
+  };
+  record(member, members_[user->second]);
+  record(members_[user->second], member);
 }
 
 /// A floor that matches nothing here may be meant for other hardware, so that is only counted.
@@ -291,6 +313,15 @@ void FleetSurvey::find_missing(Fleet& fleet) const {
       {Problem::missing, "",
        fmt::format("{} of the {} expected members {} missing.", expected - file_of_.size(),
                    expected, expected - file_of_.size() == 1 ? "is" : "are")});
+}
+
+std::vector<Floor> FleetSurvey::floors_reached() const {
+  std::vector<Floor> floors;
+  floors.reserve(least_rates_.size());
+  for (const auto& [id, rate] : least_rates_) {
+    floors.push_back({id, std::max(std::floor(rate / (1 + rules_.threshold)), 1.), {}});
+  }
+  return floors;
 }
 
 Fleet FleetSurvey::conclude() const {

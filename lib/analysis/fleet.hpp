@@ -31,6 +31,10 @@ class FleetSurvey {
 
   [[nodiscard]] Fleet conclude() const;
 
+  /// For each case with a bandwidth, what a member would have that was the threshold behind the
+  /// slowest.
+  [[nodiscard]] std::vector<Floor> floors_reached() const;
+
  private:
   /// What is kept of a report beside its times.
   struct Traits {
@@ -42,6 +46,7 @@ class FleetSurvey {
   };
 
   void check_identity(FleetMember& member, const Context& context);
+  void check_card(FleetMember& member, const std::string& uuid);
   void check_floors(FleetMember& member, const Report& report);
   void judge_speeds(Fleet& fleet) const;
   void find_absent_backends(Fleet& fleet) const;
@@ -50,9 +55,11 @@ class FleetSurvey {
   FleetRules rules_;
   GlobSet floor_globs_;
   std::vector<FleetMember> members_;
-  std::map<std::size_t, Traits> traits_;        ///< By member, for each report that was read.
-  std::map<std::string, PeerGroup> groups_;     ///< By their hardware.
-  std::map<std::string, std::string> file_of_;  ///< By the identity of each distinct member.
+  std::map<std::size_t, Traits> traits_;           ///< By member, for each report that was read.
+  std::map<std::string, PeerGroup> groups_;        ///< By their hardware.
+  std::map<std::string, std::string> file_of_;     ///< By the identity of each distinct member.
+  std::map<std::string, std::size_t> card_users_;  ///< The first member, by host and card.
+  std::map<std::string, double> least_rates_;      ///< In bytes a second, by case.
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;

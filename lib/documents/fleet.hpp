@@ -19,13 +19,14 @@ enum class Problem {
   unreadable,
   incomplete,
   unjudged,
+  same_card,
   duplicate,
   slow,
   below_floor
 };
 constexpr auto enum_names(Problem) {
-  return names("wrong", "missing", "unreadable", "incomplete", "unjudged", "duplicate", "slow",
-               "below_floor");
+  return names("wrong", "missing", "unreadable", "incomplete", "unjudged", "same_card", "duplicate",
+               "slow", "below_floor");
 }
 
 /// A duplicate fails nothing by itself: it is only not counted as a member that reported.

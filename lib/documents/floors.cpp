@@ -1,10 +1,11 @@
-// Reads an `--expect` file.
+// Reads and writes an `--expect` file.
 #include "gpukit/documents/floors.hpp"
 
 #include <utility>
 
 #include "gpukit/io/input.hpp"
 #include "gpukit/io/json.hpp"
+#include "gpukit/io/json_writer.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 
@@ -58,6 +59,22 @@ std::vector<Floor> parse_expectations(std::string text, const std::string& name)
 
 std::vector<Floor> read_expectations(const std::string& path) {
   return parse_expectations(read_input(path, expectations_limit), input_name(path));
+}
+
+std::string to_json(const std::vector<Floor>& floors, const std::string& description) {
+  JsonWriter json(2);
+  json.begin_object();
+  json.key("schema_version").integer(expectations_schema_version);
+  json.key("description").string(description);
+  json.key("floors").begin_array();
+  for (const Floor& floor : floors) {
+    json.begin_object();
+    json.key("cases").string(floor.cases);
+    if (floor.bytes_per_second) json.key("bytes_per_second").real(*floor.bytes_per_second);
+    if (floor.ceiling_fraction) json.key("ceiling_fraction").real(*floor.ceiling_fraction);
+    json.end_object();
+  }
+  return json.take();
 }
 
 }  // namespace gpukit

@@ -20,4 +20,7 @@ std::vector<Floor> read_expectations(const std::string& path);
 /// As `read_expectations`, for text in memory. `name` stands in messages.
 std::vector<Floor> parse_expectations(std::string text, const std::string& name);
 
+/// An `--expect` file with these floors.
+std::string to_json(const std::vector<Floor>& floors, const std::string& description);
+
 }  // namespace gpukit

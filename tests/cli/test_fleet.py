@@ -55,6 +55,40 @@ class FleetTest(CliTest):
         self.assertEqual({(row["rank"], row["status"]) for row in rows},
                          {("0", "ok"), ("1", "slow"), ("2", "wrong"), ("3", "missing")})
 
+    def test_two_members_of_a_host_that_ran_on_one_card_are_named(self):
+        def member(rank, host, card, backend="hip"):
+            workers = [{"backends": [{"name": "hip", "is_gpu": True, "device_uuid": card}]}]
+            return self.write(f"{rank}.json", made_up.report(
+                [made_up.result(backend=backend)], host=host, rank=rank, workers=workers))
+
+        files = [member(0, "a", "GPU-0"), member(1, "a", "GPU-1"), member(2, "b", "GPU-0")]
+        self.gpukit("fleet", *files)
+        self.gpukit("fleet", *files, files[0])
+        fleet = self.gpukit_json("fleet", *files, member(3, "a", "GPU-1"), expect=4)
+        self.assertEqual(problems(fleet), {1: {"same_card"}, 3: {"same_card"}})
+        self.gpukit("fleet", *(member(rank, "a", "GPU-0", "serial") for rank in range(3)))
+
+    def test_a_healthy_fleet_gives_floors_that_it_meets_and_a_slow_node_misses(self):
+        files = self.nodes(3, cases=2)
+        for _ in range(2):
+            self.gpukit("fleet", "reports", "--write-floors", "reports/floors.json")
+        floors = self.dir / "reports/floors.json"
+        self.assertEqual(json.loads(floors.read_text())["floors"],
+                         [{"cases": made_up.result(size=size)["id"], "bytes_per_second": 3636363636}
+                          for size in (1, 2)])
+        self.gpukit("fleet", "reports", "--expect", floors)
+        slow = self.write("slow.json", made_up.report(
+            [made_up.result(size=size, seconds=size * 2e-9) for size in (1, 2)], rank=3))
+        self.assertEqual(problems(self.gpukit_json("fleet", slow, "--expect", floors, expect=1)),
+                         {3: {"below_floor"}})
+
+        kept = {path: path.read_text() for path in (floors, files[0])}
+        done = self.gpukit("fleet", "reports", slow, "--write-floors", floors, expect=1)
+        self.assertIn("not healthy", done.stderr)
+        self.gpukit("fleet", "reports", "--write-floors", files[0], expect=2)
+        self.gpukit("fleet", "reports", "--write-floors", "x.json", "-o", "./x.json", expect=2)
+        self.assertEqual({path: path.read_text() for path in kept}, kept)
+
     def test_floors_hold_on_fleet_and_on_run(self):
         self.nodes(2)
         run = ["run", "--worker", MockWorker(self.dir).path, "--workload", "reduce.sum"]
