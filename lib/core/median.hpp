@@ -16,7 +16,11 @@ inline double median_of_sorted(const std::vector<double>& sorted) {
 }
 
 inline double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
+  if (values.size() > 2) {
+    const auto upper = values.begin() + std::ssize(values) / 2;
+    std::nth_element(values.begin(), upper, values.end());
+    std::iter_swap(upper - 1, std::max_element(values.begin(), upper));
+  }
   return median_of_sorted(values);
 }
 

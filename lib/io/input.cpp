@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <new>
-#include <vector>
 
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/open_file.hpp"
@@ -31,7 +31,7 @@ std::string read_descriptor(int descriptor, const SizeLimit& limit) {
     if (static_cast<std::size_t>(status.st_size) > limit.bytes) refuse_size(limit);
     bytes.reserve(static_cast<std::size_t>(status.st_size));
   }
-  std::vector<char> block(read_block_bytes);
+  std::array<char, read_block_bytes> block;
   while (true) {
     const ssize_t count = ::read(descriptor, block.data(), block.size());
     if (count == 0) return bytes;

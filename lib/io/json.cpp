@@ -41,23 +41,29 @@ JsonDocument::JsonDocument(std::string bytes, std::string name) : name_(std::mov
   }
 }
 
-std::string_view JsonValue::source() const {
-  const JsonNode& node = document_->nodes_[node_];
-  return {document_->text_.data() + node.begin, node.end - node.begin};
+void JsonValue::require_object() const {
+  if (is_object()) return;
+  fail("expected an object in braces, but found " + (is_array() ? "a list" : in_quotes(source())));
 }
 
 bool JsonValue::is_null() const { return same_name(source(), "null"); }
 
 bool JsonValue::is_missing() const {
+  if (source().size() > 4) return false;
   return is_null() || same_name(source(), "nan") || same_name(source(), "-nan");
 }
 
+bool JsonValue::is_infinite() const {
+  const char last = source().back();
+  return (last < '0' || last > '9') && folded(text()).ends_with("infinity");
+}
+
 std::string JsonValue::text() const {
+  if (is_string()) return blame([&] { return decode_json_string(source()); });
   if (is_object()) fail("expected a single value, but found an object");
   if (is_array()) fail("expected a single value, but found a list");
   if (is_null()) fail("expected a value, but found null");
-  if (!is_string()) return std::string(source());
-  return blame([&] { return decode_json_string(source()); });
+  return std::string(source());
 }
 
 double JsonValue::real() const {
@@ -141,10 +147,7 @@ void JsonValue::fail(std::string_view problem) const {
 }
 
 JsonObject::JsonObject(const JsonValue& value) : value_(value) {
-  if (!value.is_object()) {
-    value.fail("expected an object in braces, but found " +
-               (value.is_array() ? "a list" : in_quotes(value.source())));
-  }
+  value.require_object();
   const std::vector<JsonValue> values = value.children();
   members_.reserve(values.size() / 2);
   for (std::size_t i = 0; i < values.size(); i += 2) {

@@ -24,6 +24,8 @@ class JsonValue {
   [[nodiscard]] bool is_null() const;
   /// Null or NaN, which is how pandas saves a null.
   [[nodiscard]] bool is_missing() const;
+  /// `Infinity` with any sign, which `real` refuses.
+  [[nodiscard]] bool is_infinite() const;
 
   /// A string's content, or a number or boolean as it is spelt.
   [[nodiscard]] std::string text() const;
@@ -51,6 +53,11 @@ class JsonValue {
   /// The elements of a list. Any other value stands for a list of itself.
   [[nodiscard]] std::vector<JsonValue> items() const;
 
+  /// Calls `visit(key, value)` for each member of an object, with the key as it is spelt between
+  /// its quotes. It copies nothing, unlike `JsonObject`, which matters for a million small objects.
+  template <class Visit>
+  void for_each_member(const Visit& visit) const;
+
   /// Writes it again as strict JSON.
   void copy_to(JsonWriter& writer) const;
 
@@ -64,6 +71,7 @@ class JsonValue {
   JsonValue(const JsonDocument* document, std::uint32_t node) : document_(document), node_(node) {}
 
   [[nodiscard]] std::string_view source() const;
+  void require_object() const;
   [[nodiscard]] std::vector<JsonValue> children() const;
   [[nodiscard]] std::string path() const;
 
@@ -117,6 +125,21 @@ class JsonDocument {
   std::string text_;
   std::vector<JsonNode> nodes_;
 };
+
+inline std::string_view JsonValue::source() const {
+  const JsonNode& node = document_->nodes_[node_];
+  return {document_->text_.data() + node.begin, node.end - node.begin};
+}
+
+template <class Visit>
+void JsonValue::for_each_member(const Visit& visit) const {
+  require_object();
+  const std::vector<JsonNode>& nodes = document_->nodes_;
+  for (std::uint32_t at = node_ + 1; at < nodes[node_].next; at = nodes[at + 1].next) {
+    const std::string_view key = JsonValue(document_, at).source();
+    visit(std::string_view(key.data() + 1, key.size() - 2), JsonValue(document_, at + 1));
+  }
+}
 
 /// Refuses a `schema_version` other than 1 to `newest`.
 void check_schema_version(const JsonValue& version, int newest);

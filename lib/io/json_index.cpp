@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "gpukit/core/error.hpp"
@@ -18,10 +19,12 @@ constexpr std::string_view separator_hint =
 
 bool is_decimal(char c) { return c >= '0' && c <= '9'; }
 
-bool is_word_byte(char c) {
-  return is_decimal(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.' ||
-         c == '-' || c == '+' || c == '^' || c == '%' || c == '_';
-}
+constexpr std::array<bool, 256> word_bytes = [] {
+  std::array<bool, 256> table{};
+  for (int c = 0; c < 26; ++c) table['a' + c] = table['A' + c] = true;
+  for (const char c : std::string_view("0123456789.-+^%_")) table[c] = true;
+  return table;
+}();
 
 /// A sign, digits with at most one point, and an exponent. `.5` and `+1` are not JSON, but clear.
 bool is_number_token(std::string_view word) {
@@ -59,6 +62,7 @@ class Indexer {
   std::vector<JsonNode> run() {
     skip_space();
     if (at_end()) throw InputError(name_ + ": the file is empty; expected JSON");
+    nodes_.reserve(std::min<std::size_t>(text_.size() / 12, 1 << 20));
     value(0);
     skip_space();
     if (!at_end()) fail("unexpected " + found() + " after the end of the JSON value");
@@ -70,20 +74,25 @@ class Indexer {
   [[nodiscard]] char peek() const { return at_end() ? '\0' : text_[at_]; }
   [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
 
-  bool take(char c) {
+  [[gnu::always_inline]] bool take(char c) {
     skip_space();
     if (peek() != c) return false;
     ++at_;
     return true;
   }
 
-  void skip_space() {
+  /// Indentation is a fifth of a file, so it has a loop of its own.
+  [[gnu::always_inline]] void skip_space() {
+    std::size_t at = at_;
+    while (at < text_.size() && (text_[at] == ' ' || text_[at] == '\n')) ++at;
+    at_ = at;
+    if (const char c = peek(); c < '!' || c == '#' || c == '/' || c > '~') skip_rare_space();
+  }
+
+  void skip_rare_space() {
     while (!at_end()) {
       const char c = text_[at_];
-      if (c == '"' || c == ',' || c == ':' || is_decimal(c)) return;  // Most often, and so first.
-      if (c == ' ' || c == '\n') {
-        ++at_;
-      } else if (c == '#' || (c == '/' && rest().starts_with("//"))) {
+      if (c == '#' || (c == '/' && rest().starts_with("//"))) {
         at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
       } else if (c == '/' && rest().starts_with("/*")) {
         const std::size_t end = text_.find("*/", at_ + 2);
@@ -133,6 +142,7 @@ class Indexer {
   void string() {
     for (std::size_t at = at_ + 1; at < text_.size(); ++at) {
       const char c = text_[at];
+      if (c > '"' && c != '\\') continue;
       if (c == '"') {
         at_ = at + 1;
         return;
@@ -158,7 +168,7 @@ class Indexer {
 
   [[nodiscard]] std::string_view next_word() const {
     std::size_t end = at_;
-    while (end < text_.size() && is_word_byte(text_[end])) ++end;
+    while (end < text_.size() && word_bytes[static_cast<unsigned char>(text_[end])]) ++end;
     return text_.substr(at_, end - at_);
   }
 
