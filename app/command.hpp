@@ -91,6 +91,7 @@ Command selftest_command();
 Command list_command();
 Command info_command();
 Command compare_command();
+Command history_command();
 Command ab_command();
 Command fleet_command();
 Command report_command();

@@ -1,9 +1,4 @@
 // The `compare` subcommand: judges two stored reports.
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/stored.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/io/numbers.hpp"
@@ -12,44 +7,45 @@
 #include "gpukit/plan/plan.hpp"
 #include "judging.hpp"
 #include "selection.hpp"
+#include "stored_files.hpp"
 
 namespace gpukit {
 namespace {
 
-bool is_among(const std::string& path, const std::vector<std::string>& paths) {
-  return std::any_of(paths.begin(), paths.end(),
-                     [&](const std::string& other) { return is_same_file(path, other); });
-}
-
 StoredRules stored_rules(const Arguments& arguments) {
   const Settings settings = load_settings(selection_from(arguments, "ci"));
   StoredRules rules{thresholds_of(settings), gate_policy(arguments)};
-  if (const auto drift = arguments.value("--drift")) {
-    rules.assumed_drift = at_place("--drift", [&] { return parse_fraction(*drift); });
-  }
+  const auto parse_drift = [](std::string_view text) { return parse_fraction(text); };
+  rules.assumed_drift = arguments.parsed("--drift", parse_drift).value_or(rules.assumed_drift);
   return rules;
 }
 
-/// A shell pattern easily takes in the two reports themselves. The old one would then count twice,
-/// and the new one would pass its own slowdown off as drift.
-History read_history(const std::vector<std::string>& paths, std::vector<std::string> in_use,
-                     const Context& baseline) {
-  History history;
-  for (const std::string& path : paths) {
-    if (is_among(path, in_use)) {
-      note(fmt::format("--history: leaving out {}, which is already in use", in_quotes(path)));
-      continue;
+Baseline read_baseline(const Arguments& arguments, const Report& new_report,
+                       const Destination& destination) {
+  const std::string old_path = *arguments.value("OLD");
+  Renames renames(arguments);
+  Report old_report = read_report(old_path);
+  renames.apply(old_report);
+  BaselineChooser chooser(old_path, std::move(old_report), new_report);
+  const auto take = [&](const std::string& file, Report report) {
+    // A folder or a shell pattern easily takes in the two reports themselves.
+    if (is_same_file(file, old_path) || is_same_file(file, *arguments.value("NEW"))) {
+      note("--history: leaving out " + in_quotes(file) + ", which is already in use");
+      return;
     }
-    in_use.push_back(path);
-    const Report report = read_report(path);
-    if (same_hardware(baseline, report.context) && baseline.cache == report.context.cache) {
-      history.add(report);
-    } else {
-      note(fmt::format("--history: leaving out {}, whose hardware or cache mode is not OLD's",
-                       in_quotes(path)));
-    }
+    renames.apply(report);
+    chooser.offer(file, std::move(report));
+  };
+  std::vector<Warning> unreadable;
+  std::set<std::string> seen;
+  for (const std::string& path : arguments.values("--history")) {
+    if (seen.insert(path).second) read_reports(path, destination, unreadable, take);
   }
-  return history;
+  renames.note_unused();
+  Baseline baseline = std::move(chooser).choose();
+  baseline.warnings.insert(baseline.warnings.end(), unreadable.begin(), unreadable.end());
+  for (const Warning& warning : baseline.warnings) note("--history: " + warning.message);
+  return baseline;
 }
 
 ExitCode compare_stored(const Arguments& arguments) {
@@ -57,18 +53,15 @@ ExitCode compare_stored(const Arguments& arguments) {
   const std::string new_path = arguments.values("NEW").at(0);
   const StoredRules rules = stored_rules(arguments);
   const Destination destination(arguments.value("--output"));
-  for (const char* name : {"OLD", "NEW", "--history", "--config"}) {
+  for (const char* name : {"OLD", "NEW", "--config"}) {
     for (const std::string& input : arguments.values(name)) destination.protect(input);
   }
-
-  const Report old_report = read_report(old_path);
   const Report new_report = read_report(new_path);
-  const History history =
-      read_history(arguments.values("--history"), {old_path, new_path}, old_report.context);
+  const Baseline baseline = read_baseline(arguments, new_report, destination);
   if (is_same_file(old_path, new_path)) note("OLD and NEW are the same file");
 
-  Comparison comparison = compare_reports(old_report, new_report, history, rules);
-  comparison.old_label = old_path;
+  Comparison comparison = compare_reports(baseline, new_report, rules);
+  comparison.old_label = baseline.file;
   comparison.new_label = new_path;
   return deliver_comparison(comparison, rules.thresholds, destination);
 }
@@ -77,9 +70,10 @@ ExitCode compare_stored(const Arguments& arguments) {
 
 Command compare_command() {
   const std::vector<Option> options = {
-      {"OLD", "", "The baseline: a report, or Google Benchmark's JSON"},
+      {"OLD", "", "The baseline: a report, or the JSON of Google Benchmark or nvbench"},
       {"NEW", "", "The report to judge"},
-      {"--history", "FILE", "Other runs of the old code, as evidence of drift", Arity::many},
+      {"--history", "PATH", "Earlier runs, or folders of them, as evidence of noise", Arity::many},
+      rename_option(),
       {"--drift", "PERCENT",
        "How far best times may drift apart where no history tells. Default: 25%"},
       {"--config", "FILE", "Take `threshold` and `thresholds` from this config"},
@@ -89,7 +83,7 @@ Command compare_command() {
           options + gate_options(),
           {{"Judge a run against yesterday's", "compare old.json new.json"},
            {"See smaller changes, given earlier runs",
-            "compare old.json new.json --history nightly/*.json -o comparison.json"}},
+            "compare old.json new.json --history nightly -o comparison.json"}},
           compare_stored};
 }
 

@@ -27,14 +27,18 @@ Thresholds thresholds_of(const Settings& settings) {
   return {settings.threshold, settings.thresholds};
 }
 
+void note_unused_thresholds(const Thresholds& thresholds, const std::vector<std::string>& ids) {
+  for (const std::string& glob : unused_globs(thresholds, ids)) {
+    note("the threshold for " + in_quotes(glob) + " matches no case id");
+  }
+}
+
 ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thresholds,
                             const Destination& destination) {
   std::vector<std::string> ids;
   ids.reserve(comparison.cases.size());
   for (const ComparedCase& entry : comparison.cases) ids.push_back(entry.id);
-  for (const std::string& glob : unused_globs(thresholds, ids)) {
-    note("the threshold for " + in_quotes(glob) + " matches no case id");
-  }
+  note_unused_thresholds(thresholds, ids);
   return exit_after(comparison.exit_code, [&] {
     destination.deliver(
         [&] { return to_json(comparison); },

@@ -17,6 +17,8 @@ GatePolicy gate_policy(const Arguments& arguments);
 
 Thresholds thresholds_of(const Settings& settings);
 
+void note_unused_thresholds(const Thresholds& thresholds, const std::vector<std::string>& ids);
+
 /// Writes the JSON and the table, warns of thresholds that applied to nothing, and gives the exit
 /// code.
 ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thresholds,

@@ -10,6 +10,7 @@
 #include "console.hpp"
 #include "gpukit/analysis/expectations.hpp"
 #include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/documents/commit.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/partial_report.hpp"
 #include "gpukit/io/text.hpp"
@@ -106,6 +107,7 @@ Report empty_report(const std::string& command, const Setup& setup) {
   context.command = command;
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
+  take_commit_from_tags(context);
   if (command == "run") context.warnings = timing_warnings(setup.workers);
   for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});
   return report;

@@ -13,8 +13,6 @@
 namespace gpukit {
 namespace {
 
-constexpr double round_trim = 0.2;
-
 /// What the rest of a suite is worth as evidence of one case's noise, at most.
 constexpr double max_borrowed_freedom = 8;
 
@@ -24,15 +22,11 @@ struct Variance {
   double degrees_of_freedom = 0;
 };
 
-std::size_t rounds_of(const UnpairedCase& unpaired) {
-  return std::min(unpaired.old_rounds.size(), unpaired.new_rounds.size());
-}
-
 /// The sampling error of both runs.
 Variance variance_within_runs(const UnpairedCase& unpaired) {
   if (rounds_of(unpaired) < min_gate_rounds) return {};
-  const Estimate before = trimmed_mean(logarithms(unpaired.old_rounds), round_trim);
-  const Estimate after = trimmed_mean(logarithms(unpaired.new_rounds), round_trim);
+  const Estimate before = unpaired.old_summary.value_or(log_time_of(unpaired.old_rounds));
+  const Estimate after = unpaired.new_summary.value_or(log_time_of(unpaired.new_rounds));
   // The same machine is as noisy for one run as for the other, so their freedom adds up.
   return {std::pow(before.standard_error, 2) + std::pow(after.standard_error, 2),
           2 * std::min(before.degrees_of_freedom, after.degrees_of_freedom)};
@@ -185,6 +179,15 @@ ComparedCase judge_case(const UnpairedCase& unpaired, const Unrest& unrest, std:
 }
 
 }  // namespace
+
+std::size_t rounds_of(const UnpairedCase& unpaired) {
+  const auto count = [](const std::vector<double>& rounds, const std::optional<Estimate>& summary) {
+    return summary ? static_cast<std::size_t>(std::min(summary->degrees_of_freedom + 1, 1e9))
+                   : rounds.size();
+  };
+  return std::min(count(unpaired.old_rounds, unpaired.old_summary),
+                  count(unpaired.new_rounds, unpaired.new_summary));
+}
 
 bool shows_its_noise(const UnpairedCase& unpaired) {
   const std::size_t rounds = rounds_of(unpaired);

@@ -1,10 +1,11 @@
 // Judges runs that were not made in alternation, allowing for the drift between them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "gpukit/analysis/history.hpp"
+#include "gpukit/analysis/run_times.hpp"
 #include "gpukit/documents/comparison.hpp"
 
 namespace gpukit {
@@ -17,8 +18,13 @@ struct UnpairedCase {
   std::vector<double> new_rounds;
   double old_best_s = 0;  ///< What the case takes when nothing disturbs it, as is `new_best_s`.
   double new_best_s = 0;
-  std::vector<RunTimes> earlier_runs = {};  ///< Other runs of the old code.
+  std::vector<RunTimes> earlier_runs = {};   ///< Other runs of the old code.
+  std::optional<Estimate> old_summary = {};  ///< Of the logarithm, where a file lists no rounds.
+  std::optional<Estimate> new_summary = {};
 };
+
+/// Those of the side that has fewer.
+std::size_t rounds_of(const UnpairedCase& unpaired);
 
 /// A machine that is said to drift this little has no busy spells, so its medians are trusted
 /// alone.

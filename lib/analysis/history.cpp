@@ -1,43 +1,239 @@
-// Earlier runs of unchanged code, which show how far each case drifts from run to run.
+// The judgement of `history`: the changes in a series of runs, and whether they fail the job.
 #include "gpukit/analysis/history.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "gpukit/analysis/statistics.hpp"
-#include "gpukit/analysis/timing.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "gpukit/analysis/change_groups.hpp"
+#include "gpukit/analysis/program_levels.hpp"
+#include "gpukit/analysis/verdict.hpp"
+#include "gpukit/io/input.hpp"
 
 namespace gpukit {
+namespace {
 
-void History::add(const Report& report) {
-  for (const Result& result : report.results) {
-    const std::vector<double> times = round_times(result);
-    if (times.empty()) continue;
-    times_[{result.spec.id, result.revision}].push_back({median(times), best_time(result)});
+/// What a case could have shown is told for a step in the middle of this many runs, at most.
+constexpr std::size_t max_telling_runs = 60;
+
+/// Five digits, which halves the file.
+double short_time(double log_seconds) {
+  const double scale = std::pow(10.0, 4 - std::floor(log_seconds / std::log(10.0)));
+  return std::round(std::exp(log_seconds) * scale) / scale;
+}
+
+/// The position from which runs are recent: that of the program with the newest run sets the pace.
+int first_recent_position(const std::vector<Program>& programs, int recent) {
+  const Runs* newest = nullptr;
+  for (const Program& program : programs) {
+    if (program.runs.back()->date.empty()) continue;
+    if (newest == nullptr || program.runs.back()->position > newest->back()->position) {
+      newest = &program.runs;
+    }
   }
+  if (newest == nullptr || std::ssize(*newest) <= recent) return 0;
+  return (*(newest->end() - recent - 1))->position + 1;
 }
 
-std::vector<RunTimes> History::times_of(const Result& result) const {
-  const auto found = times_.find({result.spec.id, result.revision});
-  return found == times_.end() ? std::vector<RunTimes>() : found->second;
-}
+class HistoryJudge {
+ public:
+  HistoryJudge(const Archive& archive, const HistoryRules& rules, History& history)
+      : archive_(archive), rules_(rules), history_(history) {}
 
-std::vector<double> round_times(const Result& result) {
-  if (result.status != Status::passed || !result.timing) return {};
-  std::vector<double> times = round_medians(result.timing->rounds);
-  if (times.empty()) times.push_back(result.timing->median_s);
-  return times;
-}
-
-double best_time(const Result& result) {
-  if (result.status != Status::passed || !result.timing) return 0;
-  std::vector<double> fastest;
-  for (const Round& round : result.timing->rounds) {
-    if (round.samples_s.empty()) continue;
-    fastest.push_back(*std::min_element(round.samples_s.begin(), round.samples_s.end()));
+  void judge(const std::vector<Program>& programs) {
+    first_recent_ = first_recent_position(programs, rules_.recent);
+    for (const Program& program : programs) {
+      for (const TrackSeries& track : program.tracks) {
+        all_series_ += std::ranges::count_if(track.series, [](const Series& series) {
+          return series.runs.size() >= 2 * min_level_runs;
+        });
+      }
+    }
+    for (program_ = 0; program_ < programs.size(); ++program_) {
+      const Program& program = programs[program_];
+      const std::vector<std::vector<Levels>> levels = levels_of(program, all_series_);
+      for (std::size_t i = 0; i < levels.size(); ++i) {
+        add_track(program, program.tracks[i], levels[i]);
+      }
+    }
+    group_changes(std::move(found_), history_);
   }
-  if (fastest.size() < 2) return fastest.empty() ? result.timing->median_s : fastest.front();
-  std::nth_element(fastest.begin(), fastest.begin() + 1, fastest.end());
-  return fastest[1];
+
+ private:
+  [[nodiscard]] bool is_recent(const PlacedRun& run, const Program& program) const {
+    if (!run.date.empty()) return run.position >= first_recent_;
+    // Without dates, nothing says how the runs of two programs interleave.
+    const auto first = std::max<std::ptrdiff_t>(0, std::ssize(program.runs) - rules_.recent);
+    return run.position >= program.runs[first]->position;
+  }
+
+  void add_track(const Program& program, const TrackSeries& runs,
+                 const std::vector<Levels>& levels) {
+    const StoredRun& sample = *runs.runs.front()->stored;
+    Track track{archive_.text(sample.executable),
+                program.configuration,
+                archive_.text(sample.hardware),
+                {},
+                {}};
+    for (const PlacedRun* run : runs.runs) {
+      track.runs.push_back(
+          {run->stored->file, run->date, archive_.text(run->stored->commit), run->position});
+    }
+    std::vector<std::vector<Shift>> shifts;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const double threshold = threshold_of(rules_.thresholds, archive_.text(runs.cases[i].id));
+      shifts.push_back(shifts_of(levels[i], std::log1p(threshold)));
+      const bool creeps = std::ranges::any_of(
+          shifts.back(), [](const Shift& shift) { return shift.last > shift.first; });
+      const double noise = creeps ? run_to_run_deviation(levels[i].logs) : levels[i].noise;
+      track.cases.push_back(case_history(runs.cases[i], runs.series[i], noise, threshold));
+      track.cases.back().current = is_recent(*runs.runs[runs.series[i].runs.back()], program);
+    }
+    for (const auto& [first, last] : remove_busy_spells(runs, shifts)) {
+      warn("busy_runner",
+           fmt::format("Most cases were slow from {} to {}, and then recovered: a busy runner, or "
+                       "a change that was undone.",
+                       input_name(track.runs[first].file), input_name(track.runs[last].file)));
+    }
+    const PlaceFinder places(archive_, runs.runs);
+    for (std::size_t i = 0; i < shifts.size(); ++i) {
+      for (const Shift& shift : shifts[i]) {
+        add_change(shift, track.cases[i], runs.series[i], runs.runs, places);
+      }
+    }
+    if (is_recent(*runs.runs.back(), program)) warn_of_newest_run(runs, levels, track);
+    history_.tracks.push_back(std::move(track));
+  }
+
+  [[nodiscard]] CaseHistory case_history(const StoredTime& name, const Series& series, double noise,
+                                         double threshold) const {
+    CaseHistory entry;
+    entry.id = archive_.text(name.id);
+    entry.revision = name.revision;
+    entry.runs = static_cast<int>(series.runs.size());
+    entry.noise = ratio_from_log(noise) - 1;
+    const auto step = detectable_step(std::min(series.runs.size(), max_telling_runs), all_series_);
+    if (step) entry.detectable_change = std::max(threshold, ratio_from_log(*step * noise) - 1);
+    entry.first_run = static_cast<int>(series.runs.front());
+    entry.times_s.resize(series.runs.back() + 1 - series.runs.front());
+    for (std::size_t i = 0; i < series.runs.size(); ++i) {
+      entry.times_s[series.runs[i] - series.runs.front()] = short_time(series.logs[i]);
+    }
+    return entry;
+  }
+
+  void add_change(const Shift& shift, const CaseHistory& owner, const Series& series,
+                  const Runs& runs, const PlaceFinder& places) {
+    const PlacedRun& previous = *runs[series.runs[shift.first - 1]];
+    const PlacedRun& first = *runs[series.runs[shift.first]];
+    const PlacedRun& last = *runs[series.runs[shift.last]];
+    const bool is_new = owner.current && shift.last + rules_.recent >= series.runs.size();
+    Change change{.id = owner.id,
+                  .kind = shift.first == shift.last ? ChangeKind::step : ChangeKind::creep,
+                  .ratio = ratio_from_log(shift.rise()),
+                  .before_s = ratio_from_log(shift.before),
+                  .after_s = ratio_from_log(shift.after),
+                  .place = places.between(previous, first, last),
+                  .last_file = last.stored->file,
+                  .holds = shift.holds,
+                  .fails_gate = shift.rise() > 0 && shift.holds && is_new,
+                  .track = static_cast<int>(history_.tracks.size()),
+                  .first_run = static_cast<int>(series.runs[shift.first]),
+                  .last_run = static_cast<int>(series.runs[shift.last])};
+    found_.push_back({std::move(change), program_, previous.position, first.position});
+  }
+
+  /// What no change can show yet, but a reader would want to know.
+  void warn_of_newest_run(const TrackSeries& runs, const std::vector<Levels>& levels,
+                          const Track& track) {
+    constexpr double far = 10;
+    const std::string file = input_name(track.runs.back().file);
+    if (const int failed = runs.runs.back()->stored->failed_cases; failed > 0) {
+      warn("failed_cases",
+           fmt::format("{}: {} of its cases failed, and have no time.", file, failed));
+    }
+    int slow = 0;
+    std::pair<double, std::string> slowest;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const CaseHistory& entry = track.cases[i];
+      if (!entry.detectable_change || runs.series[i].runs.back() + 1 != runs.runs.size()) continue;
+      const Cuts& cuts = levels[i].cuts;
+      const auto logs = std::span(levels[i].logs).subspan(start_before(cuts, cuts.size()));
+      const double rise = logs.back() - level_before(logs, logs.size());
+      if (rise <= std::max(far * levels[i].noise, 2 * std::log1p(*entry.detectable_change)))
+        continue;
+      ++slow;
+      slowest = std::max(slowest, {rise, entry.id});
+    }
+    if (slow == 0) return;
+    warn("too_new",
+         fmt::format("{}: {} is {} slower{}. That is a blip until {} runs show it.", file,
+                     slowest.second, in_percent(ratio_from_log(slowest.first) - 1),
+                     slow > 1 ? fmt::format(", the most of {} cases", slow) : "", min_level_runs));
+  }
+
+  void warn(std::string code, std::string message) {
+    history_.warnings.push_back({std::move(code), std::move(message)});
+  }
+
+  const Archive& archive_;
+  const HistoryRules& rules_;
+  History& history_;
+  std::size_t all_series_ = 0;
+  std::size_t program_ = 0;
+  int first_recent_ = 0;
+  std::vector<FoundChange> found_;
+};
+
+void conclude_history(History& history) {
+  std::size_t judged = 0;
+  std::size_t unjudged = 0;
+  int most_runs = 0;
+  for (const Track& track : history.tracks) {
+    for (const CaseHistory& entry : track.cases) {
+      if (!entry.current) continue;
+      ++(entry.detectable_change ? judged : unjudged);
+      most_runs = std::max(most_runs, entry.runs);
+    }
+  }
+  const auto failing = std::ranges::count_if(history.changes, &Change::fails_gate);
+  const auto others = std::ssize(history.changes) - failing;
+  const auto plural = [](auto count) { return count == 1 ? "" : "s"; };
+  const std::string recently =
+      fmt::format("in the last {} run{}", history.recent, plural(history.recent));
+  if (failing > 0) {
+    history.verdict = Verdict::slower;
+    history.exit_code = ExitCode::regression;
+    history.summary = fmt::format("{} lasting slowdown{} {}", failing, plural(failing), recently);
+  } else if (judged == 0) {
+    history.exit_code = ExitCode::incomplete;
+    history.summary = fmt::format(
+        "Too few runs to see a step: no current case has more than {} that can be compared",
+        most_runs);
+  } else {
+    history.verdict = Verdict::same;
+    history.summary = "No lasting slowdown " + recently;
+  }
+  if (others > 0) history.summary += fmt::format("; {} other change{}", others, plural(others));
+  if (judged > 0 && unjudged > 0) {
+    history.summary +=
+        fmt::format("; too few runs for {} of {} current series", unjudged, judged + unjudged);
+  }
+  history.summary += '.';
+}
+
+}  // namespace
+
+History judge_history(const Archive& archive, const HistoryRules& rules,
+                      std::vector<Warning> warnings) {
+  History history;
+  history.recent = rules.recent;
+  history.warnings = std::move(warnings);
+  const std::vector<PlacedRun> runs = ordered_runs(archive, rules.order, history.warnings);
+  HistoryJudge(archive, rules, history).judge(programs_of(archive, runs));
+  conclude_history(history);
+  return history;
 }
 
 }  // namespace gpukit

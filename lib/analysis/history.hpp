@@ -1,38 +1,20 @@
-// Earlier runs of unchanged code, which show how far each case drifts from run to run.
+// The judgement of `history`: the changes in a series of runs, and whether they fail the job.
 #pragma once
 
-#include <map>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "gpukit/documents/report.hpp"
+#include "gpukit/analysis/thresholds.hpp"
+#include "gpukit/analysis/tracks.hpp"
+#include "gpukit/documents/history.hpp"
 
 namespace gpukit {
 
-/// What one run says of one case, in seconds.
-struct RunTimes {
-  double median_s = 0;
-  double best_s = 0;
+struct HistoryRules {
+  Thresholds thresholds;
+  int recent = 10;  ///< A slowdown within this many of a case's newest runs fails the job.
+  RunOrder order = RunOrder::commit;
 };
 
-/// Keeps two times for each case of each run, so that the reports need not stay in memory.
-class History {
- public:
-  void add(const Report& report);
-
-  /// The earlier runs of this case at this revision.
-  [[nodiscard]] std::vector<RunTimes> times_of(const Result& result) const;
-
- private:
-  std::map<std::pair<std::string, int>, std::vector<RunTimes>> times_;
-};
-
-/// The median of each round of a result; none if it was not timed.
-std::vector<double> round_times(const Result& result);
-
-/// The shortest time that samples of two rounds reached, since one process can be lucky. That of
-/// the only round if there is one, and 0 if the result was not timed.
-double best_time(const Result& result);
+/// `warnings` are those from reading the files, and come first in the history's own.
+History judge_history(const Archive& archive, const HistoryRules& rules,
+                      std::vector<Warning> warnings = {});
 
 }  // namespace gpukit

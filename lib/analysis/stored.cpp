@@ -10,6 +10,7 @@
 
 #include "gpukit/analysis/drift.hpp"
 #include "gpukit/analysis/environment.hpp"
+#include "gpukit/analysis/single_times.hpp"
 #include "gpukit/analysis/verdict.hpp"
 #include "gpukit/documents/documents.hpp"
 
@@ -19,17 +20,26 @@ namespace {
 /// From this many earlier runs on, drift is measured more than it is assumed.
 constexpr std::size_t ample_history = 5;
 
-struct BothResults {
-  const Result* old_result = nullptr;
-  const Result* new_result = nullptr;
-};
-
-std::map<std::string_view, BothResults> match_by_id(const Report& old_report,
-                                                    const Report& new_report) {
-  std::map<std::string_view, BothResults> matched;
-  for (const Result& result : old_report.results) matched[result.spec.id].old_result = &result;
-  for (const Result& result : new_report.results) matched[result.spec.id].new_result = &result;
+/// In the order in which the new run had them, then those that it lacks. An absent one is null.
+std::vector<std::pair<const Result*, const Result*>> match_by_id(const Report& old_report,
+                                                                 const Report& new_report) {
+  std::map<std::string_view, const Result*> unmatched;
+  for (const Result& result : old_report.results) unmatched[result.spec.id] = &result;
+  std::vector<std::pair<const Result*, const Result*>> matched;
+  for (const Result& result : new_report.results) {
+    const auto node = unmatched.extract(result.spec.id);
+    matched.emplace_back(node ? node.mapped() : nullptr, &result);
+  }
+  for (const auto& [id, result] : unmatched) matched.emplace_back(result, nullptr);
   return matched;
+}
+
+UnpairedCase unpaired_case(const Result& before, const Result& after, double threshold) {
+  UnpairedCase unpaired{after.spec.id,      threshold,         round_times(before),
+                        round_times(after), best_time(before), best_time(after)};
+  if (before.timing && before.timing->summary) unpaired.old_summary = log_time_of(before);
+  if (after.timing && after.timing->summary) unpaired.new_summary = log_time_of(after);
+  return unpaired;
 }
 
 /// What is known of drift, which is as little as for the case with the shortest history.
@@ -58,19 +68,18 @@ std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assume
 bool has_lopsided_rounds(const UnpairedCase& unpaired) {
   const std::size_t before = unpaired.old_rounds.size();
   const std::size_t after = unpaired.new_rounds.size();
+  if (unpaired.old_summary || unpaired.new_summary) return false;
   return std::min(before, after) > 0 && std::max(before, after) > 3 * std::min(before, after);
 }
 
 std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Context& old_context,
                             const Context& new_context, double assumed_drift) {
   const bool hardware_differs = !same_hardware(old_context, new_context);
-  const bool cache_differs = old_context.cache != new_context.cache;
   std::string text = "No evidence: no case has rounds or history enough to show its noise.";
   if (std::any_of(cases.begin(), cases.end(), shows_its_noise)) {
-    text = drift_evidence(cases, assumed_drift, !hardware_differs && !cache_differs);
+    text = drift_evidence(cases, assumed_drift, !hardware_differs);
   }
   if (hardware_differs) text += " The hardware differs, so a change need not come from the code.";
-  if (cache_differs) text += " One run had warm caches and the other cold.";
   if (!is_quiet_machine(assumed_drift) &&
       std::any_of(cases.begin(), cases.end(), has_lopsided_rounds)) {
     text +=
@@ -82,34 +91,62 @@ std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Contex
         " Google Benchmark's repetitions count as rounds, but they share one process and so "
         "understate the noise; a single one shows none (see --benchmark_repetitions).";
   }
+  if (new_context.command == nvbench_command) {
+    text += " nvbench's samples share one process, and so understate the noise.";
+  }
   return text;
 }
 
 }  // namespace
 
-Comparison compare_reports(const Report& old_report, const Report& new_report,
-                           const History& history, const StoredRules& rules) {
+Comparison compare_reports(const Baseline& baseline, const Report& new_report,
+                           const StoredRules& rules) {
+  const Context& old_context = baseline.report.context;
+  const Context& new_context = new_report.context;
   Gate gate(rules.policy);
-  if (!old_report.complete) gate.mark_incomplete("the old run is incomplete");
+  if (!baseline.report.complete) gate.mark_incomplete("the old run is incomplete");
   if (!new_report.complete) gate.mark_incomplete("the new run is incomplete");
+  const bool same_method = method_text(old_context) == method_text(new_context);
+  if (!same_method) {
+    gate.mark_incomplete(fmt::format("the old run was measured by {}, and the new one by {}",
+                                     method_text(old_context), method_text(new_context)));
+  }
+  const bool hardware_differs = !same_hardware(old_context, new_context);
 
   std::vector<UnpairedCase> cases;
-  for (const auto& [id, both] : match_by_id(old_report, new_report)) {
-    if (!gate.admit(both.old_result, both.new_result)) continue;
-    cases.push_back({std::string(id), threshold_of(rules.thresholds, id),
-                     round_times(*both.old_result), round_times(*both.new_result),
-                     best_time(*both.old_result), best_time(*both.new_result),
-                     history.times_of(*both.old_result)});
+  std::vector<UnpairedCase> with_rounds;
+  std::vector<SingleTime> single;
+  for (const auto& [before, after] : match_by_id(baseline.report, new_report)) {
+    if (!gate.admit(before, after) || !same_method) continue;
+    UnpairedCase& unpaired = cases.emplace_back(
+        unpaired_case(*before, *after, threshold_of(rules.thresholds, after->spec.id)));
+    const bool is_single = rounds_of(unpaired) < min_gate_rounds;
+    const auto earlier = baseline.earlier.find(after->spec.id);
+    // Runs on other hardware say nothing about how far one time on this can stray.
+    if (earlier != baseline.earlier.end() && !(is_single && hardware_differs)) {
+      unpaired.earlier_runs = earlier->second.times;
+    }
+    if (is_single && shows_its_noise(unpaired) && !is_quiet_machine(rules.assumed_drift)) {
+      single.push_back({unpaired, earlier->second.runs});
+    } else {
+      with_rounds.push_back(unpaired);
+    }
   }
-  for (ComparedCase& judged : judge_unpaired(cases, rules.assumed_drift)) {
+  for (ComparedCase& judged : judge_unpaired(with_rounds, rules.assumed_drift)) {
+    gate.add(std::move(judged));
+  }
+  for (ComparedCase& judged : judge_single_times(single, rules.assumed_drift)) {
     gate.add(std::move(judged));
   }
 
   Comparison comparison = std::move(gate).conclude();
   comparison.method = "compare";
-  comparison.evidence =
-      stored_evidence(cases, old_report.context, new_report.context, rules.assumed_drift);
-  comparison.environment = environment_differences(old_report.context, new_report.context);
+  comparison.evidence = same_method
+                            ? stored_evidence(cases, old_context, new_context, rules.assumed_drift)
+                            : "No evidence: the runs were measured in different ways.";
+  comparison.environment = environment_differences(old_context, new_context);
+  comparison.warnings.insert(comparison.warnings.end(), baseline.warnings.begin(),
+                             baseline.warnings.end());
   return comparison;
 }
 

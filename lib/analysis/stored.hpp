@@ -1,8 +1,8 @@
 // The judgement of `compare`: one stored report against another.
 #pragma once
 
+#include "gpukit/analysis/baseline.hpp"
 #include "gpukit/analysis/gate.hpp"
-#include "gpukit/analysis/history.hpp"
 #include "gpukit/analysis/thresholds.hpp"
 
 namespace gpukit {
@@ -16,7 +16,7 @@ struct StoredRules {
 };
 
 /// Everything but the labels.
-Comparison compare_reports(const Report& old_report, const Report& new_report,
-                           const History& history, const StoredRules& rules);
+Comparison compare_reports(const Baseline& baseline, const Report& new_report,
+                           const StoredRules& rules);
 
 }  // namespace gpukit

@@ -2,94 +2,147 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory_resource>
 
+#include "gpukit/core/median.hpp"
 #include "gpukit/documents/documents.hpp"
-#include "gpukit/documents/report_json.hpp"
-#include "gpukit/io/numbers.hpp"
+#include "gpukit/documents/imports.hpp"
 #include "gpukit/protocol/message_fields.hpp"
 
 namespace gpukit {
 namespace {
 
-/// Google Benchmark writes users' counters and context after its own keys, and does not check that
-/// they differ. So the first of two keys counts.
-std::optional<JsonValue> first_member(const JsonObject& object, std::string_view name) {
-  for (const JsonObject::Member& member : object.members()) {
-    if (!same_name(member.name, name)) continue;
-    return member.value.is_missing() ? std::nullopt : std::optional(member.value);
-  }
-  return std::nullopt;
-}
-
-template <class T>
-T member_or(const JsonObject& object, std::string_view name, T value = {}) {
-  if (const auto json = first_member(object, name)) read_json(*json, value);
-  return value;
-}
-
-struct RowName {
-  std::string benchmark;
-  std::string aggregate;  ///< Empty for a repetition.
+/// The members of a row that are read.
+enum class RowKey {
+  name,
+  family,
+  instance,
+  run_name,
+  run_type,
+  repetitions,
+  real_time,
+  time_unit,
+  aggregate_name,
+  error_occurred,
+  error_message,
+  skipped,
+  skip_message,
+  bytes_per_second,
+  flops
 };
-
-/// Before `run_type` existed, only a suffix marked an aggregate.
-RowName name_of_row(const JsonObject& row) {
-  const std::string name = member_or<std::string>(row, "name");
-  const std::string run_type = folded(member_or<std::string>(row, "run_type"));
-  if (run_type == "iteration") return {name, ""};
-  const std::size_t mark = name.rfind('_');
-  const std::string suffix = mark == std::string::npos ? "" : name.substr(mark + 1);
-  if (run_type == "aggregate") {
-    return {member_or(row, "run_name", name.substr(0, mark)),
-            member_or(row, "aggregate_name", suffix.empty() ? "unknown" : suffix)};
-  }
-  constexpr auto suffixes = names("mean", "median", "stddev", "cv", "BigO", "RMS");
-  if (std::find(suffixes.begin(), suffixes.end(), suffix) == suffixes.end()) return {name, ""};
-  return {name.substr(0, mark), suffix};
+constexpr auto enum_names(RowKey) {
+  return names("name", "family_index", "per_family_instance_index", "run_name", "run_type",
+               "repetitions", "real_time", "time_unit", "aggregate_name", "error_occurred",
+               "error_message", "skipped", "skip_message", "bytes_per_second", "flops");
 }
 
-/// Nothing where the time is NaN, infinite or 0, as for a loop that was optimised away.
-std::optional<double> seconds_of_row(const JsonObject& row) {
-  const auto time = first_member(row, "real_time");
-  if (!time || folded(time->text()).ends_with("infinity") || time->real() == 0) return std::nullopt;
-  constexpr std::array<double, 4> per_second{1e9, 1e6, 1e3, 1};
-  std::size_t unit = 0;
-  if (const auto name = first_member(row, "time_unit")) {
-    unit = name->parse([](std::string_view text) {
-      return index_of_name("time unit", text, {"ns", "us", "ms", "s"});
+/// One entry of `benchmarks`: a repetition, or an aggregate of them.
+class GbenchRow {
+ public:
+  /// Users' counters follow Google Benchmark's own keys, and may repeat them. So the first counts.
+  explicit GbenchRow(const JsonValue& json) {
+    json.for_each_member([&](std::string_view key, const JsonValue& value) {
+      if (key.empty() || key.front() < '0' || key.back() < '0') key = trimmed(key);
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (key.size() != keys[i].size() || (key[0] | ' ') != keys[i][0] || members_[i]) continue;
+        if (key != keys[i] && !same_name(key, keys[i])) continue;
+        members_[i] = value;
+        break;
+      }
     });
   }
-  const double seconds = time->real() / per_second[unit];
-  check_seconds(seconds, *time, "real_time");
-  return seconds;
-}
+
+  [[nodiscard]] const JsonValue* find(RowKey key) const {
+    const std::optional<JsonValue>& member = members_[static_cast<std::size_t>(key)];
+    return member && !member->is_missing() ? &*member : nullptr;
+  }
+
+  template <class T>
+  [[nodiscard]] T value_or(RowKey key, T value = {}) const {
+    if (const JsonValue* json = find(key)) read_json(*json, value);
+    return value;
+  }
+
+  /// 0 in place of NaN and infinity, as for a loop that was optimised away.
+  [[nodiscard]] double number(RowKey key) const {
+    const JsonValue* json = find(key);
+    return json == nullptr || json->is_infinite() ? 0 : json->real();
+  }
+
+  [[nodiscard]] double seconds() const {
+    constexpr std::array<double, 4> per_second{1e9, 1e6, 1e3, 1};
+    static const std::vector<std::string> units{"ns", "us", "ms", "s"};
+    const double time = number(RowKey::real_time);
+    if (time == 0) return 0;
+    const JsonValue* unit = find(RowKey::time_unit);
+    const auto index_of = [](std::string_view text) {
+      return index_of_name("time unit", text, units);
+    };
+    const double seconds = time / per_second[unit == nullptr ? 0 : unit->parse(index_of)];
+    check_seconds(seconds, *find(RowKey::real_time), "real_time");
+    return seconds;
+  }
+
+  /// The benchmark's name, and that of the aggregate, which is empty for a repetition.
+  [[nodiscard]] std::pair<std::string, std::string> names_of() const {
+    std::string name = value_or<std::string>(RowKey::name);
+    const std::string run_type = folded(value_or<std::string>(RowKey::run_type));
+    if (run_type == "iteration") return {std::move(name), ""};
+    const std::size_t mark = name.rfind('_');
+    const std::string suffix = mark == std::string::npos ? "" : name.substr(mark + 1);
+    if (run_type == "aggregate") {
+      return {value_or(RowKey::run_name, name.substr(0, mark)),
+              value_or(RowKey::aggregate_name, suffix.empty() ? "unknown" : suffix)};
+    }
+    // Before `run_type` existed, only a suffix marked an aggregate.
+    constexpr auto suffixes = names("mean", "median", "stddev", "cv", "BigO", "RMS");
+    if (std::find(suffixes.begin(), suffixes.end(), suffix) == suffixes.end()) return {name, ""};
+    return {name.substr(0, mark), suffix};
+  }
+
+ private:
+  static constexpr auto keys = enum_names(RowKey{});
+  std::array<std::optional<JsonValue>, keys.size()> members_;
+};
 
 /// The rows of one benchmark.
-struct Benchmark {
+struct GbenchBenchmark {
   std::string name;
+  std::pair<double, double> registered;  ///< Its family, and its place in that.
   Status status = Status::passed;
   std::string message = {};
   std::vector<double> repetitions = {};
-  std::optional<double> aggregate = {};  ///< The median, else the mean.
+  double median_s = 0;
+  RepetitionSummary summary = {};
+  bool has_deviation = false;
   std::vector<double> bytes_per_second = {};
+  std::vector<double> flops_per_second = {};
 
-  void add(const JsonObject& row, const std::string& aggregate_name) {
-    const auto seconds = seconds_of_row(row);
-    if (member_or(row, "error_occurred", false)) {
-      stop(Status::error, member_or<std::string>(row, "error_message", "it reported an error"));
-    } else if (member_or(row, "skipped", false)) {
-      stop(Status::unsupported, member_or<std::string>(row, "skip_message", "it was skipped"));
-    } else if (!seconds) {
+  void add(const GbenchRow& row, const std::string& aggregate) {
+    const double seconds = row.seconds();
+    if (row.value_or(RowKey::error_occurred, false)) {
+      stop(Status::error, row.value_or<std::string>(RowKey::error_message, "it reported an error"));
+    } else if (row.value_or(RowKey::skipped, false)) {
+      stop(Status::unsupported, row.value_or<std::string>(RowKey::skip_message, "it was skipped"));
+    } else if (aggregate == "stddev") {
+      summary.deviation_s = seconds;
+      summary.count = row.value_or<std::int64_t>(RowKey::repetitions);
+      has_deviation = row.find(RowKey::real_time) != nullptr;
+    } else if (seconds == 0) {
       stop(Status::error, "its real_time is missing, 0 or not finite");
-    } else if (aggregate_name.empty()) {
-      repetitions.push_back(*seconds);
-      const auto rate = first_member(row, "bytes_per_second");
-      if (rate && !folded(rate->text()).ends_with("infinity") && rate->real() > 0) {
-        bytes_per_second.push_back(rate->real());
-      }
-    } else if (aggregate_name == "median" || !aggregate) {
-      aggregate = seconds;
+    } else {
+      if (aggregate.empty()) repetitions.push_back(seconds);
+      if (aggregate == "median") median_s = seconds;
+      if (aggregate == "mean") summary.mean_s = seconds;
+      if (aggregate.empty() || repetitions.empty()) add_rates(row);
     }
+  }
+
+  void add_rates(const GbenchRow& row) {
+    const double bytes = row.number(RowKey::bytes_per_second);
+    const double flops = row.number(RowKey::flops);
+    if (bytes > 0) bytes_per_second.push_back(bytes);
+    if (flops > 0) flops_per_second.push_back(flops);
   }
 
   void stop(Status why, std::string text) {
@@ -99,79 +152,87 @@ struct Benchmark {
   }
 };
 
-double middle_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2] / 2 + values[(values.size() - 1) / 2] / 2;
-}
-
-Result result_of(const Benchmark& benchmark) {
-  Result result;
-  result.spec.id = benchmark.name;
+void fill_result(GbenchBenchmark& benchmark, Result& result) {
+  std::vector<double>& times = benchmark.repetitions;
+  const bool has_only_aggregates = times.empty();
+  if (has_only_aggregates) {
+    times = {benchmark.median_s > 0 ? benchmark.median_s : benchmark.summary.mean_s};
+  }
+  if (benchmark.status == Status::passed && times.front() == 0) {
+    benchmark.stop(Status::error, "it has a deviation, but no time");
+  }
   result.spec.workload = benchmark.name.substr(0, benchmark.name.find('/'));
+  result.spec.id = std::move(benchmark.name);
   result.status = benchmark.status;
-  result.message = benchmark.message;
-  if (result.status != Status::passed) return result;
+  result.message = std::move(benchmark.message);
+  if (result.status != Status::passed) return;
 
-  std::vector<double> times = benchmark.repetitions;
-  if (times.empty()) times.push_back(*benchmark.aggregate);
   Timing& timing = result.timing.emplace();
-  timing.median_s = middle_of(times);
   timing.min_s = *std::min_element(times.begin(), times.end());
-  for (const double time : times) timing.rounds.emplace_back().samples_s = {time};
-  if (!benchmark.bytes_per_second.empty()) {
-    result.bytes_per_second = middle_of(benchmark.bytes_per_second);
+  if (times.size() == 1) {  // Most files, and a million times over in a long history.
+    timing.median_s = times.front();
+    timing.rounds.emplace_back().samples_s = std::move(times);
+  } else {
+    for (const double time : times) timing.rounds.emplace_back().samples_s = {time};
+    timing.median_s = median(std::move(times));
   }
-  return result;
+  const RepetitionSummary& summary = benchmark.summary;
+  if (has_only_aggregates && benchmark.has_deviation && summary.count > 1 && summary.mean_s > 0) {
+    timing.summary = summary;
+  }
+  if (!benchmark.bytes_per_second.empty()) {
+    result.bytes_per_second = median(std::move(benchmark.bytes_per_second));
+  }
+  if (!benchmark.flops_per_second.empty()) {
+    result.flops_per_second = median(std::move(benchmark.flops_per_second));
+  }
 }
 
-Context context_of(const JsonObject& json) {
-  Context context;
-  context.host = member_or<std::string>(json, "host_name");
-  context.date = member_or<std::string>(json, "date");
-  context.cores = member_or(json, "num_cpus", 0);
-  if (const auto caches = first_member(json, "caches")) {
-    for (const JsonValue& item : caches->items()) {
-      const JsonObject cache(item);
-      if (member_or<std::string>(cache, "type") == "Instruction") continue;
-      const int sharing = std::max(1, member_or(cache, "num_sharing", 1));
-      context.caches.push_back({member_or(cache, "level", 0),
-                                member_or<std::int64_t>(cache, "size"),
-                                std::max(1, context.cores / sharing)});
-      settle(context.caches.back(), item);
+/// In the order in which they were registered, whatever the order in which they ran.
+std::vector<GbenchBenchmark> benchmarks_in(const std::vector<JsonValue>& rows) {
+  std::vector<GbenchBenchmark> benchmarks;
+  benchmarks.reserve(rows.size());
+  using Identity = std::pair<std::pair<double, double>, std::string_view>;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::map<Identity, GbenchBenchmark*> known(&arena);
+  for (const JsonValue& item : rows) {
+    const GbenchRow row(item);
+    auto [name, aggregate] = row.names_of();
+    if (!aggregate.empty() && aggregate != "median" && aggregate != "mean" &&
+        aggregate != "stddev") {
+      continue;
     }
+    if (const std::string_view bare = trimmed(name); bare != name) name = std::string(bare);
+    if (name.empty()) item.fail("the benchmark has no name");
+    const std::pair registered(row.number(RowKey::family), row.number(RowKey::instance));
+    auto found = known.find({registered, name});
+    if (found == known.end()) {
+      GbenchBenchmark& added =
+          benchmarks.emplace_back(GbenchBenchmark{std::move(name), registered});
+      found = known.emplace_hint(known.end(), Identity{registered, added.name}, &added);
+    }
+    found->second->add(row, aggregate);
   }
-  if (folded(member_or<std::string>(json, "library_build_type")) == "debug") {
-    context.warnings.push_back({"debug_build", "Google Benchmark itself was a debug build"});
+  if (!std::ranges::is_sorted(benchmarks, {}, &GbenchBenchmark::registered)) {
+    std::ranges::stable_sort(benchmarks, {}, &GbenchBenchmark::registered);
   }
-  if (member_or(json, "cpu_scaling_enabled", false)) {
-    context.warnings.push_back({"frequency_scaling", "CPU frequency scaling was on"});
-  }
-  return context;
+  return benchmarks;
 }
 
 }  // namespace
 
-Report report_from_gbench(const JsonValue& json) {
-  const JsonObject object(json);
-  std::vector<Benchmark> benchmarks;
-  std::map<std::string, std::size_t> index_of;
-  for (const JsonValue& item : object.at("benchmarks").items()) {
-    const JsonObject row(item);
-    const auto [name, aggregate] = name_of_row(row);
-    if (!aggregate.empty() && aggregate != "median" && aggregate != "mean") continue;
-    if (trimmed(name).empty()) item.fail("the benchmark has no name");
-    const auto [known, is_new] =
-        index_of.try_emplace(std::string(trimmed(name)), benchmarks.size());
-    if (is_new) benchmarks.push_back({known->first});
-    benchmarks[known->second].add(row, aggregate);
-  }
-
+Report report_from_gbench(const JsonObject& file) {
   Report report;
   report.complete = true;
-  if (const auto context = object.find("context"))
-    report.context = context_of(JsonObject(*context));
+  if (const auto context = file.find("context")) {
+    report.context = context_from_gbench(JsonObject(*context));
+  }
   report.context.command = gbench_command;
-  for (const Benchmark& benchmark : benchmarks) report.results.push_back(result_of(benchmark));
+  std::vector<GbenchBenchmark> benchmarks = benchmarks_in(file.at("benchmarks").items());
+  report.results.reserve(benchmarks.size());
+  for (GbenchBenchmark& benchmark : benchmarks)
+    fill_result(benchmark, report.results.emplace_back());
+  number_repeated_ids(report.results);
   return report;
 }
 

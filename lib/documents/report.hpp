@@ -17,6 +17,13 @@ inline constexpr int report_schema_version = 1;
 /// A ceiling is itself a noisy measurement, so only a fraction above this is flagged.
 inline constexpr double suspect_ceiling_fraction = 1.15;
 
+/// What another tool keeps of repetitions that it does not list.
+struct RepetitionSummary {
+  double mean_s = 0;
+  double deviation_s = 0;
+  std::int64_t count = 0;  ///< At least 2.
+};
+
 /// Statistics over the rounds' medians.
 struct Timing {
   double median_s = 0;
@@ -25,6 +32,7 @@ struct Timing {
   std::optional<double> ci_high_s;
   std::optional<double> device_median_s;
   std::vector<Round> rounds;
+  std::optional<RepetitionSummary> summary = {};  ///< Only in an import, and never written.
 };
 
 /// The ceiling that binds a case.
@@ -92,6 +100,13 @@ struct Context {
   std::map<std::string, std::vector<std::string>> tuning_params;
   std::vector<WorkerInfo> workers;
   std::vector<Warning> warnings;
+  std::string commit;  ///< Of the code under test. Empty if unknown, as are its date and subject.
+  std::string commit_date;
+  std::string commit_subject;
+  /// Only an import has these, and they are never written: the program that was timed, and what
+  /// its file says of the build, such as `compiler`.
+  std::string executable;
+  std::map<std::string, std::string> properties;
 };
 
 /// A floor of `--expect` that was missed, or that could not be checked.

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "gpukit/documents/commit.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/protocol/message_fields.hpp"
 
@@ -75,6 +76,9 @@ void describe(const auto& field, Is<Context> auto& context) {
   field("tuning_params", context.tuning_params);
   field("workers", context.workers);
   field("warnings", context.warnings);
+  field("commit", context.commit);
+  field("commit_date", context.commit_date);
+  field("commit_subject", context.commit_subject);
 }
 
 void describe(const auto& field, Is<MissedExpectation> auto& missed) {
@@ -83,6 +87,8 @@ void describe(const auto& field, Is<MissedExpectation> auto& missed) {
   field("measured", missed.measured);
   field("message", missed.message);
 }
+
+void settle(Context& context, const JsonValue& /*json*/) { take_commit_from_tags(context); }
 
 void settle(Timing& timing, const JsonValue& json) {
   if (!JsonObject(json).find("min_s")) timing.min_s = timing.median_s;

@@ -5,15 +5,16 @@
 
 #include "gpukit/documents/comparison.hpp"
 #include "gpukit/documents/fleet.hpp"
+#include "gpukit/documents/history.hpp"
 #include "gpukit/documents/report.hpp"
 #include "gpukit/io/json.hpp"
 
 namespace gpukit {
 
 Report report_from_json(const JsonValue& json);
-Report report_from_gbench(const JsonValue& json);
 Comparison comparison_from_json(const JsonValue& json);
 Fleet fleet_from_json(const JsonValue& json);
+History history_from_json(const JsonValue& json);
 
 /// A partial report is `partial_head`, then a line for each result, then `partial_tail`. Each line
 /// but the first starts with its comma, so the file can be cut after any line and closed again.

@@ -1,6 +1,7 @@
 // The JSON of a comparison and of a fleet.
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/report_json.hpp"
+#include "gpukit/documents/verdict_fields.hpp"
 #include "gpukit/protocol/message_fields.hpp"
 
 namespace gpukit {
@@ -21,12 +22,6 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("rounds", compared.rounds);
   field("message", compared.message);
   field("reproduce", compared.reproduce);
-}
-
-void describe(const auto& field, Is<EnvironmentDifference> auto& difference) {
-  field.required("field", difference.field);
-  field("old", difference.old_value);
-  field("new", difference.new_value);
 }
 
 void describe(const auto& field, Is<Comparison> auto& comparison) {
@@ -88,24 +83,6 @@ ExitCode usual_exit_code(Verdict verdict) {
   if (verdict == Verdict::slower) return ExitCode::regression;
   const bool unfinished = verdict == Verdict::failed || verdict == Verdict::missing;
   return unfinished ? ExitCode::incomplete : ExitCode::ok;
-}
-
-template <class T>
-std::string versioned_json(const T& document, int version) {
-  JsonWriter json(2);
-  json.begin_object();
-  json.key("schema_version").integer(version);
-  describe(FieldWriter{json}, document);
-  json.end_object();
-  return json.take();
-}
-
-template <class T>
-T from_versioned_json(const JsonValue& json, int version) {
-  check_schema_version(JsonObject(json).at("schema_version"), version);
-  T document;
-  read_json(json, document);
-  return document;
 }
 
 }  // namespace

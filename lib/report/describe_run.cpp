@@ -52,6 +52,13 @@ void add_run_facts(Description& description, const Context& context, Detail deta
   if (context.device) add_fact(description, "device", std::to_string(*context.device));
   if (context.cache == CacheMode::cold) add_fact(description, "caches", "cold");
   add_fact(description, "tags", pairs_text(context.tags));
+  add_fact(description, "commit",
+           std::string(trimmed(context.commit + ' ' + context.commit_subject)));
+  for (const auto& [name, value] : context.properties) {
+    constexpr auto chief = names("compiler", "Kokkos Version", "GPU architecture", "device");
+    if (detail == Detail::full || std::ranges::count(chief, name) > 0)
+      add_fact(description, name, value);
+  }
   if (detail == Detail::brief) return;
   add_fact(description, "settings", pairs_text(context.settings));
   add_fact(description, "system", context.os);

@@ -7,6 +7,7 @@
 namespace gpukit {
 
 Cell headline(const Description& description) {
+  if (description.judges_nothing) return {"RATIOS"};
   const ExitCode code = description.exit_code;
   if (code == ExitCode::ok) {
     return description.has_unchecked ? Cell{"UNCHECKED", Tone::warn} : Cell{"PASSED", Tone::good};

@@ -43,6 +43,7 @@ struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows = {};
   std::string legend = {};
+  bool has_heading = false;  ///< A terminal shows its title, and keeps its legend close.
 };
 
 /// A failure or a warning.
@@ -67,6 +68,7 @@ struct Description {
   std::vector<Remark> warnings = {};
   std::vector<Remark> failures = {};  ///< Formats with little room show only the first.
   bool has_unchecked = false;         ///< Some case has no reference.
+  bool judges_nothing = false;        ///< It gives figures, and so neither passes nor fails.
 };
 
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.

@@ -97,7 +97,7 @@ std::string html_page(const Description& description, JsonWriter& plots) {
   plots.end_object();
   std::string scripts;
   for (const char* name : {"dom.js", "table.js", "overview.js", "panel.js", "roofline.js",
-                           "bandwidth.js", "forest.js", "main.js"}) {
+                           "bandwidth.js", "forest.js", "timeline.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
   return fmt::format(

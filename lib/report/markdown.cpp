@@ -8,7 +8,7 @@
 namespace gpukit {
 namespace {
 
-// A description has at most six lists. With these bounds they stay well under 1 MiB together,
+// A description has at most six long lists. With these bounds they stay well under 1 MiB together,
 // though escaping can make a text five times as long.
 constexpr std::size_t most_list_bytes = 128 << 10;
 constexpr std::size_t most_text_bytes = 1000;
@@ -70,9 +70,12 @@ std::string markdown_table(const Table& table) {
     header.push_back({column.title});
     rule += column.kind == ColumnKind::number ? "--:|" : "---|";
   }
-  return fmt::format("\n### {}\n\n{}{}\n{}{}", table.title, markdown_row(header), rule,
-                     capped(table.rows, most_markdown_rows, markdown_row),
-                     table.legend.empty() ? "" : '\n' + inline_text(table.legend) + '\n');
+  std::string legend;
+  for (const std::string& line : lines_of(clipped(table.legend, 2 * most_text_bytes))) {
+    legend += '\n' + inline_text(line) + '\n';
+  }
+  return fmt::format("\n### {}\n\n{}{}\n{}{}", inline_text(table.title), markdown_row(header), rule,
+                     capped(table.rows, most_markdown_rows, markdown_row), legend);
 }
 
 }  // namespace

@@ -1,17 +1,20 @@
-// Renders a run, a comparison or a fleet in the format that the user names.
+// Renders a document in the format that the user names.
 #include "gpukit/report/render.hpp"
 
 #include <fmt/format.h>
 
 #include "gpukit/core/error.hpp"
 #include "gpukit/report/formats.hpp"
+#include "gpukit/report/history_views.hpp"
 #include "gpukit/report/plot_data.hpp"
+#include "gpukit/report/versus_views.hpp"
 
 namespace gpukit {
 namespace {
 
 template <class Subject>
 Rendering render_any(const Subject& subject, Format format, const TerminalStyle& style) {
+  constexpr bool has_verdict = !std::is_same_v<Subject, Versus>;
   switch (format) {
     case Format::table:
       return {terminal_table(subject, style)};
@@ -26,12 +29,13 @@ Rendering render_any(const Subject& subject, Format format, const TerminalStyle&
     case Format::csv:
       return {csv_text(subject)};
     case Format::junit:
-      return {junit_xml(subject)};
+      if constexpr (has_verdict) return {junit_xml(subject)};
+      [[fallthrough]];
     default:
-      throw InputError(
-          fmt::format("the format '{}' holds the timings of one run, not a comparison or a fleet. "
-                      "Accepted here: table, markdown, html, csv, junit",
-                      name_of(format)));
+      throw InputError(fmt::format(
+          "the format '{}' holds {}. Accepted here: table, markdown, html, csv{}", name_of(format),
+          format == Format::junit ? "a verdict" : "the timings of one run",
+          has_verdict ? ", junit" : ""));
   }
 }
 
@@ -50,6 +54,14 @@ Rendering render(const Comparison& comparison, Format format, const TerminalStyl
 
 Rendering render(const Fleet& fleet, Format format, const TerminalStyle& style) {
   return render_any(fleet, format, style);
+}
+
+Rendering render(const History& history, Format format, const TerminalStyle& style) {
+  return render_any(history, format, style);
+}
+
+Rendering render(const Versus& versus, Format format, const TerminalStyle& style) {
+  return render_any(versus, format, style);
 }
 
 }  // namespace gpukit

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "gpukit/analysis/versus.hpp"
+#include "gpukit/documents/history.hpp"
 #include "gpukit/report/terminal.hpp"
 
 namespace gpukit {
@@ -22,5 +24,7 @@ struct Rendering {
 Rendering render(const Report& report, Format format, const TerminalStyle& style = {});
 Rendering render(const Comparison& comparison, Format format, const TerminalStyle& style = {});
 Rendering render(const Fleet& fleet, Format format, const TerminalStyle& style = {});
+Rendering render(const History& history, Format format, const TerminalStyle& style = {});
+Rendering render(const Versus& versus, Format format, const TerminalStyle& style = {});
 
 }  // namespace gpukit

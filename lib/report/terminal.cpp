@@ -114,7 +114,8 @@ class TerminalWriter {
     const Row* above = nullptr;
     for (const Row& row : table.rows) {
       if (above == nullptr || (has_sections && row[0].text != (*above)[0].text)) {
-        out_ += has_sections ? '\n' + bold(printable(row[0].text)) + '\n' : "\n";
+        const std::string& heading = has_sections ? row[0].text : table.title;
+        out_ += has_sections || table.has_heading ? '\n' + bold(printable(heading)) + '\n' : "\n";
         write_row(table, widths, header);
         write_row(table, widths, row);
       } else {
@@ -122,7 +123,7 @@ class TerminalWriter {
       }
       above = &row;
     }
-    if (!table.legend.empty()) out_ += '\n';
+    if (!table.legend.empty() && !table.has_heading) out_ += '\n';
     write_prose(table.legend, 0, Tone::quiet);
   }
 

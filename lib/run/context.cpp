@@ -5,6 +5,7 @@
 
 #include <ctime>
 
+#include "gpukit/documents/commit.hpp"
 #include "gpukit/launch/invocation.hpp"
 #include "gpukit/system/host.hpp"
 
@@ -21,6 +22,7 @@ Context describe_context(const WorkerSet& workers) {
   context.memory_bytes = total_memory_bytes();
   context.os = os_name();
   context.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  take_commit_from_environment(context);
   if (placement.rank) {
     context.rank = placement.rank->rank;
     context.world_size = placement.rank->world_size;

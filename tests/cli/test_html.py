@@ -5,6 +5,7 @@ import shutil
 import unittest
 
 import made_up
+import stored_runs
 from support import CliTest
 
 try:
@@ -191,3 +192,21 @@ class HtmlTest(CliTest):
             self.assertEqual(self.each("img"), [])
             self.assertIsNone(self.browser.execute_script("return window.broken"))
             self.assertIn("</script><img src=x", self.find("tbody").text)
+
+    def test_a_timeline_marks_changes_tells_hardware_apart_and_zooms(self):
+        runs = stored_runs.stepping(60, 45, name=made_up.HOSTILE)
+        runs += stored_runs.stepping(20, 20, name=made_up.HOSTILE, cache=1 << 20)
+        self.show(self.gpukit_json("history", stored_runs.save(self, runs)))
+        first = ".timelines figure:first-child"
+        self.assertEqual(self.each("img"), [])
+        self.assertEqual(len(set(self.each(f"{first} .dots", "getComputedStyle(node).color"))), 2)
+        self.assertRegex(self.each(".shift text")[0], r"\+[45]\d")
+        dots = "node.getAttribute('d').split('M').length - 1"
+        self.assertEqual(sorted(self.each(f"{first} .dots", dots)), [20, 60])
+        mark = self.find(f"{first} .shift rect")
+        actions = webdriver.ActionChains(self.browser, duration=0)
+        actions.move_to_element_with_offset(mark, -40, 0).click_and_hold().move_by_offset(80, 0)
+        actions.perform()
+        self.assertRegex(self.find(f"{first} .readout").text, r"1[45]\d ns .* c04\d")
+        actions.release().perform()
+        self.assertLess(sum(self.each(f"{first} .dots", dots)), 10)

@@ -1,0 +1,103 @@
+// The `history` subcommand: finds the changes in a series of stored reports.
+#include "gpukit/analysis/history.hpp"
+
+#include <filesystem>
+
+#include "gpukit/documents/documents.hpp"
+#include "gpukit/documents/folders.hpp"
+#include "gpukit/io/input.hpp"
+#include "gpukit/io/numbers.hpp"
+#include "gpukit/io/text.hpp"
+#include "gpukit/plan/plan.hpp"
+#include "gpukit/report/history_views.hpp"
+#include "judging.hpp"
+#include "selection.hpp"
+#include "stored_files.hpp"
+
+namespace gpukit {
+namespace {
+
+HistoryRules history_rules(const Arguments& arguments) {
+  HistoryRules rules{thresholds_of(load_settings(selection_from(arguments, "ci")))};
+  rules.recent = static_cast<int>(
+      arguments.parsed("--recent", parse_integer, 1, 1'000'000'000).value_or(rules.recent));
+  const auto parse_order = [](std::string_view name) {
+    return parse_name<RunOrder>("order", name);
+  };
+  rules.order = arguments.parsed("--order", parse_order).value_or(rules.order);
+  return rules;
+}
+
+/// A path that does not exist is a mistake in the command, but one bad file among many is not.
+Archive read_archive(const Arguments& arguments, const Destination& destination,
+                     std::vector<Warning>& warnings) {
+  if (!arguments.has("PATH"))
+    throw InputError("history needs a PATH: a report, or a folder of them");
+  Renames renames(arguments);
+  Archive archive;
+  const auto take = [&](const std::string& file, Report report) {
+    renames.apply(report);
+    if (const auto original = archive.add(file, report)) {
+      warnings.push_back(
+          {"duplicate", input_name(file) + ": left out, as a copy of " + input_name(*original)});
+    }
+  };
+  for (const std::string& path : arguments.values("PATH")) {
+    destination.protect(path);
+    try {
+      read_reports(path, destination, warnings, take);
+    } catch (const InputError& error) {
+      std::error_code ignored;
+      if (is_folder(path) || !std::filesystem::exists(path, ignored)) throw;
+      warnings.push_back({"unreadable", error.what()});
+    }
+  }
+  if (archive.runs().empty() && !warnings.empty()) {
+    throw InputError("no file is a report. " + warnings.front().message);
+  }
+  renames.note_unused();
+  return archive;
+}
+
+ExitCode find_changes(const Arguments& arguments) {
+  const HistoryRules rules = history_rules(arguments);
+  const Destination destination(arguments.value("--output"));
+  if (const auto config = arguments.value("--config")) destination.protect(*config);
+  std::vector<Warning> warnings;
+  const Archive archive = read_archive(arguments, destination, warnings);
+  const History history = judge_history(archive, rules, std::move(warnings));
+
+  std::vector<std::string> ids;
+  for (const Track& track : history.tracks) {
+    for (const CaseHistory& series : track.cases) ids.push_back(series.id);
+  }
+  note_unused_thresholds(rules.thresholds, ids);
+  return exit_after(history.exit_code, [&] {
+    destination.deliver([&] { return to_json(history); },
+                        [&](const TerminalStyle& style) { return terminal_table(history, style); });
+  });
+}
+
+}  // namespace
+
+Command history_command() {
+  const std::vector<std::string> orders = names_of(all_values<RunOrder>());
+  const std::vector<Option> options = {
+      {"PATH", "", "Reports, or folders of them: gpukit's, Google Benchmark's or nvbench's",
+       Arity::many},
+      {"--recent", "N", "Fail for a slowdown within a case's last N runs. Default: 10"},
+      {"--order", "ORDER", "By the date of the commit or the run, or as given. Default: commit",
+       Arity::once, orders},
+      rename_option(),
+      {"--config", "FILE", "Take `threshold` and `thresholds` from this config"},
+      output_option("Write the changes and the times as JSON; - for stdout"),
+  };
+  return {"history",
+          "Find the commits at which times changed",
+          options + setting_options(SettingGroup::gate),
+          {{"Judge a folder with a report for each commit", "history results"},
+           {"Keep the result, for `report` to draw", "history results --recent 5 -o history.json"}},
+          find_changes};
+}
+
+}  // namespace gpukit

@@ -1,0 +1,80 @@
+// What `compare` and `history` share: reading many reports, and `--rename`.
+#include "stored_files.hpp"
+
+#include "gpukit/analysis/environment.hpp"
+#include "gpukit/documents/documents.hpp"
+#include "gpukit/documents/folders.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+
+Option rename_option() {
+  return {"--rename", "OLD=NEW", "Pair the cases of a workload or executable that was renamed",
+          Arity::repeated};
+}
+
+Renames::Renames(const Arguments& arguments) {
+  for (const Given& given : given_by_flag(arguments.flags, "--rename")) {
+    const std::vector<std::string> sides = split(given.text(), '=');
+    if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
+      given.fail("expected OLD=NEW, but got " + in_quotes(given.text()));
+    }
+    if (!new_names_.emplace(sides[0], sides[1]).second) {
+      given.fail(in_quotes(sides[0]) + " is renamed twice");
+    }
+  }
+}
+
+std::string Renames::renamed(const std::string& name, std::size_t length) {
+  const auto found = new_names_.find(name.substr(0, length));
+  if (found == new_names_.end()) return name;
+  used_.insert(found->first);
+  return found->second + name.substr(found->first.size());
+}
+
+void Renames::apply(Report& report) {
+  if (new_names_.empty()) return;
+  const std::string executable = executable_name(report.context);
+  std::string& path = report.context.executable;
+  path = path.substr(0, path.size() - executable.size()) + renamed(executable, executable.size());
+  std::set<std::string> ids;
+  for (const Result& result : report.results) ids.insert(result.spec.id);
+  for (Result& result : report.results) {
+    std::string& id = result.spec.id;
+    std::string other = renamed(id, new_names_.contains(id) ? id.size() : id.find_first_of("/#"));
+    if (ids.insert(other).second) id = std::move(other);
+  }
+}
+
+void Renames::note_unused() const {
+  for (const auto& [name, new_name] : new_names_) {
+    if (!used_.contains(name))
+      note("--rename: no workload or executable is named " + in_quotes(name));
+  }
+}
+
+void read_reports(const std::string& path, const Destination& destination,
+                  std::vector<Warning>& warnings,
+                  const std::function<void(const std::string&, Report)>& take) {
+  if (!is_folder(path)) {
+    destination.protect(path);
+    take(path, read_report(path));
+    return;
+  }
+  for (const std::string& file : files_under(path)) {
+    Report report;
+    try {
+      report = read_report(file);
+    } catch (const InputError& error) {
+      // The last job may have left its own output in the folder.
+      if (!destination.is_file() || !is_same_file(file, destination.path())) {
+        warnings.push_back({"unreadable", error.what()});
+      }
+      continue;
+    }
+    destination.protect(file);
+    take(file, std::move(report));
+  }
+}
+
+}  // namespace gpukit

@@ -1,0 +1,40 @@
+// What `compare` and `history` share: reading many reports, and `--rename`.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "gpukit/documents/report.hpp"
+
+namespace gpukit {
+
+Option rename_option();
+
+/// Gives the cases of a renamed workload, and a renamed executable, their new names.
+class Renames {
+ public:
+  explicit Renames(const Arguments& arguments);
+
+  /// A report that holds a case under both names keeps both.
+  void apply(Report& report);
+  void note_unused() const;
+
+ private:
+  std::string renamed(const std::string& name, std::size_t length);
+
+  std::map<std::string, std::string> new_names_;
+  std::set<std::string> used_;
+};
+
+/// Calls `take` for each report at `path`, which is a file or a folder. A file in a folder that
+/// cannot be read gives a warning, and any other throws `InputError`.
+void read_reports(const std::string& path, const Destination& destination,
+                  std::vector<Warning>& warnings,
+                  const std::function<void(const std::string&, Report)>& take);
+
+}  // namespace gpukit

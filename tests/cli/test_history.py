@@ -1,0 +1,137 @@
+"""`history` on folders of made-up runs, and its renderings."""
+
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import jsonschema
+
+import made_up
+from stored_runs import day, run, save, stepping
+from support import CliTest
+
+
+def places(history):
+    return [(change["id"], change["file"]) for change in history["changes"]]
+
+
+class HistoryTest(CliTest):
+    def history(self, runs, *flags, expect=0):
+        return self.gpukit_json("history", save(self, runs), *flags, expect=expect)
+
+    def test_a_change_names_its_runs_its_commit_and_what_else_changed(self):
+        runs = stepping()[:25] + stepping(KOKKOS_COMPILER_GNU="1320")[25:]
+        history = self.history(runs, expect=1)
+        jsonschema.validate(history, json.loads(self.gpukit("schema", "history").stdout))
+        change, = history["changes"]
+        self.assertAlmostEqual(change["ratio"], 1.5, delta=0.03)
+        self.assertEqual([change[key] for key in ("kind", "previous_file", "file", "subject",
+                                                  "previous_commit", "commit")],
+                         ["step", "runs/24.json", "runs/25.json", "Change 25", "c024", "c025"])
+        self.assertEqual([fact["field"] for fact in change["also_changed"]], ["compiler"])
+        self.assertRegex(self.gpukit("history", "runs", expect=1).stdout,
+                         r"(?s)c025.*Change 25.*axpy/64 +\+\d\d.*compiler: GCC 11.4.*GCC 13.2")
+
+    def test_flags_set_what_is_recent_and_what_matters(self):
+        self.assertEqual(len(self.history(stepping(), "--recent", "4")["changes"]), 1)
+        self.assertEqual(self.history(stepping(), "--threshold", "60%")["changes"], [])
+        config = self.write("gate.json", {"thresholds": {"axpy/*": "60%"}})
+        self.history(stepping(), "--config", config)
+        for flags in (["--recent", "0"], ["--order", "size"], ["--rename", "a"], ["nowhere"]):
+            self.gpukit("history", "runs", *flags, expect=2)
+
+    def test_creep_of_4_percent_a_run_fails(self):
+        history = self.history([run(i, {"axpy": 100 * 1.04 ** i}) for i in range(12)], expect=1)
+        self.assertEqual([change["kind"] for change in history["changes"]], ["creep"])
+
+    def test_runs_go_by_the_date_of_the_commit_unless_told_otherwise(self):
+        runs = stepping()
+        for i, document in enumerate(runs):
+            document["context"].update(GIT_COMMIT_DATE=day(i), date=day(99 - i))
+        self.assertEqual(places(self.history(runs, expect=1)), [("axpy/64", "runs/25.json")])
+        self.assertLess(self.history(runs, "--order", "run")["changes"][0]["ratio"], 1)
+        files = [f"runs/{i}.json" for i in reversed(range(30))]
+        self.gpukit("history", *files, "--order", "given")
+
+    def test_undated_runs_go_by_the_numbers_in_their_names(self):
+        self.assertEqual(places(self.history(stepping(date=""), expect=1)),
+                         [("axpy/64", "runs/25.json")])
+
+    def test_unlike_runs_are_kept_apart(self):
+        for name, other in [("hardware", {"cache": 1 << 20}), ("program", {"executable": "other"}),
+                            ("compiler", {"KOKKOS_COMPILER_GNU": "1320"}),
+                            ("flag", {"KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK": "yes"})]:
+            with self.subTest(name):
+                save(self, stepping(), f"{name}/a")
+                save(self, [run(i, {"axpy/64": 400}, **other) for i in range(30)], f"{name}/b")
+                history = self.gpukit_json("history", name, expect=1)
+                self.assertEqual(len(history["tracks"]), 2)
+                self.assertEqual(places(history), [("axpy/64", f"{name}/a/25.json")])
+
+    def test_a_step_is_found_across_a_gap_and_retired_hardware_fails_no_job(self):
+        other = [run(i, {"axpy/64": 400}, cache=1 << 20) for i in range(60)]
+        runs = stepping(60, 30)
+        history = self.history(runs[:20] + other[20:40] + runs[40:45] + other[45:])
+        self.assertEqual([(change["previous_commit"], change["commit"])
+                          for change in history["changes"]], [("c019", "c040")])
+
+    def test_a_renamed_workload_keeps_its_history(self):
+        runs = stepping(name="saxpy/64")[:25] + stepping()[25:]
+        self.assertIn("too few runs for 1 of", self.history(runs)["summary"])
+        self.history(runs, "--rename", "saxpy=axpy", expect=1)
+        self.assertIn("'typo'", self.gpukit("history", "runs", "--rename", "typo=a").stderr)
+
+    def test_bad_files_are_named_and_the_rest_are_judged(self):
+        runs = stepping()
+        save(self, runs)
+        bad = {"cut.json": json.dumps(runs[3])[:99], "copy.json": json.dumps(runs[27], indent=1),
+               "pytest.json": {"benchmarks": [{"name": "a", "stats": {}}]}, "notes.txt": "hello",
+               "undated.json": run(0, {"dot/64": 1}, date="")}
+        for name, content in bad.items():
+            self.write(f"runs/{name}", content)
+        for paths in (["runs"], sorted((self.dir / "runs").iterdir())):
+            history = self.gpukit_json("history", *paths, expect=1)
+            self.assertEqual(len(history["tracks"][0]["runs"]), 30)
+            for name in bad:
+                self.assertIn(name, json.dumps(history["warnings"]))
+        self.gpukit("history", "runs/pytest.json", expect=2)
+
+    def test_the_output_may_lie_in_the_folder_but_never_replaces_a_run(self):
+        save(self, stepping())
+        for _ in range(2):
+            done = self.gpukit("history", "runs", "-o", "runs/history.json", expect=1)
+            self.assertNotIn("warning", done.stdout)
+        self.gpukit("history", "runs", "-o", "runs/3.json", expect=2)
+        self.assertIn("benchmarks", json.loads((self.dir / "runs/3.json").read_text()))
+
+    def test_too_few_runs_give_4(self):
+        self.assertEqual(self.history(stepping(4), expect=4)["verdict"], "inconclusive")
+
+    def test_gpukits_own_reports_take_their_commit_from_a_tag(self):
+        runs = [made_up.report([made_up.result(seconds=2 if i > 14 else 1)], date=day(i),
+                               tags={"commit": f"c{i}", "build": str(i)}) for i in range(20)]
+        change, = self.history(runs, expect=1)["changes"]
+        self.assertEqual((change["commit"], change["also_changed"]), ("c15", []))
+
+    def test_run_records_the_commit_that_ci_or_a_tag_gives(self):
+        ci = {"GITHUB_SHA": "", "CI_COMMIT_SHA": "abc123", "CI_COMMIT_TITLE": "Fix it"}
+        for flags, wanted in [([], ("abc123", "Fix it")), (["--tag", "commit=def"], ("def", ""))]:
+            context = self.gpukit_json("validate", "--workload", "fill.value", "--shape", "8",
+                                       "--backend", "serial", *flags, env=ci)["context"]
+            self.assertEqual((context["commit"], context["commit_subject"]), wanted)
+
+    def test_every_format_shows_the_change_and_keeps_text_as_text(self):
+        runs = stepping(GIT_COMMIT_DESCRIPTION=made_up.HOSTILE, name="axpy" + made_up.HOSTILE)
+        self.gpukit("history", save(self, runs), "-o", "history.json", expect=1)
+        rendered = {form: self.gpukit("report", "history.json", "--format", form).stdout
+                    for form in ("table", "markdown", "csv", "junit", "html")}
+        for form, text in rendered.items():
+            self.assertIn("c025", text, form)
+            self.assertNotIn("\x1b", text, form)
+        self.assertNotRegex(rendered["markdown"], r"(?m)^\S.*[^\\]<img")
+        self.assertNotIn("<img", rendered["html"])
+        row, = csv.DictReader(io.StringIO(rendered["csv"]))
+        self.assertEqual((row["file"], row["fails_gate"]), ("runs/25.json", "true"))
+        suite = ElementTree.fromstring(rendered["junit"])
+        self.assertEqual((suite.get("tests"), suite.get("failures")), ("2", "1"))
