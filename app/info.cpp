@@ -13,13 +13,11 @@ namespace {
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
-std::string bytes_text(std::int64_t bytes) { return size_text(static_cast<double>(bytes)); }
-
 std::string cache_list(const std::vector<Cache>& caches) {
   std::vector<std::string> items;
   for (const Cache& cache : caches) {
     const std::string times = cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "";
-    items.push_back(fmt::format("L{} {}{}", cache.level, times, bytes_text(cache.bytes)));
+    items.push_back(fmt::format("L{} {}{}", cache.level, times, size_text(cache.bytes)));
   }
   return joined(items);
 }
@@ -27,7 +25,7 @@ std::string cache_list(const std::vector<Cache>& caches) {
 std::string backend_facts(const BackendInfo& backend) {
   std::vector<std::string> items = {backend.execution_space};
   if (backend.is_gpu) {
-    items.insert(items.end(), {backend.device_name, bytes_text(backend.memory_bytes),
+    items.insert(items.end(), {backend.device_name, size_text(backend.memory_bytes),
                                backend.device_uuid, "driver " + backend.driver,
                                counted(backend.device_count, "device") + " visible"});
   } else {
@@ -41,16 +39,11 @@ std::string backend_facts(const BackendInfo& backend) {
 }
 
 Facts host_facts(const Context& context) {
-  std::vector<std::string> settings;
-  settings.reserve(context.settings.size());
-  for (const auto& [name, value] : context.settings) {
-    settings.push_back(fmt::format("{}={}", name, value));
-  }
   Facts facts = {{"CPU", fmt::format("{}, {}", context.cpu, counted(context.cores, "usable core"))},
                  {"Caches", cache_list(context.caches)},
-                 {"Memory", bytes_text(context.memory_bytes)},
+                 {"Memory", size_text(context.memory_bytes)},
                  {"OS", context.os},
-                 {"Settings", joined(settings, " ")}};
+                 {"Settings", pairs_text(context.settings, " ")}};
   if (context.rank) facts.emplace_back("Rank", std::to_string(*context.rank));
   for (const Warning& warning : context.warnings) facts.emplace_back("Warning", warning.message);
   return facts;

@@ -1,12 +1,12 @@
 // `list`: the workloads that the workers offer, and the built-in suites.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include "console.hpp"
 #include "gpukit/documents/documents.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/offerings.hpp"
 #include "gpukit/plan/plan.hpp"
@@ -22,16 +22,13 @@ std::vector<WorkloadInfo> listed_workloads(const WorkerSet& workers, const Argum
   std::vector<Given> patterns = listed(given_by_flag(arguments.flags, "--workload"));
   if (patterns.empty()) patterns.emplace_back("--workload", "*");
   const Offerings offerings(workers.catalogues);
-  std::map<std::string, const WorkloadInfo*> by_name;
+  std::map<std::string, WorkloadInfo> by_name;
   for (const Given& pattern : patterns) {
     const std::vector<Match> matches = offerings.matches_of(pattern);
     if (matches.empty() && !offerings.backends().empty()) note(offerings.unknown_workload(pattern));
-    for (const Match& match : matches) by_name[match.workload->name] = match.workload;
+    for (const Match& match : matches) by_name[match.workload->name] = *match.workload;
   }
-  std::vector<WorkloadInfo> workloads;
-  workloads.reserve(by_name.size());
-  for (const auto& [name, workload] : by_name) workloads.push_back(*workload);
-  return workloads;
+  return mapped(by_name, [](const auto& named) { return named.second; });
 }
 
 std::string list_entry(const std::string& name, const std::string& about, int width) {
@@ -43,8 +40,7 @@ std::string defaults_text(const WorkloadInfo& workload) {
   std::string text = "variant=" + joined(names_of(workload.variants), ",");
   if (!workload.default_shape.empty()) text += " shape=" + shape_text(workload.default_shape);
   for (const ParamInfo& param : workload.params) {
-    std::vector<std::string> values(param.sweep.size());
-    std::transform(param.sweep.begin(), param.sweep.end(), values.begin(), to_text);
+    const std::vector<std::string> values = mapped(param.sweep, to_text);
     text += fmt::format(" {}={}", param.name,
                         values.empty() ? to_text(param.default_value) : joined(values, ","));
   }

@@ -10,6 +10,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -18,9 +19,7 @@ namespace {
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 const Command& command_named(const std::vector<Command>& commands, const std::string& name) {
-  std::vector<std::string> names(commands.size());
-  std::transform(commands.begin(), commands.end(), names.begin(),
-                 [](const Command& command) { return command.name; });
+  const std::vector<std::string> names = mapped(commands, &Command::name);
   if (name.starts_with('-')) {
     throw InputError(in_quotes(name) + " must follow a subcommand. Accepted: " + joined(names));
   }

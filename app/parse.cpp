@@ -8,6 +8,7 @@
 
 #include "command.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -47,13 +48,11 @@ void check_flag(const Option& option, const std::vector<std::string>& values) {
 }
 
 std::string advice_on_stray(const Command& command, const std::string& word) {
-  if (std::any_of(command.options.begin(), command.options.end(),
-                  std::mem_fn(&Option::is_positional))) {
+  if (std::ranges::any_of(command.options, &Option::is_positional)) {
     return "It is one argument too many";
   }
   for (const Option& option : command.options) {
-    if (std::count(option.choices.begin(), option.choices.end(), word) > 0 ||
-        (option.name == "--config" && word.ends_with(".json"))) {
+    if (holds(option.choices, word) || (option.name == "--config" && word.ends_with(".json"))) {
       return fmt::format("Put {} before it", option.name);
     }
   }
@@ -82,9 +81,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
-  std::vector<const CLI::Option*> declared;
-  declared.reserve(command.options.size());
-  for (const Option& option : command.options) declared.push_back(declare(app, option));
+  const auto declared = mapped(command.options, std::bind_front(declare, std::ref(app)));
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::ArgumentMismatch&) {

@@ -1,5 +1,6 @@
 // `schema`: prints one of the JSON Schemas of `configs/schemas`.
 #include "console.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -8,11 +9,9 @@ namespace gpukit {
 const std::map<std::string_view, std::string_view>& embedded_schemas();
 
 Command schema_command() {
-  static const auto kinds = [] {
-    std::vector<std::string> stems;
-    for (const auto& [file, text] : embedded_schemas()) stems.emplace_back(file, 0, file.find('.'));
-    return stems;
-  }();
+  static const auto kinds = mapped(embedded_schemas(), [](const auto& file) {
+    return std::string(file.first, 0, file.first.find('.'));
+  });
   return {
       .name = "schema",
       .summary = "Print the JSON Schema of a kind of file",

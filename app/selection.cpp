@@ -1,9 +1,9 @@
 // The flags that several subcommands share: which cases, how to time them, and on which workers.
 #include "selection.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/launch/discovery.hpp"
@@ -19,8 +19,7 @@ Option axis_option(const char* flag) {
 }
 
 Option suite_option(const std::string& default_suite) {
-  std::vector<std::string> suites;
-  for (const SuiteInfo& suite : built_in_suites()) suites.push_back(suite.name);
+  const std::vector<std::string> suites = mapped(built_in_suites(), &SuiteInfo::name);
   return {"--suite", "NAME", joined(suites) + ". Default: " + default_suite, Arity::once, suites};
 }
 
@@ -118,8 +117,8 @@ std::vector<std::string> worker_paths(const Arguments& arguments) {
     std::error_code ignored;
     const bool whole = std::filesystem::exists(value, ignored);
     for (const std::string& item : whole ? std::vector{value} : split(value, ',')) {
-      for (std::string& path : at_place("--worker", [&] { return find_workers(item); })) {
-        if (std::count(paths.begin(), paths.end(), path) == 0) paths.push_back(std::move(path));
+      for (const std::string& path : at_place("--worker", [&] { return find_workers(item); })) {
+        add_once(paths, path);
       }
     }
   }

@@ -11,6 +11,7 @@
 
 #include "gpukit/analysis/statistics.hpp"
 #include "gpukit/analysis/timing.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -32,21 +33,17 @@ bool is_failed_status(Status status) {
 
 PeerTime peer_time(std::size_t member, const Timing& timing) {
   const double time = log_time(timing.median_s);
-  const std::vector<double> logs = logarithms(round_medians(timing.rounds));
+  std::vector<double> logs = logarithms(round_medians(timing.rounds));
   if (logs.size() < 2) return {member, time, time};
-  const auto interval = median_interval(logs, 0.025);
-  const double low = interval ? interval->low : *std::min_element(logs.begin(), logs.end());
+  std::ranges::sort(logs);
+  const auto interval = median_interval_of_sorted(logs, 0.025);
+  const double low = interval ? interval->low : logs.front();
   return {member, time, time - (median(logs) - low),
           median_error_per_mean_error * trimmed_mean(logs, 0).standard_error,
           static_cast<int>(logs.size())};
 }
 
-double median_of(const std::vector<PeerTime>& times,
-                 const std::function<double(const PeerTime&)>& figure) {
-  std::vector<double> values(times.size());
-  std::transform(times.begin(), times.end(), values.begin(), figure);
-  return median(std::move(values));
-}
+double median_of(const auto& items, const auto& figure) { return median(mapped(items, figure)); }
 
 /// Where a healthy member's time lies, by estimates that a slow minority cannot move.
 struct Norm {
@@ -100,10 +97,7 @@ std::vector<PeerTime> overall_times(const std::vector<CaseTimes>& compared) {
 
 /// A few members can agree in one case by luck, so no case counts as quieter than the typical one.
 void level_spreads(std::vector<CaseTimes>& compared) {
-  std::vector<double> spreads;
-  spreads.reserve(compared.size());
-  for (const CaseTimes& one : compared) spreads.push_back(one.norm.spread);
-  const double typical = median(std::move(spreads));
+  const double typical = median_of(compared, [](const CaseTimes& one) { return one.norm.spread; });
   for (CaseTimes& one : compared) one.norm.spread = std::max(one.norm.spread, typical);
 }
 

@@ -65,11 +65,6 @@ Interval interval_of(const Estimate& estimate, double tail) {
   return {estimate.value - margin, estimate.value + margin};
 }
 
-std::optional<Interval> median_interval(std::vector<double> values, double tail) {
-  std::sort(values.begin(), values.end());
-  return median_interval_of_sorted(values, tail);
-}
-
 std::optional<Interval> median_interval_of_sorted(const std::vector<double>& sorted, double tail) {
   require_values(sorted);
   const std::size_t count = sorted.size();

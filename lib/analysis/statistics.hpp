@@ -37,7 +37,6 @@ Interval interval_of(const Estimate& estimate, double tail);
 
 /// The narrowest pair of order statistics that misses the median on each side with probability at
 /// most `tail`, for any distribution. Nothing if there are too few values.
-std::optional<Interval> median_interval(std::vector<double> values, double tail);
 std::optional<Interval> median_interval_of_sorted(const std::vector<double>& sorted, double tail);
 
 /// The value that Student's distribution exceeds with probability `tail`.

@@ -1,17 +1,14 @@
 // The smallest change that matters, case by case.
 #include "gpukit/analysis/thresholds.hpp"
 
+#include "gpukit/io/lists.hpp"
+
 namespace gpukit {
 
 Thresholds::Thresholds(double otherwise, const std::vector<std::pair<std::string, double>>& by_glob)
-    : otherwise(otherwise) {
-  std::vector<std::string> texts;
-  for (const auto& [glob, value] : by_glob) {
-    texts.push_back(glob);
-    values.push_back(value);
-  }
-  globs = GlobSet(std::move(texts));
-}
+    : otherwise(otherwise),
+      globs(mapped(by_glob, &std::pair<std::string, double>::first)),
+      values(mapped(by_glob, &std::pair<std::string, double>::second)) {}
 
 double threshold_of(const Thresholds& thresholds, std::string_view id) {
   const std::vector<std::size_t> matches = thresholds.globs.matching(id);

@@ -120,7 +120,7 @@ struct MissedExpectation {
 struct Report {
   bool complete = false;
   Context context;
-  JsonTree config;  ///< The resolved config; only `lib/plan` looks inside.
+  JsonWriter config;  ///< The resolved config. It is there for users, and is not read back.
   std::vector<Result> results;
   std::vector<Ceiling> ceilings;
   std::vector<ComputeCeiling> compute_ceilings;

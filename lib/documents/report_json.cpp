@@ -162,18 +162,11 @@ std::string to_json(const Report& report) {
   return json.take();
 }
 
-std::string to_json(const Context& context) {
-  JsonWriter json(report_levels);
-  write_json(json, context);
-  return json.take();
-}
+std::string to_json(const Context& context) { return json_text(context, report_levels); }
 
 std::string to_json(const std::vector<WorkloadInfo>& workloads) {
-  JsonWriter json(report_levels);
-  json.begin_object();
-  write_json(json.key("workloads"), workloads);
-  json.end_object();
-  return json.take();
+  return json_text(std::map<std::string, std::vector<WorkloadInfo>>{{"workloads", workloads}},
+                   report_levels);
 }
 
 std::string partial_head(const Report& report) {
@@ -184,11 +177,7 @@ std::string partial_head(const Report& report) {
   return whole.substr(0, whole.rfind(']')) + "\n";
 }
 
-std::string partial_line(const Result& result) {
-  JsonWriter json;
-  write_json(json, result);
-  return json.take() + "\n";
-}
+std::string partial_line(const Result& result) { return json_text(result) + "\n"; }
 
 Report report_from_json(const JsonValue& json) {
   const JsonObject object(json);
@@ -197,11 +186,6 @@ Report report_from_json(const JsonValue& json) {
   Report report;
   field.required("complete", report.complete);
   field("context", report.context);
-  if (const auto config = object.find("config")) {
-    JsonWriter copy;
-    config->copy_to(copy);
-    report.config = copy.finish();
-  }
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);

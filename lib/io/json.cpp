@@ -7,12 +7,11 @@
 #include <charconv>
 #include <cmath>
 #include <new>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "gpukit/io/input.hpp"
-#include "gpukit/io/json_string.hpp"
-#include "gpukit/io/json_writer.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 
@@ -25,9 +24,23 @@ constexpr std::size_t longest_key_shown = 40;
   member.key.fail("duplicate key " + in_quotes(member.name) + "; keep only one");
 }
 
-bool reads_as(std::string_view word, auto& value) {
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && stop == word.data() + word.size();
+/// Of a literal with its quotes. Plain ASCII is copied, and nlohmann/json does the rest.
+std::string decode_json_string(std::string_view literal) {
+  const std::string_view content = literal.substr(1, literal.size() - 2);
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
+  if (std::ranges::all_of(content, is_plain)) return std::string(content);
+  try {
+    return nlohmann::ordered_json::parse(literal.begin(), literal.end()).get<std::string>();
+  } catch (const nlohmann::ordered_json::exception& error) {
+    const std::string_view cause = error.what();
+    if (cause.find("ill-formed UTF-8") != std::string_view::npos) {
+      throw InputError("this text is not UTF-8; save the file as UTF-8 or UTF-16");
+    }
+    if (cause.find("control character") != std::string_view::npos) {
+      throw InputError("this text holds a tab or other control character; remove or escape it");
+    }
+    throw InputError("this text has an invalid escape; write a backslash as \\\\");
+  }
 }
 
 }  // namespace
@@ -91,33 +104,6 @@ std::vector<JsonValue> JsonValue::children() const {
 
 std::vector<JsonValue> JsonValue::items() const {
   return is_array() ? children() : std::vector<JsonValue>{*this};
-}
-
-void JsonValue::copy_to(JsonWriter& writer) const {
-  if (is_object()) {
-    writer.begin_object();
-    const JsonObject object(*this);
-    for (const JsonObject::Member& member : object.members()) {
-      member.value.copy_to(writer.key(member.key.text()));
-    }
-    writer.end_object();
-  } else if (is_array()) {
-    writer.begin_array();
-    for (const JsonValue& item : children()) item.copy_to(writer);
-    writer.end_array();
-  } else if (is_string()) {
-    writer.string(text());
-  } else if (is_missing()) {
-    writer.null();
-  } else if (same_name(source(), "true") || same_name(source(), "false")) {
-    writer.boolean(same_name(source(), "true"));
-  } else if (std::uint64_t natural = 0; reads_as(source(), natural)) {
-    writer.natural(natural);  // A seed or an i64 has more digits than a double keeps.
-  } else if (std::int64_t integer = 0; reads_as(source(), integer)) {
-    writer.integer(integer);
-  } else {
-    writer.real(real());
-  }
 }
 
 /// Found by walking down from the root, so that only a failure pays for it.

@@ -13,7 +13,6 @@
 namespace gpukit {
 
 class JsonDocument;
-class JsonWriter;
 
 /// A view into a document. Whatever does not suit throws `InputError`.
 class JsonValue {
@@ -57,9 +56,6 @@ class JsonValue {
   /// its quotes. It copies nothing, unlike `JsonObject`, which matters for a million small objects.
   template <class Visit>
   void for_each_member(const Visit& visit) const;
-
-  /// Writes it again as strict JSON.
-  void copy_to(JsonWriter& writer) const;
 
   /// `config.json:4:14: cases[0].shape: PROBLEM`.
   [[noreturn]] void fail(std::string_view problem) const;

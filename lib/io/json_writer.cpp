@@ -10,8 +10,8 @@ namespace gpukit {
 
 using Json = nlohmann::ordered_json;
 
-struct JsonStorage {
-  Json root;
+struct JsonWriter::Storage {
+  Json root = Json::object();
   std::vector<Json*> open;  ///< Only the innermost grows, so none of these moves.
   std::string key;
 
@@ -45,15 +45,15 @@ void append_lines(std::string& text, const Json& value, std::size_t levels, std:
 
 }  // namespace
 
-std::string JsonTree::text(std::size_t levels) const {
-  std::string text = storage_ ? "" : "{}";
-  if (storage_) append_lines(text, storage_->root, levels, 0);
-  if (levels > 0) text += '\n';
+std::string JsonWriter::take() const {
+  std::string text;
+  append_lines(text, storage_->root, levels_, 0);
+  if (levels_ > 0) text += '\n';
   return text;
 }
 
 JsonWriter::JsonWriter(std::size_t levels)
-    : storage_(std::make_shared<JsonStorage>()), levels_(levels) {}
+    : storage_(std::make_shared<Storage>()), levels_(levels) {}
 
 void JsonWriter::begin_object() { storage_->open.push_back(&storage_->add(Json::object())); }
 void JsonWriter::begin_array() { storage_->open.push_back(&storage_->add(Json::array())); }
@@ -75,15 +75,6 @@ void JsonWriter::integer(std::int64_t value) { storage_->add(value); }
 void JsonWriter::natural(std::uint64_t value) { storage_->add(value); }
 void JsonWriter::boolean(bool value) { storage_->add(value); }
 void JsonWriter::null() { storage_->add(nullptr); }
-
-void JsonWriter::tree(const JsonTree& value) {
-  storage_->add(value.storage_ ? value.storage_->root : Json::object());
-}
-
-JsonTree JsonWriter::finish() {
-  JsonTree tree;
-  tree.storage_ = std::move(storage_);
-  return tree;
-}
+void JsonWriter::tree(const JsonWriter& written) { storage_->add(written.storage_->root); }
 
 }  // namespace gpukit

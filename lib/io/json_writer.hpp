@@ -8,23 +8,10 @@
 
 namespace gpukit {
 
-struct JsonStorage;
-
-/// A finished JSON value, at first an empty object. Copies share it.
-class JsonTree {
- public:
-  /// The outer `levels` of containers get a line for each member, and deeper ones stay on one line.
-  /// Bytes that are not UTF-8 become U+FFFD. It ends in a newline unless `levels` is 0.
-  [[nodiscard]] std::string text(std::size_t levels = 0) const;
-
- private:
-  friend class JsonWriter;
-  std::shared_ptr<const JsonStorage> storage_;
-};
-
+/// Copies share what was written. At first that is an empty object.
 class JsonWriter {
  public:
-  /// `levels` is for `take`, as in `JsonTree::text`.
+  /// The outer `levels` of containers get a line for each member, and deeper ones stay on one line.
   explicit JsonWriter(std::size_t levels = 0);
 
   void begin_object();
@@ -40,14 +27,15 @@ class JsonWriter {
   void natural(std::uint64_t value);
   void boolean(bool value);
   void null();
-  void tree(const JsonTree& value);
+  void tree(const JsonWriter& written);
 
-  /// Either ends the writing, and closes whatever is still open.
-  JsonTree finish();
-  std::string take() { return finish().text(levels_); }
+  /// Closes whatever is still open. Bytes that are not UTF-8 become U+FFFD. It ends in a newline
+  /// unless `levels` is 0.
+  [[nodiscard]] std::string take() const;
 
  private:
-  std::shared_ptr<JsonStorage> storage_;
+  struct Storage;
+  std::shared_ptr<Storage> storage_;
   std::size_t levels_;
 };
 

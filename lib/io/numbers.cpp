@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -13,23 +12,18 @@
 namespace gpukit {
 namespace {
 
-struct Unit {
-  std::string_view name;
-  double factor;
-};
+using Units = std::initializer_list<std::pair<std::string_view, double>>;
 
-constexpr std::array<Unit, 5> binary_units{
-    {{"b", 1}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}}};
-constexpr std::array<Unit, 4> decimal_units{{{"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}, {"tb", 1e12}}};
-constexpr std::array<Unit, 7> second_multiples{
-    {{"", 1}, {"s", 1}, {"sec", 1}, {"seconds", 1}, {"min", 60}, {"minutes", 60}, {"h", 3600}}};
-constexpr std::array<Unit, 4> second_divisors{
-    {{"ms", 1e3}, {"us", 1e6}, {"\xC2\xB5s", 1e6}, {"ns", 1e9}}};
+const Units binary_units{
+    {"b", 1}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+const Units decimal_units{{"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}, {"tb", 1e12}};
+const Units second_multiples{{"", 1},     {"s", 1},        {"sec", 1}, {"seconds", 1},
+                             {"min", 60}, {"minutes", 60}, {"h", 3600}};
+const Units second_divisors{{"ms", 1e3}, {"us", 1e6}, {"\xC2\xB5s", 1e6}, {"ns", 1e9}};
 
-template <std::size_t N>
-std::optional<double> factor_of(const std::array<Unit, N>& units, std::string_view name) {
-  for (const Unit& unit : units) {
-    if (unit.name == name) return unit.factor;
+std::optional<double> factor_of(Units units, std::string_view name) {
+  for (const auto& [unit, factor] : units) {
+    if (unit == name) return factor;
   }
   return std::nullopt;
 }

@@ -6,39 +6,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
-#include <ctime>
 #include <system_error>
 
 namespace gpukit {
-namespace {
-
-/// Holds back the signals of a failed write, and drops them, so that the failure can be reported.
-class WriteSignalGuard {
- public:
-  WriteSignalGuard() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGPIPE);
-    sigaddset(&signals_, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals_, &earlier_mask_);
-  }
-  ~WriteSignalGuard() {
-    const int cause = errno;
-    const timespec no_wait{};
-    while (sigtimedwait(&signals_, nullptr, &no_wait) > 0) {
-    }
-    pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
-    errno = cause;
-  }
-  WriteSignalGuard(const WriteSignalGuard&) = delete;
-  WriteSignalGuard& operator=(const WriteSignalGuard&) = delete;
-
- private:
-  sigset_t signals_{};
-  sigset_t earlier_mask_{};
-};
-
-}  // namespace
 
 OpenFile::OpenFile(const std::string& path, int flags)
     : descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {}
@@ -50,7 +20,6 @@ void OpenFile::close() {
 }
 
 bool write_all(int descriptor, std::string_view text) {
-  const WriteSignalGuard guard;
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
     if (written >= 0) {

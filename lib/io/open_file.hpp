@@ -30,8 +30,8 @@ class OpenFile {
   int descriptor_;
 };
 
-/// Writes all of `text`, or returns false and sets `errno`. A closed pipe or a file size limit
-/// raises no signal.
+/// Writes all of `text`, or returns false and sets `errno`. `main` ignores SIGPIPE and SIGXFSZ, so
+/// a closed pipe or a file size limit is such a failure too.
 bool write_all(int descriptor, std::string_view text);
 
 /// `strerror(errno)`, from any thread.

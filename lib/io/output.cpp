@@ -3,15 +3,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
+#include <random>
 #include <utility>
 
 #include "gpukit/core/error.hpp"
@@ -38,48 +37,34 @@ fs::path link_target(fs::path path) {
   return path;
 }
 
-/// Random, since nodes that share a folder may share a process id too.
-std::string scratch_path_beside(const fs::path& path) {
-  auto tag = static_cast<std::uint64_t>(::getpid());
-  if (::getrandom(&tag, sizeof tag, 0) < 0) errno = 0;
-  return path.parent_path() / fmt::format(".gpukit-{:016x}.tmp", tag);
-}
-
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
   return status;
 }
 
-/// Makes a scratch file beside `target`, and removes it unless it has taken the target's place.
-class Replacement {
- public:
-  explicit Replacement(const std::string& path)
-      : target_(link_target(path)),
-        scratch_(scratch_path_beside(target_)),
-        file_(scratch_, O_WRONLY | O_CREAT | O_EXCL) {}
-  ~Replacement() {
-    if (file_.is_open()) ::unlink(scratch_.c_str());
-  }
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-
-  [[nodiscard]] bool fill(std::string_view text) const {
-    return file_.is_open() && write_all(file_.descriptor(), text);
-  }
-
-  [[nodiscard]] bool commit() const {
-    if (const auto earlier = status_of(target_)) ::fchmod(file_.descriptor(), earlier->st_mode);
+/// Writes a scratch file beside the target and, unless this is a trial, puts it in the target's
+/// place. Sets `errno` if it fails.
+bool replace_file(const std::string& path, std::string_view text, bool is_trial) {
+  const fs::path target = link_target(path);
+  // Random, since nodes that share a folder may share a process id too.
+  std::random_device random;
+  const std::string scratch =
+      target.parent_path() / fmt::format(".gpukit-{:08x}{:08x}.tmp", random(), random());
+  const OpenFile file(scratch, O_WRONLY | O_CREAT | O_EXCL);
+  if (!file.is_open()) return false;
+  bool done = write_all(file.descriptor(), text);
+  if (done && !is_trial) {
+    if (const auto earlier = status_of(target)) ::fchmod(file.descriptor(), earlier->st_mode);
     // Network file systems report a full disk only here. EINVAL: this one has nothing to flush.
-    if (::fsync(file_.descriptor()) != 0 && errno != EINVAL) return false;
-    return std::rename(scratch_.c_str(), target_.c_str()) == 0;
+    done = (::fsync(file.descriptor()) == 0 || errno == EINVAL) &&
+           std::rename(scratch.c_str(), target.c_str()) == 0;
   }
-
- private:
-  std::string target_;
-  std::string scratch_;
-  OpenFile file_;
-};
+  const int cause = errno;
+  ::unlink(scratch.c_str());
+  errno = cause;
+  return done;
+}
 
 bool is_stdout_path(const std::string& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
@@ -111,8 +96,7 @@ Output::Output(std::string path) : path_(std::move(path)) {
     kind_ = Kind::stream;
     return;
   }
-  const Replacement trial(path_);
-  if (!trial.fill("\n")) {
+  if (!replace_file(path_, "\n", true)) {
     throw InputError(
         cannot_write(path_, errno == ENOENT ? "its directory does not exist" : errno_text()));
   }
@@ -126,11 +110,8 @@ void Output::write(std::string_view text) const {
     if (!stream.is_open() || !write_all(stream.descriptor(), text)) {
       throw Error(cannot_write(path_, errno_text()));
     }
-  } else {
-    const Replacement replacement(path_);
-    if (!replacement.fill(text) || !replacement.commit()) {
-      throw Error(cannot_write(path_, errno_text()));
-    }
+  } else if (!replace_file(path_, text, false)) {
+    throw Error(cannot_write(path_, errno_text()));
   }
 }
 

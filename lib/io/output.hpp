@@ -29,8 +29,7 @@ class Output {
   Kind kind_ = Kind::file;
 };
 
-/// Flushes `stdout`, then writes. Throws `Error` on a full disk or a closed pipe; SIGPIPE is never
-/// raised.
+/// Flushes `stdout`, then writes. Throws `Error` on a full disk or a closed pipe.
 void write_stdout(std::string_view text);
 
 /// Whether both paths lead to one existing file, so that writing one would destroy the other.

@@ -115,6 +115,22 @@ std::string joined(const std::vector<std::string>& pieces, std::string_view sepa
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t start = 0;
+  for (std::size_t at = 0; (at = text.find(from, start)) != std::string::npos;) {
+    result.append(text, start, at - start).append(to);
+    start = at + from.size();
+  }
+  return result.append(text, start);
+}
+
+std::string clipped(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && is_continuation(text[bytes])) --bytes;
+  return std::string(text.substr(0, bytes)) + "...";
+}
+
 bool glob_matches(std::string_view glob, std::string_view text) {
   std::string pattern;
   for (const char c : glob) pattern.append(c == '[' || c == '\\', '\\') += c;
@@ -124,9 +140,7 @@ bool glob_matches(std::string_view glob, std::string_view text) {
 bool is_glob(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }
 
 std::string in_quotes(std::string_view text) {
-  std::size_t kept = std::min(text.size(), longest_quote);
-  while (kept > 0 && kept < text.size() && is_continuation(text[kept])) --kept;
-  return "'" + printable(text.substr(0, kept)) + (kept < text.size() ? "...'" : "'");
+  return "'" + printable(clipped(text, longest_quote)) + "'";
 }
 
 std::string unknown_name(std::string_view noun, std::string_view name,

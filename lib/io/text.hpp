@@ -23,6 +23,11 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
+/// At most `bytes` of the text, cut between characters, with `...` where some is missing.
+std::string clipped(std::string_view text, std::size_t bytes);
+
 /// Whether all of `text` matches, in any letter case. `*` is any run, `/` included; `?` is one
 /// byte.
 bool glob_matches(std::string_view glob, std::string_view text);

@@ -28,8 +28,7 @@ std::shared_ptr<const JsonDocument> suite_document(const Given& name) {
     name.fail(in_quotes(name.text()) + " looks like a file, which --config takes. The built-in " +
               "suites are: " + joined(suites));
   }
-  const std::string& suite = suites[name.parse(
-      [&](std::string_view text) { return index_of_name("suite", text, suites); })];
+  const std::string suite = name.one_of("suite", suites);
   return std::make_shared<JsonDocument>(std::string(embedded_suites().at(suite + ".json")),
                                         "suite " + suite);
 }

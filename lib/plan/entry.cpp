@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/protocol/spelling.hpp"
@@ -16,15 +17,9 @@ const std::vector<std::string> entry_keys{"workload", "backend", "dtype",   "sha
 
 template <class E, class Parser>
 Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser) {
-  Choices<E> choices;
-  for (const Given& value : listed(values)) {
-    const std::optional<E> choice =
-        same_name(value.text(), "all") ? std::nullopt : std::optional<E>(value.parse(parser));
-    if (std::find(choices.begin(), choices.end(), choice) == choices.end()) {
-      choices.push_back(choice);
-    }
-  }
-  return choices;
+  return mapped(listed(values), [&](const Given& value) {
+    return same_name(value.text(), "all") ? std::nullopt : std::optional<E>(value.parse(parser));
+  });
 }
 
 template <NamedEnum E>
@@ -80,27 +75,20 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "threads") {
     for (const Given& range : listed(values)) entry.threads.push_back(range.parse(parse_threads));
   } else if (key == "exclude") {
-    std::vector<std::string> globs;
-    for (const Given& glob : listed(values)) globs.push_back(glob.text());
-    entry.excludes.push_back(std::make_shared<GlobSet>(std::move(globs)));
+    entry.excludes.push_back(std::make_shared<GlobSet>(mapped(listed(values), &Given::text)));
   }
 }
 
 /// The texts of a list, joined, at the place of the list's first value.
 Given joined_items(const JsonValue& list, std::string_view separator) {
   const std::vector<Given> items = given_in_json(list);
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const Given& item : items) texts.push_back(item.text());
-  return items[0].part(joined(texts, separator));
+  return items[0].part(joined(mapped(items, &Given::text), separator));
 }
 
 /// A list inside the list is one shape's extents, as a report writes them.
 std::vector<Given> shapes_in_json(const JsonValue& json) {
   if (json.items().empty()) return given_in_json(json);
-  std::vector<Given> shapes;
-  for (const JsonValue& item : json.items()) shapes.push_back(joined_items(item, "x"));
-  return shapes;
+  return mapped(json.items(), [](const JsonValue& item) { return joined_items(item, "x"); });
 }
 
 /// One shape is `"0:4,0:4"`, `[[0, 4], [0, 4]]` or, with one axis, `[0, 4]`. A list holds several.
@@ -114,9 +102,8 @@ std::vector<Given> axes_in_json(const JsonValue& json) {
 
   const std::vector<JsonValue> inner = items[0].items();
   if (inner.empty() || is_end(inner[0])) {
-    std::vector<std::string> axes;
-    axes.reserve(items.size());
-    for (const JsonValue& axis : items) axes.push_back(joined_items(axis, ":").text());
+    const auto axes =
+        mapped(items, [](const JsonValue& axis) { return joined_items(axis, ":").text(); });
     return {joined_items(items[0], ":").part(joined(axes, ","))};
   }
   std::vector<Given> shapes;

@@ -1,6 +1,7 @@
 // A value as the user gave it, with the flag or the place in a config that it came from.
 #include "gpukit/plan/given.hpp"
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -22,23 +23,24 @@ std::vector<Given> Given::list() const {
   return values;
 }
 
+std::string Given::one_of(std::string_view noun, const std::vector<std::string>& accepted) const {
+  return accepted[parse(
+      [&](std::string_view name) { return index_of_name(noun, name, accepted); })];
+}
+
 void Given::fail(std::string_view problem) const {
   if (json_) json_->fail(problem);
   throw InputError(flag_ + ": " + std::string(problem));
 }
 
 std::vector<Given> given_by_flag(const Flags& flags, const std::string& flag) {
-  std::vector<Given> values;
-  if (!flags.contains(flag)) return values;
-  for (const std::string& use : flags.at(flag)) values.emplace_back(flag, use);
-  return values;
+  if (!flags.contains(flag)) return {};
+  return mapped(flags.at(flag), [&](const std::string& use) { return Given(flag, use); });
 }
 
 std::vector<Given> given_in_json(const JsonValue& json) {
-  std::vector<Given> values;
-  for (const JsonValue& item : json.items()) values.emplace_back(item);
-  if (values.empty()) json.fail("the list is empty; give a value, or leave the key out");
-  return values;
+  if (json.items().empty()) json.fail("the list is empty; give a value, or leave the key out");
+  return mapped(json.items(), [](const JsonValue& item) { return Given(item); });
 }
 
 std::vector<Given> listed(const std::vector<Given>& values) {

@@ -26,6 +26,9 @@ class Given {
   /// The pieces between commas, trimmed. One comma at the end is passed over.
   [[nodiscard]] std::vector<Given> list() const;
 
+  /// Which of `accepted` it names, as for `index_of_name`.
+  std::string one_of(std::string_view noun, const std::vector<std::string>& accepted) const;
+
   /// Throws `InputError`, with the place in front.
   [[noreturn]] void fail(std::string_view problem) const;
 

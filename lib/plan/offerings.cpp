@@ -1,9 +1,9 @@
 // What the workers offer between them, by the names and globs that users give.
 #include "gpukit/plan/offerings.hpp"
 
-#include <algorithm>
 #include <set>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/plan.hpp"
 
@@ -38,16 +38,10 @@ Offerings::Offerings(const std::vector<Catalogue>& catalogues) : catalogues_(cat
   std::set<std::string_view> seen;
   for (const Catalogue& catalogue : catalogues) {
     if (catalogue.worker.backends.empty()) continue;
-    for (const BackendInfo& backend : catalogue.worker.backends) {
-      if (!has_backend(backend.name)) backends_.push_back(backend.name);
-    }
+    for (const BackendInfo& backend : catalogue.worker.backends) add_once(backends_, backend.name);
     for (const WorkloadInfo& workload : catalogue.workloads) {
       if (seen.insert(workload.name).second) workloads_.push_back(&workload);
-      for (const Variant variant : workload.variants) {
-        if (std::count(variants_.begin(), variants_.end(), variant) == 0) {
-          variants_.push_back(variant);
-        }
-      }
+      for (const Variant variant : workload.variants) add_once(variants_, variant);
       for (const ParamInfo& param : workload.params) {
         if (param.kind == ParamKind::path) path_params_.insert(param.name);
       }
@@ -55,17 +49,10 @@ Offerings::Offerings(const std::vector<Catalogue>& catalogues) : catalogues_(cat
   }
 }
 
-bool Offerings::has_backend(const std::string& name) const {
-  return std::find(backends_.begin(), backends_.end(), name) != backends_.end();
-}
-
 std::string Offerings::backend_named(const Given& name) const {
   std::vector<std::string> accepted = backends_;
-  for (const std::string_view known : kokkos_backends) {
-    if (!has_backend(std::string(known))) accepted.emplace_back(known);
-  }
-  return accepted[name.parse(
-      [&](std::string_view text) { return index_of_name("backend", text, accepted); })];
+  for (const std::string_view known : kokkos_backends) add_once(accepted, known);
+  return name.one_of("backend", accepted);
 }
 
 std::vector<Match> Offerings::matches_of(const Given& pattern) const {

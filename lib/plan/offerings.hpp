@@ -29,7 +29,6 @@ class Offerings {
   explicit Offerings(const std::vector<Catalogue>& catalogues);
 
   [[nodiscard]] const std::vector<std::string>& backends() const { return backends_; }
-  [[nodiscard]] bool has_backend(const std::string& name) const;
 
   /// A backend that is offered, or that another Kokkos could offer. Any other name is refused.
   [[nodiscard]] std::string backend_named(const Given& name) const;

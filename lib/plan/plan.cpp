@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/sweep.hpp"
 
@@ -17,11 +18,7 @@ using Texts = std::vector<std::string>;
 
 constexpr std::size_t most_unmet_messages = 20;
 
-void add_once(Texts& list, const std::string& text) {
-  if (std::find(list.begin(), list.end(), text) == list.end()) list.push_back(text);
-}
-
-void add_once(std::vector<Match>& matches, const Match& match) {
+void add_match(std::vector<Match>& matches, const Match& match) {
   for (Match& known : matches) {
     if (known.workload != match.workload) continue;
     known.is_named = known.is_named || match.is_named;
@@ -48,10 +45,7 @@ void check_params(const Entry& entry, const std::vector<Match>& matches) {
   for (const Match& match : matches) {
     for (const ParamInfo& param : match.workload->params) add_once(known, param.name);
   }
-  for (const auto& param : entry.params) {
-    param.second.name.parse(
-        [&](std::string_view name) { index_of_name("parameter", name, known); });
-  }
+  for (const auto& [name, param] : entry.params) param.name.one_of("parameter", known);
 }
 
 class Planner {
@@ -112,10 +106,10 @@ class Planner {
     const std::vector<Match> matches = workloads_of(entry);
     check_params(own, matches);
     for (const Match& match : matches) {
-      add_once(listed_, match);
+      add_match(listed_, match);
       if (!passes_filter(match)) continue;
       if (only_without_shape && !match.workload->default_shape.empty()) continue;
-      add_once(selected_, match);
+      add_match(selected_, match);
       for (const std::string& backend : backends_of(entry)) {
         if (const auto offer = offerings_.offer_of(match, backend)) add_cases(entry, *offer);
       }
@@ -146,7 +140,7 @@ class Planner {
         add_unmet("no workload matches " + in_quotes(pattern.text()) +
                   "; `gpukit-bench list` names them all");
       }
-      for (const Match& match : found) add_once(matches, match);
+      for (const Match& match : found) add_match(matches, match);
     }
     return matches;
   }
@@ -165,7 +159,7 @@ class Planner {
       if (same_name(given.text(), "all")) {
         for (const std::string& name : offerings_.backends()) add_once(chosen, name);
       } else if (const std::string name = offerings_.backend_named(given);
-                 offerings_.has_backend(name)) {
+                 holds(offerings_.backends(), name)) {
         add_once(chosen, name);
       } else if (!entry.is_built_in || !flags_.backends.empty()) {
         add_unmet(fmt::format("no worker offers the backend '{}'. Available: {}", name,

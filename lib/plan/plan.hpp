@@ -54,7 +54,7 @@ struct Plan {
 Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues);
 
 /// For `Report::config`: a config with no glob, range or default left, and the same case ids.
-JsonTree resolved_config(const Plan& plan);
+JsonWriter resolved_config(const Plan& plan);
 
 /// The first catalogue with both the backend and the workload of `spec`.
 std::optional<std::size_t> worker_for(const Case& spec, const std::vector<Catalogue>& catalogues);

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/plan/plan.hpp"
 #include "gpukit/protocol/codec.hpp"
 
@@ -72,14 +73,13 @@ void write_row(JsonWriter& json, const Row& row, const std::set<std::string>& pa
 
 }  // namespace
 
-JsonTree resolved_config(const Plan& plan) {
+JsonWriter resolved_config(const Plan& plan) {
   std::set<std::string> param_names;
   for (const PlannedCase& planned : plan.cases) {
     for (const auto& param : planned.spec.params) param_names.insert(param.first);
   }
-  std::vector<Row> rows;
-  rows.reserve(plan.cases.size());
-  for (const PlannedCase& planned : plan.cases) rows.push_back(row_of(planned.spec, param_names));
+  auto rows =
+      mapped(plan.cases, [&](const auto& planned) { return row_of(planned.spec, param_names); });
   for (std::size_t axis = rows.empty() ? 0 : rows.front().size(); axis-- > 0;) {
     rows = merged_along(std::move(rows), axis);
   }
@@ -98,7 +98,7 @@ JsonTree resolved_config(const Plan& plan) {
   }
   json.end_array();
   json.end_object();
-  return json.finish();
+  return json;
 }
 
 }  // namespace gpukit

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "gpukit/documents/comparison.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/protocol/codec.hpp"
@@ -59,13 +57,12 @@ SettingField one(Member Owner::*member, const Kind<T>& kind, std::type_identity_
       return settings.*member;
     }
   };
-  const auto set = [at](Member value) -> SettingChange {
-    return [=](Settings& settings) { at(settings) = value; };
-  };
   return {kind.placeholder,
           false,
-          [set, &kind](const std::string&, std::string_view text) { return set(kind.parse(text)); },
-          set(usual),
+          [at, &kind](Settings& settings, const std::string&, std::string_view text) {
+            at(settings) = kind.parse(text);
+          },
+          [at, usual](Settings& settings) { at(settings) = usual; },
           [at, &kind](const Settings& settings) {
             const std::optional<T> value = at(settings);
             return value && kind.text ? kind.text(*value) : "";
@@ -80,11 +77,9 @@ template <class T, class Map>
 SettingField by_name(Map Settings::*member, const Kind<T>& kind) {
   return {"KEY=VALUE",
           true,
-          [member, &kind](const std::string& name, std::string_view text) -> SettingChange {
-            return [member, name, value = kind.parse(text)](Settings& settings) {
-              if constexpr (requires { typename Map::mapped_type; }) (settings.*member).erase(name);
-              (settings.*member).insert((settings.*member).end(), {name, value});
-            };
+          [member, &kind](Settings& settings, const std::string& name, std::string_view text) {
+            if constexpr (requires { typename Map::mapped_type; }) (settings.*member).erase(name);
+            (settings.*member).insert((settings.*member).end(), {name, kind.parse(text)});
           },
           [](Settings&) {},
           [](const Settings&) { return ""; },
@@ -93,11 +88,6 @@ SettingField by_name(Map Settings::*member, const Kind<T>& kind) {
             for (const auto& [name, value] : settings.*member) kind.write(json.key(name), value);
             json.end_object();
           }};
-}
-
-GivenSetting parsed(const Setting& setting, const std::string& name, const Given& value) {
-  return {setting.key, value,
-          value.parse([&](std::string_view text) { return setting.field.parse(name, text); })};
 }
 
 }  // namespace
@@ -148,13 +138,13 @@ std::vector<GivenSetting> settings_in(const JsonObject& config) {
   std::vector<GivenSetting> layer;
   for (const Setting& setting : setting_table()) {
     const auto json = config.find(setting.key);
-    if (json && !setting.field.is_map) layer.push_back(parsed(setting, "", Given(*json)));
+    if (json && !setting.field.is_map) layer.push_back({&setting, "", Given(*json)});
     if (!json || !setting.field.is_map) continue;
     const JsonObject object(*json);
     object.refuse_duplicate_keys();
     for (const JsonObject::Member& member : object.members()) {
       if (member.name.empty()) member.key.fail("the key is empty");
-      layer.push_back(parsed(setting, member.name, Given(member.value)));
+      layer.push_back({&setting, member.name, Given(member.value)});
     }
   }
   return layer;
@@ -167,7 +157,7 @@ std::vector<GivenSetting> settings_in(const Flags& flags) {
       std::pair<std::string, std::string> named{"", setting.switch_value};
       if (setting.switch_value.empty()) named.second = use.text();
       if (setting.field.is_map) named = use.parse(split_assignment);
-      layer.push_back(parsed(setting, named.first, use.part(named.second)));
+      layer.push_back({&setting, named.first, use.part(named.second)});
     }
   }
   return layer;
@@ -175,9 +165,12 @@ std::vector<GivenSetting> settings_in(const Flags& flags) {
 
 void apply_settings(Settings& settings, const std::vector<GivenSetting>& layer) {
   std::map<std::string_view, const Given*> given;
-  for (const GivenSetting& setting : layer) given[setting.key] = &setting.place;
-  if (given.contains("rounds")) settings.min_duration_s.reset();
-  for (const GivenSetting& setting : layer) setting.change(settings);
+  for (const GivenSetting& use : layer) {
+    given[use.setting->key] = &use.value;
+    use.value.parse(
+        [&](std::string_view text) { use.setting->field.set(settings, use.name, text); });
+  }
+  if (given.contains("rounds") && !given.contains("min_duration")) settings.min_duration_s.reset();
 
   Sampling& sampling = settings.sampling;
   if (sampling.min_samples <= sampling.max_samples) return;

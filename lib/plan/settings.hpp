@@ -29,8 +29,6 @@ struct Settings {
   double time_limit_s{};
 };
 
-using SettingChange = std::function<void(Settings&)>;
-
 /// Which commands take a setting's flag: all that run cases, those that time them, `run`, `ab`, or
 /// those that judge a change.
 enum class SettingGroup { running, timing, run, ab, gate };
@@ -39,8 +37,8 @@ enum class SettingGroup { running, timing, run, ab, gate };
 struct SettingField {
   std::string_view placeholder;  ///< In the help.
   bool is_map;                   ///< An object in a config, and `NAME=VALUE` in a flag.
-  std::function<SettingChange(const std::string& name, std::string_view text)> parse;
-  SettingChange reset;
+  std::function<void(Settings&, const std::string& name, std::string_view text)> set;
+  std::function<void(Settings&)> reset;
   std::function<std::string(const Settings&)> text;  ///< As users spell it. It may be empty.
   std::function<void(JsonWriter&, std::string_view key, const Settings&)> write;
 };
@@ -57,14 +55,13 @@ struct Setting {
 /// Configs, flags, the help and the resolved config all follow from this.
 const std::vector<Setting>& setting_table();
 
-/// A value that is already parsed.
 struct GivenSetting {
-  std::string_view key;
-  Given place;
-  SettingChange change;
+  const Setting* setting;
+  std::string name;  ///< Within a map.
+  Given value;
 };
 
-/// These throw `InputError`.
+/// These, and `apply_settings`, throw `InputError`.
 std::vector<GivenSetting> settings_in(const JsonObject& config);
 std::vector<GivenSetting> settings_in(const Flags& flags);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/plan/param_sweep.hpp"
 #include "gpukit/protocol/spelling.hpp"
@@ -16,11 +17,6 @@ using Extents = std::vector<std::int64_t>;
 
 constexpr int default_elements_log2 = 20;
 
-template <class T>
-bool holds(const std::vector<T>& values, const T& value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
-}
-
 template <class E>
 std::vector<E> chosen(const Choices<E>& choices, const std::vector<E>& offered,
                       std::vector<E> by_default, bool keeps_unoffered) {
@@ -28,8 +24,7 @@ std::vector<E> chosen(const Choices<E>& choices, const std::vector<E>& offered,
   std::vector<E> values;
   for (const std::optional<E>& choice : choices) {
     for (const E value : choice ? std::vector<E>{*choice} : offered) {
-      if ((keeps_unoffered || holds(offered, value)) && !holds(values, value))
-        values.push_back(value);
+      if (keeps_unoffered || holds(offered, value)) add_once(values, value);
     }
   }
   return values;

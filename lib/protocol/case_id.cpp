@@ -6,20 +6,13 @@
 #include <cctype>
 #include <charconv>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/protocol/spelling.hpp"
 
 namespace gpukit {
 namespace {
-
-const WorkloadInfo& workload_named(const std::string& name,
-                                   const std::vector<WorkloadInfo>& workloads) {
-  std::vector<std::string> known;
-  known.reserve(workloads.size());
-  for (const WorkloadInfo& workload : workloads) known.push_back(workload.name);
-  return workloads[index_of_name("workload", name, known)];
-}
 
 void set_option(Case& spec, const WorkloadInfo& workload, const std::string& key,
                 const std::string& value) {
@@ -105,7 +98,8 @@ std::string case_id(const Case& spec, const WorkloadInfo& workload) {
 Case parse_case_id(std::string_view id, const std::vector<WorkloadInfo>& workloads) {
   const CaseIdParts parts = split_case_id(id);
   return at_place("case " + in_quotes(id), [&] {
-    const WorkloadInfo& workload = workload_named(parts.workload, workloads);
+    const WorkloadInfo& workload = workloads[index_of_name("workload", parts.workload,
+                                                           mapped(workloads, &WorkloadInfo::name))];
     Case spec;
     spec.workload = workload.name;
     spec.backend = parts.backend;

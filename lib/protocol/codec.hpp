@@ -49,27 +49,19 @@ void read_json(const JsonValue& json, Variant& value);
 struct FieldWriter {
   JsonWriter& json;
 
-  template <class T>
-  void operator()(std::string_view name, const T& member) const {
+  void operator()(std::string_view name, const auto& member) const {
     write_json(json.key(name), member);
   }
-  template <class T>
-  void required(std::string_view name, const T& member) const {
-    write_json(json.key(name), member);
-  }
+  void required(std::string_view name, const auto& member) const { (*this)(name, member); }
 };
 
 struct FieldReader {
   const JsonObject& object;
 
-  template <class T>
-  void operator()(std::string_view name, T& member) const {
+  void operator()(std::string_view name, auto& member) const {
     if (const auto json = object.find(name)) read_json(*json, member);
   }
-  template <class T>
-  void required(std::string_view name, T& member) const {
-    read_json(object.at(name), member);
-  }
+  void required(std::string_view name, auto& member) const { read_json(object.at(name), member); }
 };
 
 template <class T>
@@ -136,6 +128,13 @@ void read_json(const JsonValue& json, std::map<std::string, T>& values) {
   for (const JsonObject::Member& member : object.members()) {
     if (!member.value.is_missing()) read_json(member.value, values[member.name]);
   }
+}
+
+/// `levels` is as for `JsonWriter`.
+std::string json_text(const auto& value, std::size_t levels = 0) {
+  JsonWriter json(levels);
+  write_json(json, value);
+  return json.take();
 }
 
 }  // namespace gpukit

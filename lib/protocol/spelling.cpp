@@ -10,6 +10,7 @@
 #include <set>
 
 #include "gpukit/core/limits.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 
@@ -25,16 +26,6 @@ constexpr auto dtype_aliases =
           "complex128,complex<double>", "half,float16,fp16", "bfloat16", "uint16,uint16_t",
           "uint32,uint32_t", "complex64,complex<float>");
 static_assert(dtype_aliases.size() == enum_names(DType{}).size());
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  std::size_t start = 0;
-  for (std::size_t at = 0; (at = text.find(from, start)) != std::string::npos;) {
-    result.append(text, start, at - start).append(to);
-    start = at + from.size();
-  }
-  return result.append(text, start);
-}
 
 std::int64_t parse_term(std::string_view text) {
   text = trimmed(text);
@@ -72,9 +63,7 @@ DType parse_dtype(std::string_view text) {
   if (const auto exact = from_name<DType>(text)) return *exact;
   const std::string name = folded(text);
   for (const DType dtype : all_values<DType>()) {
-    for (const std::string& alias : split(dtype_aliases[static_cast<std::size_t>(dtype)], ',')) {
-      if (alias == name) return dtype;
-    }
+    if (holds(split(dtype_aliases[static_cast<std::size_t>(dtype)], ','), name)) return dtype;
   }
   return parse_name<DType>("dtype", text);
 }

@@ -1,9 +1,9 @@
 // Tells of a comparison: what was compared, how each case changed, and what fails the gate.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -18,30 +18,26 @@ std::string change_interval_text(const ComparedCase& compared) {
   return change_text(*compared.ci_low) + " to " + change_text(*compared.ci_high);
 }
 
-Row compared_row(const ComparedCase& compared, Detail detail) {
+void add_compared_row(Table& table, const ComparedCase& compared, Detail detail) {
+  using enum ColumnKind;
   const Tone tone = tone_of(compared);
   const bool unsure = compared.verdict == Verdict::inconclusive;
-  return {
-      {compared.id},
-      figure_cell(compared.old_median_s, duration_text),
-      figure_cell(compared.new_median_s, duration_text),
-      figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone),
-      {change_interval_text(compared), Tone::quiet, compared.ci_low},
-      {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone},
-      unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{},
-      {detail == Detail::full ? compared.message : "", Tone::quiet}};
+  add_row(
+      table,
+      {{"case", {compared.id}},
+       {"old", figure_cell(compared.old_median_s, duration_text), number},
+       {"new", figure_cell(compared.new_median_s, duration_text), number},
+       {"change",
+        figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone), number},
+       {"interval", {change_interval_text(compared), Tone::quiet, compared.ci_low}, number, true},
+       {"verdict",
+        {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone}},
+       {"sees", unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{}, number},
+       {"note", {detail == Detail::full ? compared.message : "", Tone::quiet}}});
 }
 
 Table compared_table(const Comparison& comparison, Detail detail) {
-  Table table{"Cases",
-              {{"case"},
-               {"old", ColumnKind::number},
-               {"new", ColumnKind::number},
-               {"change", ColumnKind::number},
-               {"interval", ColumnKind::number, true},
-               {"verdict"},
-               {"sees", ColumnKind::number},
-               {"note"}}};
+  Table table{"Cases"};
   const bool hide_same = detail == Detail::brief && comparison.cases.size() > most_compared_rows;
   std::size_t hidden = 0;
   bool any_unsure = false;
@@ -51,7 +47,7 @@ Table compared_table(const Comparison& comparison, Detail detail) {
       ++hidden;
       continue;
     }
-    table.rows.push_back(compared_row(*compared, detail));
+    add_compared_row(table, *compared, detail);
     any_unchecked = any_unchecked || compared->unchecked;
     any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
   }
@@ -74,17 +70,10 @@ Tone tone_of(const ComparedCase& compared) {
 }
 
 std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
-  std::vector<const ComparedCase*> order;
-  order.reserve(comparison.cases.size());
-  for (const ComparedCase& compared : comparison.cases) order.push_back(&compared);
-  const auto gravity = [](const ComparedCase* compared) {
-    const int rank = compared->fails_gate ? 2 : compared->verdict == Verdict::faster ? 1 : 0;
-    return std::pair(rank, rank > 0 ? std::abs(std::log(compared->ratio.value_or(1e9))) : 0.0);
-  };
-  std::stable_sort(order.begin(), order.end(), [&](const ComparedCase* a, const ComparedCase* b) {
-    return gravity(a) > gravity(b);
+  return sorted_by(comparison.cases, [](const ComparedCase& compared) {
+    const int rank = compared.fails_gate ? 0 : compared.verdict == Verdict::faster ? 1 : 2;
+    return std::pair(rank, rank < 2 ? -std::abs(std::log(compared.ratio.value_or(1e9))) : 0.0);
   });
-  return order;
 }
 
 Remark case_failure(const ComparedCase& compared) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 
@@ -22,31 +23,23 @@ std::string status_text(const FleetMember& member) {
 
 /// Those with findings first, gravest on top; then by rank.
 std::vector<const FleetMember*> members_in_order(const Fleet& fleet) {
-  std::vector<const FleetMember*> order;
-  order.reserve(fleet.members.size());
-  for (const FleetMember& member : fleet.members) order.push_back(&member);
-  const auto place = [](const FleetMember* member) {
-    const bool healthy = member->findings.empty();
-    return std::tuple(healthy, healthy ? Problem{} : member->findings[0].problem, member->rank);
-  };
-  std::stable_sort(order.begin(), order.end(),
-                   [&](const FleetMember* a, const FleetMember* b) { return place(a) < place(b); });
-  return order;
+  return sorted_by(fleet.members, [](const FleetMember& member) {
+    const bool healthy = member.findings.empty();
+    return std::tuple(healthy, healthy ? Problem{} : member.findings[0].problem, member.rank);
+  });
 }
 
 Table hardware_table(const Fleet& fleet) {
-  Table table{"Like hardware",
-              {{"hardware"},
-               {"members", ColumnKind::number},
-               {"cases", ColumnKind::number},
-               {"judged", ColumnKind::number},
-               {"sees", ColumnKind::number}}};
+  using enum ColumnKind;
+  Table table{"Like hardware"};
   for (const HardwareGroup& group : fleet.groups) {
-    table.rows.push_back({{group.hardware},
-                          count_cell(group.members),
-                          count_cell(group.cases),
-                          {std::to_string(group.judged_cases), Tone::plain, group.judged_cases},
-                          figure_cell(group.detectable_change, percent_text)});
+    add_row(
+        table,
+        {{"hardware", {group.hardware}},
+         {"members", count_cell(group.members), number},
+         {"cases", count_cell(group.cases), number},
+         {"judged", {std::to_string(group.judged_cases), Tone::plain, group.judged_cases}, number},
+         {"sees", figure_cell(group.detectable_change, percent_text), number}});
     if (!group.detectable_change) continue;
     table.legend = "sees: the slowdown that a member must pass to be named, in the median case.";
   }
@@ -54,22 +47,17 @@ Table hardware_table(const Fleet& fleet) {
 }
 
 Table member_table(const Fleet& fleet, Detail detail) {
-  Table table{"Members",
-              {{"member"},
-               {"status"},
-               {"cases", ColumnKind::number},
-               {"unchecked", ColumnKind::number},
-               {"vs peers", ColumnKind::number},
-               {"report", ColumnKind::text, true}}};
+  using enum ColumnKind;
+  Table table{"Members"};
   const bool hide_healthy = detail == Detail::brief && fleet.members.size() > most_member_rows;
   for (const FleetMember* member : members_in_order(fleet)) {
     if (hide_healthy && member->findings.empty()) break;
-    table.rows.push_back({{member->name},
-                          {status_text(*member), tone_of(*member)},
-                          count_cell(member->cases),
-                          count_cell(member->unchecked_cases, Tone::warn),
-                          figure_cell(member->relative_time, change_text),
-                          {member->file, Tone::quiet}});
+    add_row(table, {{"member", {member->name}},
+                    {"status", {status_text(*member), tone_of(*member)}},
+                    {"cases", count_cell(member->cases), number},
+                    {"unchecked", count_cell(member->unchecked_cases, Tone::warn), number},
+                    {"vs peers", figure_cell(member->relative_time, change_text), number},
+                    {"report", {member->file, Tone::quiet}, text, true}});
   }
   table.legend = "vs peers: its time against the median of like hardware, in its median case.";
   if (hide_healthy) table.legend += " Members with no finding are not listed.";

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gpukit/analysis/run_verdict.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/report/description.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/run_tables.hpp"
@@ -35,12 +36,6 @@ std::string backend_text(const WorkerInfo& worker, const BackendInfo& backend, D
   return text;
 }
 
-std::string pairs_text(const std::map<std::string, std::string>& pairs) {
-  std::string text;
-  for (const auto& [key, value] : pairs) add_to_list(text, fmt::format("{}={}", key, value));
-  return text;
-}
-
 void add_run_facts(Description& description, const Context& context, Detail detail) {
   add_fact(description, "machine", machine_text(context));
   for (const WorkerInfo& worker : context.workers) {
@@ -66,44 +61,32 @@ void add_run_facts(Description& description, const Context& context, Detail deta
   add_fact(description, "version", context.gpukit_version);
 }
 
-/// One remark of each kind, however many cases it was made about.
-class RemarkTally {
- public:
-  void add(const std::string& label, const Result& result, const std::string& detail) {
-    // A warning's message may hold each case's own figures, but a skip's is its reason.
-    auto& [remark, cases] = kinds_[result.status == Status::unsupported ? label + detail : label];
-    if (cases++ == 0) remark = {label, result.spec.id, detail};
-  }
-
-  void append_to(std::vector<Remark>& remarks) const {
-    for (const auto& kind : kinds_) {
-      const auto& [remark, cases] = kind.second;
-      remarks.push_back(remark);
-      if (cases > 1) remarks.back().subject += " and " + counted(cases - 1, "other case");
-    }
-  }
-
- private:
-  std::map<std::string, std::pair<Remark, std::size_t>> kinds_;
-};
-
 std::vector<Remark> run_warnings(const Report& report) {
   const std::vector<Warning>& general = report.context.warnings;
-  std::vector<Remark> remarks;
-  remarks.reserve(general.size());
-  for (const Warning& warning : general) remarks.push_back({warning.code, "", warning.message});
-  RemarkTally tally;
+  std::vector<Remark> remarks = mapped(general, [](const Warning& w) {
+    return Remark{w.code, "", w.message};
+  });
+  const std::vector<std::string> general_codes = mapped(general, &Warning::code);
+  // One remark of each kind, however many cases it was made about.
+  std::map<std::string, std::pair<Remark, std::size_t>> kinds;
   for (const Result& result : report.results) {
+    const bool skipped = result.status == Status::unsupported;
+    const auto add = [&](const std::string& label, const std::string& detail) {
+      // A warning's message may hold each case's own figures, but a skip's is its reason.
+      auto& [remark, cases] = kinds[skipped ? label + detail : label];
+      if (cases++ == 0) remark = {label, result.spec.id, detail};
+    };
     for (const Warning& warning : result.warnings) {
-      const auto same_code = [&](const Warning& other) { return other.code == warning.code; };
-      if (std::none_of(general.begin(), general.end(), same_code)) {
-        tally.add(warning.code, result, warning.message);
-      }
+      if (!holds(general_codes, warning.code)) add(warning.code, warning.message);
     }
-    if (result.status == Status::unsupported) tally.add("unsupported", result, result.message);
-    if (result.status == Status::unchecked) tally.add("unchecked", result, unchecked_detail);
+    if (skipped) add("unsupported", result.message);
+    if (result.status == Status::unchecked) add("unchecked", unchecked_detail);
   }
-  tally.append_to(remarks);
+  for (const auto& [kind, tally] : kinds) {
+    const auto& [remark, cases] = tally;
+    remarks.push_back(remark);
+    if (cases > 1) remarks.back().subject += " and " + counted(cases - 1, "other case");
+  }
   return remarks;
 }
 
@@ -115,10 +98,7 @@ std::vector<Remark> failed_cases(const Report& report) {
     if (exit_code_of(result, report.context) == ExitCode::ok) continue;
     by_turn.emplace(failures_of[result.spec.workload]++, &result);
   }
-  std::vector<Remark> remarks;
-  remarks.reserve(by_turn.size());
-  for (const auto& turn : by_turn) remarks.push_back(case_failure(*turn.second));
-  return remarks;
+  return mapped(by_turn, [](const auto& turn) { return case_failure(*turn.second); });
 }
 
 std::string run_summary(const Report& report) {

@@ -16,6 +16,14 @@ Cell headline(const Description& description) {
   return {code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED", Tone::bad};
 }
 
+void add_row(Table& table, std::vector<NamedCell> cells) {
+  Row& row = table.rows.emplace_back();
+  for (auto& [title, cell, kind, minor] : cells) {
+    if (table.rows.size() == 1) table.columns.push_back({title, kind, minor});
+    row.push_back(std::move(cell));
+  }
+}
+
 void add_table(Description& description, Table table) {
   if (table.rows.empty()) return;
   for (auto column = std::ssize(table.columns) - 1; column >= 0; --column) {

@@ -40,7 +40,7 @@ using Row = std::vector<Cell>;
 
 struct Table {
   std::string title;
-  std::vector<Column> columns;
+  std::vector<Column> columns = {};
   std::vector<Row> rows = {};
   std::string legend = {};
   bool has_heading = false;  ///< A terminal shows its title, and keeps its legend close.
@@ -99,6 +99,16 @@ Cell headline(const Description& description);
 
 inline constexpr const char* unchecked_detail =
     "It has no reference, so a wrong result would not be noticed.";
+
+struct NamedCell {
+  const char* title;
+  Cell cell;
+  ColumnKind kind = ColumnKind::text;
+  bool minor = false;
+};
+
+/// The cells name their columns, so that the two cannot fall out of step.
+void add_row(Table& table, std::vector<NamedCell> cells);
 
 /// Adds the table without its empty columns, unless it has no rows.
 void add_table(Description& description, Table table);

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 namespace gpukit {
 namespace {
 
@@ -39,27 +41,13 @@ std::string escape_csv(std::string_view text) {
   const std::size_t first = cell.find_first_not_of(" \n");
   if (first != std::string::npos && is_one_of(cell[first], "=+-@")) cell.insert(0, 1, '\'');
   if (cell.find_first_of(",;\"\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-std::string clipped(std::string_view text, std::size_t bytes) {
-  if (text.size() <= bytes) return std::string(text);
-  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xc0) == 0x80) --bytes;
-  return std::string(text.substr(0, bytes)) + "...";
+  return '"' + replaced(cell, "\"", "\"\"") + '"';
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines(1);
-  for (const char c : printable_lines(text)) {
-    if (c == '\n') {
-      lines.emplace_back();
-    } else {
-      lines.back() += c;
-    }
-  }
-  if (lines.back().empty()) lines.pop_back();
+  std::vector<std::string> lines;
+  std::istringstream stream(printable_lines(text));
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;
 }
 

@@ -19,9 +19,6 @@ std::string escape_markdown(std::string_view text);
 /// An RFC 4180 cell that no spreadsheet takes for a formula.
 std::string escape_csv(std::string_view text);
 
-/// At most `bytes` of the text, cut between characters, with `...` where some is missing.
-std::string clipped(std::string_view text, std::size_t bytes);
-
 /// The lines of `printable_lines`, with their indentation. A break at the end adds no empty line.
 std::vector<std::string> lines_of(std::string_view text);
 

@@ -8,6 +8,9 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "gpukit/io/lists.hpp"
+#include "gpukit/io/text.hpp"
+
 namespace gpukit {
 namespace {
 
@@ -66,6 +69,12 @@ std::string short_shape_text(const std::vector<std::int64_t>& shape) {
     text += as_power ? fmt::format("2^{}", std::countr_zero(bits)) : std::to_string(extent);
   }
   return text;
+}
+
+std::string pairs_text(const std::map<std::string, std::string>& pairs,
+                       std::string_view separator) {
+  return joined(mapped(pairs, [](const auto& pair) { return pair.first + '=' + pair.second; }),
+                separator);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

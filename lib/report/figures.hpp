@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,10 @@ std::string change_text(double ratio);
 
 /// A shape as `--shape` takes it, with large powers of two as such: `2^20`, `1000x1001`.
 std::string short_shape_text(const std::vector<std::int64_t>& shape);
+
+/// `a=1, b=2`.
+std::string pairs_text(const std::map<std::string, std::string>& pairs,
+                       std::string_view separator = ", ");
 
 /// `1 case`, `5,120 cases`.
 std::string counted(std::size_t count, std::string_view noun);

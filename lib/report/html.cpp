@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "gpukit/protocol/codec.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
 #include "gpukit/report/formats.hpp"
@@ -13,11 +14,7 @@ namespace gpukit {
 /// The files of html/, which the build embeds.
 const std::map<std::string_view, std::string_view>& html_assets();
 
-namespace {
-
-constexpr std::size_t unfolded_remarks = 5;
-
-void write_cell_data(JsonWriter& json, const Cell& cell) {
+void write_json(JsonWriter& json, const Cell& cell) {
   json.begin_array();
   json.string(printable(cell.text));
   if (cell.value || cell.tone != Tone::plain) json.string(name_of(cell.tone));
@@ -25,35 +22,21 @@ void write_cell_data(JsonWriter& json, const Cell& cell) {
   json.end_array();
 }
 
-void write_table_data(JsonWriter& json, const Table& table) {
-  json.begin_object();
-  json.key("title").string(table.title);
-  json.key("legend").string(table.legend);
-  json.key("columns").begin_array();
-  for (const Column& column : table.columns) {
-    json.begin_object();
-    json.key("title").string(column.title);
-    json.key("numeric").boolean(column.kind == ColumnKind::number);
-    json.end_object();
-  }
-  json.end_array();
-  json.key("rows").begin_array();
-  for (const Row& row : table.rows) {
-    json.begin_array();
-    for (const Cell& cell : row) write_cell_data(json, cell);
-    json.end_array();
-  }
-  json.end_array();
-  json.end_object();
+void describe(const FieldWriter& field, const Column& column) {
+  field("title", column.title);
+  field("numeric", column.kind == ColumnKind::number);
 }
 
-/// With no `<` in it, JSON cannot end its script element or open a comment.
-std::string script_safe(const std::string& json) {
-  std::string text;
-  for (const char c : json)
-    text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  return text;
+void describe(const FieldWriter& field, const Table& table) {
+  field("title", table.title);
+  field("legend", table.legend);
+  field("columns", table.columns);
+  field("rows", table.rows);
 }
+
+namespace {
+
+constexpr std::size_t unfolded_remarks = 5;
 
 std::string html_remark(const Remark& remark) {
   std::string text =
@@ -91,15 +74,15 @@ std::string html_facts(const std::vector<Fact>& facts) {
 }  // namespace
 
 std::string html_page(const Description& description, JsonWriter& plots) {
-  plots.key("tables").begin_array();
-  for (const Table& table : description.tables) write_table_data(plots, table);
-  plots.end_array();
+  write_json(plots.key("tables"), description.tables);
   plots.end_object();
   std::string scripts;
   for (const char* name : {"dom.js", "table.js", "overview.js", "panel.js", "roofline.js",
                            "bandwidth.js", "forest.js", "timeline.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
+  // With no `<` in it, JSON cannot end its script element or open a comment.
+  const std::string data = replaced(plots.take(), "<", "\\u003c");
   return fmt::format(
       fmt::runtime(html_assets().at("page.html")),
       fmt::arg("title", escape_markup(description.title)),
@@ -109,7 +92,7 @@ std::string html_page(const Description& description, JsonWriter& plots) {
       fmt::arg("failures", html_remarks(description.failures, Tone::bad, "failure")),
       fmt::arg("warnings", html_remarks(description.warnings, Tone::warn, "warning")),
       fmt::arg("facts", html_facts(description.facts)),
-      fmt::arg("style", html_assets().at("style.css")), fmt::arg("data", script_safe(plots.take())),
+      fmt::arg("style", html_assets().at("style.css")), fmt::arg("data", data),
       fmt::arg("scripts", scripts));
 }
 

@@ -1,9 +1,9 @@
 // The figures that the HTML report plots, as the JSON that its scripts read.
 #include "gpukit/report/plot_data.hpp"
 
-#include <algorithm>
 #include <cmath>
 
+#include "gpukit/io/lists.hpp"
 #include "gpukit/report/case_labels.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
@@ -164,16 +164,13 @@ void write_plot_data(JsonWriter& json, const Comparison& comparison) {
 }
 
 void write_plot_data(JsonWriter& json, const Fleet& fleet) {
-  std::vector<const FleetMember*> members;
-  for (const FleetMember& member : fleet.members) {
-    if (member.relative_time > 0) members.push_back(&member);
-  }
-  std::stable_sort(members.begin(), members.end(), [](const FleetMember* a, const FleetMember* b) {
-    return a->relative_time > b->relative_time;
-  });
+  const auto slowest_first = [](const FleetMember& member) {
+    return -member.relative_time.value_or(0);
+  };
   begin_forest(json, "Time against like hardware",
                "Each member's time over its peers' median, in its median case. Right is slower.");
-  for (const FleetMember* member : members) {
+  for (const FleetMember* member : sorted_by(fleet.members, slowest_first)) {
+    if (!(member->relative_time > 0)) break;
     const Tone tone = member->findings.empty() ? Tone::quiet : tone_of(*member);
     begin_estimate(json, member->name, *member->relative_time, tone);
     json.end_object();

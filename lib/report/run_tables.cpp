@@ -16,8 +16,6 @@
 namespace gpukit {
 namespace {
 
-constexpr std::size_t axis_columns = 6;
-
 /// A brief table names no more of the rivals that tie.
 constexpr std::size_t most_named_ties = 3;
 
@@ -84,36 +82,37 @@ Cell roof_cell(const Result& result) {
   return {std::string(name_of(result.roof.value_or(Roof::memory))), Tone::quiet};
 }
 
-Row case_row(const Rival& rival, const Rivals& rivals, const Context& context, Detail detail) {
+void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const Context& context,
+                  Detail detail) {
+  using enum ColumnKind;
   const Result& result = *rival.result;
   const Case& spec = result.spec;
   const Cell status = status_cell(result, context);
   const bool is_full = detail == Detail::full;
+  const bool shows_status = !is_full && result.status == Status::unchecked;
   const auto& timing = result.timing;
   const auto billions = [](double rate) { return three_digits(rate / 1e9); };
-  Row row{{backend_label(spec)},
-          {spec.workload},
-          {std::string(name_of(spec.dtype))},
-          shape_cell(spec),
-          {options_text(rivals)},
-          {variant_text(spec, rivals)},
-          is_full ? status : Cell{},
-          timing ? figure_cell(timing->median_s, duration_text) : Cell{},
-          interval_cell(timing),
-          figure_cell(result.bytes_per_second, billions),
-          figure_cell(result.flops_per_second, billions),
-          ceiling_cell(result.ceiling_fraction),
-          roof_cell(result),
-          speedup_cell(rival),
-          !is_full && result.status == Status::unchecked ? status : error_cell(result.validation),
-          unit_cell(result.validation),
-          {result.cache_level, Tone::quiet},
-          timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}};
-  if (!has_axes(spec)) {
-    std::fill_n(row.begin(), axis_columns, Cell{});
-    row[1] = {spec.id};
-  }
-  return row;
+  const auto axis = [&](const Cell& cell) { return has_axes(spec) ? cell : Cell{}; };
+  add_row(table,
+          {{"backend", axis({backend_label(spec)}), section},
+           {"workload", {has_axes(spec) ? spec.workload : spec.id}, key},
+           {"dtype", axis({std::string(name_of(spec.dtype))}), key},
+           {"shape", axis(shape_cell(spec)), key},
+           {"options", axis({options_text(rivals)}), key},
+           {"variant", axis({variant_text(spec, rivals)})},
+           {"status", is_full ? status : Cell{}},
+           {"time", timing ? figure_cell(timing->median_s, duration_text) : Cell{}, number},
+           {"+/-", interval_cell(timing), number},
+           {"GB/s", figure_cell(result.bytes_per_second, billions), number},
+           {"GFLOP/s", figure_cell(result.flops_per_second, billions), number},
+           {"ceiling", ceiling_cell(result.ceiling_fraction), number},
+           {"roof", roof_cell(result)},
+           {"speedup", speedup_cell(rival), number},
+           {"err/tol", shows_status ? status : error_cell(result.validation), number},
+           {"unit", unit_cell(result.validation), text, true},
+           {"fits", {result.cache_level, Tone::quiet}, text, true},
+           {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{},
+            number, true}});
 }
 
 std::string case_legend(bool has_flops, bool has_unclear_speedup) {
@@ -184,7 +183,7 @@ struct FaultTally {
     ++(result.status == Status::wrong ? caught : escaped);
     if (!result.validation || !result.validation->first_mismatch) return;
     const Mismatch& first = *result.validation->first_mismatch;
-    checks.insert(first.check);
+    if (!first.check.empty()) checks.insert(first.check);
     if (!example.empty()) return;
     example = fmt::format("{} is {}, not {}", place_text(first), first.got, first.expected);
   }
@@ -206,32 +205,14 @@ std::vector<Rivals> in_reading_order(std::vector<Rivals> sets) {
 }
 
 Table case_table(const std::vector<Rivals>& sets, const Context& context, Detail detail) {
-  Table table{"Cases",
-              {{"backend", ColumnKind::section},
-               {"workload", ColumnKind::key},
-               {"dtype", ColumnKind::key},
-               {"shape", ColumnKind::key},
-               {"options", ColumnKind::key},
-               {"variant"},
-               {"status"},
-               {"time", ColumnKind::number},
-               {"+/-", ColumnKind::number},
-               {"GB/s", ColumnKind::number},
-               {"GFLOP/s", ColumnKind::number},
-               {"ceiling", ColumnKind::number},
-               {"roof"},
-               {"speedup", ColumnKind::number},
-               {"err/tol", ColumnKind::number},
-               {"unit", ColumnKind::text, true},
-               {"fits", ColumnKind::text, true},
-               {"on device", ColumnKind::number, true}}};
+  Table table{"Cases"};
   bool has_times = false;
   bool has_flops = false;
   bool has_unclear_speedup = false;
   for (const Rivals& rivals : sets) {
     for (const Rival& rival : rivals.all) {
       if (detail == Detail::brief && !rival.result->timing) continue;
-      table.rows.push_back(case_row(rival, rivals, context, detail));
+      add_case_row(table, rival, rivals, context, detail);
       has_times = has_times || rival.result->timing;
       has_flops = has_flops || rival.result->flops_per_second;
       has_unclear_speedup = has_unclear_speedup || (rival.speedup && !rival.speedup_is_clear);
@@ -266,26 +247,18 @@ Table workload_table(const Report& report) {
   for (const Result& result : report.results) {
     if (!is_planted_fault(result, report.context)) tallies[result.spec.workload].add(result);
   }
-  Table table{"Workloads",
-              {{"workload"},
-               {"passed", ColumnKind::number},
-               {"unchecked", ColumnKind::number},
-               {"wrong", ColumnKind::number},
-               {"unfinished", ColumnKind::number},
-               {"unsupported", ColumnKind::number},
-               {"values checked", ColumnKind::number},
-               {"worst err/tol", ColumnKind::number},
-               {"unit"}}};
+  using enum ColumnKind;
+  Table table{"Workloads"};
   for (const auto& [workload, tally] : tallies) {
-    table.rows.push_back({{workload},
-                          count_cell(tally.passed, Tone::good),
-                          count_cell(tally.unchecked, Tone::warn),
-                          count_cell(tally.wrong, Tone::bad),
-                          count_cell(tally.unfinished, Tone::bad),
-                          count_cell(tally.unsupported, Tone::quiet),
-                          figure_cell(tally.values, values_text),
-                          tally.worst_error,
-                          tally.unit});
+    add_row(table, {{"workload", {workload}},
+                    {"passed", count_cell(tally.passed, Tone::good), number},
+                    {"unchecked", count_cell(tally.unchecked, Tone::warn), number},
+                    {"wrong", count_cell(tally.wrong, Tone::bad), number},
+                    {"unfinished", count_cell(tally.unfinished, Tone::bad), number},
+                    {"unsupported", count_cell(tally.unsupported, Tone::quiet), number},
+                    {"values checked", figure_cell(tally.values, values_text), number},
+                    {"worst err/tol", tally.worst_error, number},
+                    {"unit", tally.unit}});
   }
   return table;
 }
@@ -295,19 +268,16 @@ Table fault_table(const Report& report) {
   for (const Result& result : report.results) {
     if (is_planted_fault(result, report.context)) tallies[result.spec.workload].add(result);
   }
-  Table table{"Planted faults",
-              {{"fault"},
-               {"caught", ColumnKind::number},
-               {"by check"},
-               {"first mismatch", ColumnKind::text, true}}};
+  Table table{"Planted faults"};
   for (const auto& [fault, tally] : tallies) {
-    std::string checks;
-    for (const std::string& check : tally.checks) add_to_list(checks, check);
     const Tone tone = tally.escaped > 0 ? Tone::bad : tally.caught > 0 ? Tone::good : Tone::quiet;
-    table.rows.push_back({{fault},
-                          {fmt::format("{}/{}", tally.caught, tally.caught + tally.escaped), tone},
-                          {checks},
-                          {clipped(tally.example, 44), Tone::quiet}});
+    const std::string caught = fmt::format("{}/{}", tally.caught, tally.caught + tally.escaped);
+    add_row(
+        table,
+        {{"fault", {fault}},
+         {"caught", {caught, tone}, ColumnKind::number},
+         {"by check", {joined({tally.checks.begin(), tally.checks.end()})}},
+         {"first mismatch", {clipped(tally.example, 44), Tone::quiet}, ColumnKind::text, true}});
   }
   return table;
 }

@@ -58,11 +58,11 @@ TEST_CASE("the median's interval takes the ranks that stats.binom.ppf gives") {
   for (const auto& [count, rank] : {std::pair(6U, 1U), {9U, 2U}, {13U, 3U}, {100U, 40U}}) {
     std::vector<double> ranks(count);
     std::iota(ranks.rbegin(), ranks.rend(), 1);
-    const Interval interval = median_interval(ranks, 0.025).value_or(Interval());
+    const Interval interval = median_interval_of_sorted(ranks, 0.025).value_or(Interval());
     CHECK(interval.low == rank);
     CHECK(interval.high == count + 1 - rank);
   }
-  CHECK_FALSE(median_interval({1, 2, 3, 4, 5}, 0.025).has_value());
+  CHECK_FALSE(median_interval_of_sorted({1, 2, 3, 4, 5}, 0.025).has_value());
 }
 
 TEST_CASE("a timing weighs each round alike, however many samples it has") {

@@ -57,7 +57,7 @@ std::string resolve(const Flags& flags) {
     const Case& last = plan.cases.back().spec;
     must_hold(parse_case_id(last.id, catalogues[0].workloads) == last, "an id names another case");
   }
-  return resolved_config(plan).text();
+  return resolved_config(plan).take();
 }
 
 std::string resolve_text(const std::string& config) {

@@ -4,14 +4,36 @@
 #include <cmath>
 
 #include "gpukit/io/json_writer.hpp"
+#include "gpukit/io/numbers.hpp"
 #include "support.hpp"
 
 namespace gpukit {
 namespace {
 
+void write_again(const JsonValue& value, JsonWriter& json) {
+  if (value.is_object()) {
+    json.begin_object();
+    const JsonObject object(value);
+    for (const auto& member : object.members()) write_again(member.value, json.key(member.name));
+    json.end_object();
+  } else if (value.is_array()) {
+    json.begin_array();
+    for (const JsonValue& item : value.items()) write_again(item, json);
+    json.end_array();
+  } else if (value.is_string()) {
+    json.string(value.text());
+  } else if (value.is_missing()) {
+    json.null();
+  } else if (split_unit(value.text()).number.empty()) {
+    json.boolean(value.parse(parse_boolean));
+  } else {
+    json.real(value.real());
+  }
+}
+
 std::string strict(const std::string& text) {
   JsonWriter json;
-  JsonDocument(text, "f").root().copy_to(json);
+  write_again(JsonDocument(text, "f").root(), json);
   return json.take();
 }
 

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -67,6 +68,7 @@ class Scratch {
 class FileSizeLimit {
  public:
   explicit FileSizeLimit(std::size_t bytes) {
+    std::signal(SIGXFSZ, SIG_IGN);  // As the driver does.
     ::getrlimit(RLIMIT_FSIZE, &earlier_);
     const rlimit limit{bytes, earlier_.rlim_max};
     ::setrlimit(RLIMIT_FSIZE, &limit);

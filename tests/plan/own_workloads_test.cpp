@@ -116,7 +116,7 @@ TEST_CASE("any path survives the flag, the id and the resolved config") {
     Flags by_id;
     by_id["--case"] = {spec.id};
     CHECK(own_plan(by_id).cases.at(0).spec == spec);
-    CHECK(config_plan(scratch.save("c.json", resolved_config(plan).text())).cases.at(0).spec ==
+    CHECK(config_plan(scratch.save("c.json", resolved_config(plan).take())).cases.at(0).spec ==
           spec);
   }
   CHECK(tails("my.push", "mesh=data/A b.npy") == "plain/mesh=data%2FA%20b.npy");

@@ -144,9 +144,9 @@ TEST_CASE("the resolved config gives the same cases in the same order, and is it
       config += "},";
     }
     const Plan plan = plan_of(config + "]}");
-    const Plan again = plan_of(resolved_config(plan).text());
+    const Plan again = plan_of(resolved_config(plan).take());
     CHECK(ids_of(again) == ids_of(plan));
-    CHECK(resolved_config(again).text() == resolved_config(plan).text());
+    CHECK(resolved_config(again).take() == resolved_config(plan).take());
     CHECK(again.settings.threshold == 1.5);
   }
 }
@@ -155,7 +155,7 @@ TEST_CASE("a sweep resolves to one entry") {
   const Plan plan =
       entry_plan(R"("backend": "all", "dtype": "all", "shape": "1..2^40", "memory": "all")");
   CHECK(plan.cases.size() == 2 * 4 * 41 * 3);
-  CHECK(resolved_config(plan).text().size() < 1000);
+  CHECK(resolved_config(plan).take().size() < 1000);
 }
 
 }  // namespace gpukit

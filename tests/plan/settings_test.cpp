@@ -31,10 +31,13 @@ TEST_CASE("the schema has each setting of the table, with its help and its defau
     CAPTURE(setting.key);
     const JsonObject property(properties.at(setting.key));
     CHECK(property.at("description").text() == std::string(setting.help) + ".");
-    JsonWriter stated;
-    stated.begin_object();
-    if (const auto value = property.find("default")) value->copy_to(stated.key(setting.key));
-    CHECK(stated.take() == written(setting, {}));
+    const JsonDocument usual(written(setting, {}), "default");
+    const auto spelt = [](const std::optional<JsonValue>& value) -> std::string {
+      if (!value) return "none";
+      return value->is_object() ? std::to_string(JsonObject(*value).members().size()) + " keys"
+                                : value->text();
+    };
+    CHECK(spelt(property.find("default")) == spelt(JsonObject(usual.root()).find(setting.key)));
   }
 }
 
