@@ -32,18 +32,20 @@ PartialReport::PartialReport(const std::optional<Output>& output, const Report& 
 }
 
 PartialReport::~PartialReport() {
-  if (ids_.empty() || tail_offset_ == 0) remove();
+  if (first_lines_.empty() || tail_offset_ == 0) remove();
 }
 
 void PartialReport::record(const Result& result) {
   if (path_.empty() || failed_) return;
-  const bool is_new = ids_.insert(result.spec.id).second;
+  const auto [first, is_new] = first_lines_.try_emplace(result.spec.id);
   if (!is_new && !std::exchange(in_updates_, true)) {
     unsaved_ += partial_updates;
-  } else if (ids_.size() > 1 || in_updates_) {
+  } else if (first_lines_.size() > 1 || in_updates_) {
     unsaved_ += ',';
   }
-  unsaved_ += partial_line(result);
+  const std::string line = partial_line(result);
+  if (is_new) first->second = {tail_offset_ + unsaved_.size(), line.size()};
+  unsaved_ += line;
   if (!is_ours_ && result.status == Status::unsupported) return;
 
   failed_ = true;  // Until the write is through.
@@ -53,7 +55,10 @@ void PartialReport::record(const Result& result) {
     tail_offset_ = std::exchange(unsaved_, {}).size();
     is_ours_ = open_and_lock();
   }
-  if (!is_ours_ || !append()) throw Error("cannot write " + in_quotes(path_) + ": " + errno_text());
+  const bool failed_later = !is_new && !is_measured(result.status);
+  if (!is_ours_ || !append() || (failed_later && !mark_failed(result, first->second))) {
+    throw Error("cannot write " + in_quotes(path_) + ": " + errno_text());
+  }
   failed_ = false;
 }
 
@@ -68,6 +73,20 @@ void PartialReport::remove() {
 bool PartialReport::open_and_lock() {
   file_ = OpenFile(path_, O_RDWR | O_CREAT);
   return ::flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+/// A script that reads only `results` must not take the case for passed. The line that it had there
+/// gives way to one of the same size, in which the lost timing makes room for a short message.
+bool PartialReport::mark_failed(const Result& result, Span line) {
+  Result brief;
+  brief.spec = result.spec;
+  brief.revision = result.revision;
+  brief.status = result.status;
+  brief.message = "It failed in a later round; see 'updates'.";
+  std::string text = partial_line(result);
+  if (text.size() > line.size) text = partial_line(brief);
+  return text.size() > line.size ||
+         write_from(file_, line.offset, std::string(line.size - text.size(), ' ') + text);
 }
 
 /// One write replaces the closing brackets with the new text and new ones.

@@ -1,7 +1,7 @@
 // `FILE.partial`: the finished cases of a run in progress, as a report that outlives SIGKILL.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "gpukit/documents/report.hpp"
@@ -10,8 +10,8 @@
 
 namespace gpukit {
 
-/// The file only grows, so the bytes written are linear in cases and rounds. One that an earlier
-/// run left stays as it is until this run has run a case.
+/// Nothing is written twice, so the bytes written are linear in cases and rounds. One that an
+/// earlier run left stays as it is until this run has run a case.
 class PartialReport {
  public:
   /// Takes the context and config from `report`. Keeps nothing unless `output` is a file. Throws
@@ -27,14 +27,20 @@ class PartialReport {
   void remove();
 
  private:
+  struct Span {
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
   bool open_and_lock();
   bool append();
+  bool mark_failed(const Result& result, Span line);
 
   std::string path_;
   OpenFile file_;
   std::string unsaved_;
   std::size_t tail_offset_ = 0;
-  std::set<std::string> ids_;
+  std::map<std::string, Span> first_lines_;  ///< By id.
   bool is_ours_ = false;
   bool in_updates_ = false;
   bool failed_ = false;

@@ -1,6 +1,8 @@
 // A partial report can be read at any moment, loses no round, and grows linearly.
 #include "gpukit/documents/partial_report.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "../io/support.hpp"
 #include "gpukit/documents/documents.hpp"
 
@@ -64,6 +66,35 @@ TEST_CASE("a partial report is a whole, incomplete report after every round of e
   }
   partial.remove();
   CHECK(scratch.file_count() == 0);
+}
+
+TEST_CASE("a failure in a later round shows to a reader that knows nothing of updates") {
+  const Scratch scratch;
+  const std::string path = scratch.path("r.json.partial");
+  SUBCASE("in a new file") {}
+  SUBCASE("in place of an earlier run's") { scratch.save("r.json.partial", "earlier"); }
+  PartialReport partial(Output(scratch.path("r.json")), Report{});
+  for (const std::string id : {"é", "b", "c", "é"}) partial.record(one_round(id));
+  const std::string long_message(3000, 'x');
+  for (const auto& [id, message] : {std::pair("é", long_message), {"c", "short"}}) {
+    Result failed = one_round(id);
+    failed.status = Status::timed_out;
+    failed.message = message;
+    failed.timing.reset();
+    partial.record(failed);
+  }
+  partial.record(one_round("b"));
+
+  const nlohmann::json results = nlohmann::json::parse(contents_of(path)).at("results");
+  REQUIRE(results.size() == 3);
+  CHECK(results[0].at("id") == "é");
+  CHECK(results[0].at("status") == "timed_out");
+  CHECK(results[0].at("timing").is_null());
+  CHECK(results[1].at("status") == "passed");
+  CHECK(results[2].at("status") == "timed_out");
+  CHECK(results[2].at("message") == "short");
+  CHECK(read_report(path).results.at(0).message == long_message);
+  CHECK(read_report(path).results.at(1).timing->rounds.size() == 2);
 }
 
 TEST_CASE("each byte of a partial report is written once, and each round takes as many") {
