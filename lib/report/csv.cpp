@@ -66,6 +66,8 @@ CsvRow result_row(const Rival& rival, const Rivals& rivals, const Context& conte
   row.text("message", result.message);
   row.text("host", context.host);
   row.text("date", context.date);
+  for (const auto& [key, value] : context.tags) row.text("tag." + key, value);
+  // New columns go last, since scripts may count them.
   row.integer("flops", result.flops);
   row.real("flops_per_second", result.flops_per_second);
   row.text("roof", result.ceiling_fraction ? name_of(result.roof.value_or(Roof::memory)) : "");
@@ -73,7 +75,6 @@ CsvRow result_row(const Rival& rival, const Rivals& rivals, const Context& conte
   row.text("fastest", fastest_text(result, rivals.fastest));
   row.text("mismatch_operand", mismatch.operand);
   row.text("mismatch_position", fmt::to_string(fmt::join(mismatch.position, " ")));
-  for (const auto& [key, value] : context.tags) row.text("tag." + key, value);
   return row;
 }
 

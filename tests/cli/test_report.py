@@ -37,6 +37,7 @@ class ReportTest(CliTest):
         self.assertEqual(float(rows[0]["median_s"]), 2e-6)
         self.assertEqual((rows[1]["median_s"], rows[1]["tag.commit"]), ("", "abc"))
         self.assertEqual(rows[2]["message"], "signal 11\nits last words")
+        self.assertEqual(list(rows[0])[28:30], ["date", "tag.commit"], "as in the first release")
 
     def test_junit_tells_failures_errors_and_skips_apart(self):
         self.assertEqual(self.junit_endings(MIXED), ["passed", "failure", "error", "skipped"])

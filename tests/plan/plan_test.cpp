@@ -91,6 +91,13 @@ TEST_CASE("2,000 exclusions each take out their own cases") {
   CHECK(ids_of(plan_of(flags)) == "reduce.sum/serial/f32/77/plain reduce.sum/serial/f32/77/tuned");
 }
 
+TEST_CASE("a planted fault that older workers lack is noted, unless the user asked for it") {
+  const Plan plan = plan_of(Flags{{"--suite", {"selftest"}}});
+  CHECK(joined(plan.notes).find("'fault.halo_*'") != std::string::npos);
+  CHECK(joined(plan.unmet).find("'fault.") == std::string::npos);
+  CHECK(entry_plan(R"("workload": ["fault.halo_*", "scan.sum"])").unmet.size() == 1);
+}
+
 TEST_CASE("what is asked for and absent is unmet, and the rest still runs") {
   const Plan plan = entry_plan(R"("backend": ["cuda", "serial"])");
   CHECK(plan.cases.size() == 1);
