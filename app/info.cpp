@@ -81,13 +81,12 @@ ExitCode run_info(const Arguments& arguments) {
   if (arguments.has("--json") || destination.output()) {
     destination.write(to_json(context));
   } else {
-    destination.show([&](const TerminalStyle& style) {
-      std::string text = fact_sheet("Host " + context.host, host_facts(context), style.width);
-      for (const WorkerInfo& worker : context.workers) {
-        text += '\n' + fact_sheet("Worker " + worker.path, worker_facts(worker), style.width);
-      }
-      return text;
-    });
+    const int width = terminal_style(1).width;
+    std::string text = fact_sheet("Host " + context.host, host_facts(context), width);
+    for (const WorkerInfo& worker : context.workers) {
+      text += '\n' + fact_sheet("Worker " + worker.path, worker_facts(worker), width);
+    }
+    print(text);
   }
   return start_failures(workers).empty() ? ExitCode::ok : ExitCode::incomplete;
 }

@@ -2,6 +2,7 @@
 #include "judging.hpp"
 
 #include "gpukit/documents/documents.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/report/terminal.hpp"
 #include "selection.hpp"
@@ -35,10 +36,7 @@ void note_unused_thresholds(const Thresholds& thresholds, const std::vector<std:
 
 ExitCode deliver_comparison(const Comparison& comparison, const Thresholds& thresholds,
                             const Destination& destination) {
-  std::vector<std::string> ids;
-  ids.reserve(comparison.cases.size());
-  for (const ComparedCase& entry : comparison.cases) ids.push_back(entry.id);
-  note_unused_thresholds(thresholds, ids);
+  note_unused_thresholds(thresholds, mapped(comparison.cases, &ComparedCase::id));
   return exit_after(comparison.exit_code, [&] {
     destination.deliver(
         [&] { return to_json(comparison); },

@@ -90,10 +90,9 @@ ExitCode run_list(const Arguments& arguments) {
   if (arguments.has("--json") || destination.output()) {
     destination.write(to_json(workloads));
   } else if (!workloads.empty()) {
-    destination.show([&](const TerminalStyle& style) {
-      return workload_listing(workloads, style.width) + parameter_listing(workloads, style.width) +
-             (arguments.has("--workload") ? "" : suite_listing(style.width));
-    });
+    const int width = terminal_style(1).width;
+    print(workload_listing(workloads, width) + parameter_listing(workloads, width) +
+          (arguments.has("--workload") ? "" : suite_listing(width)));
   }
   return failures.empty() && !workloads.empty() ? ExitCode::ok : ExitCode::incomplete;
 }

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <utility>
 
 #include "gpukit/analysis/run_verdict.hpp"
 #include "gpukit/analysis/statistics.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -126,12 +126,8 @@ std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
 
 }  // namespace
 
-FleetSurvey::FleetSurvey(FleetRules rules) : rules_(std::move(rules)) {
-  std::vector<std::string> globs(rules_.floors.size());
-  std::transform(rules_.floors.begin(), rules_.floors.end(), globs.begin(),
-                 std::mem_fn(&Floor::cases));
-  floor_globs_ = GlobSet(std::move(globs));
-}
+FleetSurvey::FleetSurvey(FleetRules rules)
+    : rules_(std::move(rules)), floor_globs_(mapped(rules_.floors, &Floor::cases)) {}
 
 void FleetSurvey::add(const std::string& file, const Report& report) {
   FleetMember member = member_of_report(file, report);

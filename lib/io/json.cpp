@@ -28,7 +28,7 @@ constexpr std::size_t longest_key_shown = 40;
 std::string decode_json_string(std::string_view literal) {
   const std::string_view content = literal.substr(1, literal.size() - 2);
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
-  if (std::ranges::all_of(content, is_plain)) return std::string(content);
+  if (std::all_of(content.begin(), content.end(), is_plain)) return std::string(content);
   try {
     return nlohmann::ordered_json::parse(literal.begin(), literal.end()).get<std::string>();
   } catch (const nlohmann::ordered_json::exception& error) {

@@ -22,11 +22,6 @@ Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser)
   });
 }
 
-template <NamedEnum E>
-Choices<E> parse_named_choices(std::string_view noun, const std::vector<Given>& values) {
-  return parse_choices<E>(values, [&](std::string_view name) { return parse_name<E>(noun, name); });
-}
-
 int parse_thread_count(std::string_view text) {
   if (folded(text) == "max") return ThreadRange::backend_max;
   if (split_unit(text).number.empty()) {
@@ -69,9 +64,10 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "variant") {
     entry.variants = listed(values);
   } else if (key == "layout") {
-    entry.layouts = parse_named_choices<Layout>("layout", values);
+    entry.layouts = parse_choices<Layout>(values, std::bind_front(parse_name<Layout>, "layout"));
   } else if (key == "memory") {
-    entry.memories = parse_named_choices<MemoryKind>("memory kind", values);
+    entry.memories =
+        parse_choices<MemoryKind>(values, std::bind_front(parse_name<MemoryKind>, "memory kind"));
   } else if (key == "threads") {
     for (const Given& range : listed(values)) entry.threads.push_back(range.parse(parse_threads));
   } else if (key == "exclude") {

@@ -185,11 +185,8 @@ class Planner {
     if (!backend.takes_threads && !flags_.threads.empty()) {
       add_once(plan_.notes, "--threads does not apply to the backend " + backend.name);
     }
-    const auto needs_cache = [](const GivenShape& shape) {
-      return shape.pattern.needs_cache_size();
-    };
     if (backend.caches.empty() &&
-        std::any_of(entry.shapes.begin(), entry.shapes.end(), needs_cache)) {
+        std::ranges::any_of(entry.shapes, &ShapePattern::needs_cache_size, &GivenShape::pattern)) {
       add_once(plan_.notes, fmt::format("the backend {} reports no cache, so llc stands for {} MiB",
                                         backend.name, assumed_cache_bytes >> 20));
     }

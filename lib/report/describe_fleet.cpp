@@ -94,9 +94,7 @@ Remark fleet_failure(const Finding& finding) {
 
 Description describe(const Fleet& fleet, Detail detail) {
   Description description{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
-  description.has_unchecked =
-      std::any_of(fleet.members.begin(), fleet.members.end(),
-                  [](const FleetMember& member) { return member.unchecked_cases > 0; });
+  description.has_unchecked = std::ranges::any_of(fleet.members, &FleetMember::unchecked_cases);
   add_table(description, hardware_table(fleet));
   add_table(description, member_table(fleet, detail));
   for (const std::string& note : fleet.notes) description.warnings.push_back({"note", "", note});

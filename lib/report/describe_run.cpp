@@ -161,8 +161,7 @@ Description describe(const Report& report, Detail detail) {
   add_table(description, case_table(rivals, context, detail));
   if (detail == Detail::brief) add_table(description, fastest_table(rivals, detail));
   description.has_unchecked =
-      std::any_of(report.results.begin(), report.results.end(),
-                  [](const Result& result) { return result.status == Status::unchecked; });
+      std::ranges::count(report.results, Status::unchecked, &Result::status) > 0;
 
   description.warnings = run_warnings(report);
   for (const WorkerInfo& worker : context.workers) {

@@ -5,17 +5,16 @@
 
 #include <sstream>
 
+#include "gpukit/io/lists.hpp"
+
 namespace gpukit {
-namespace {
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-
-}  // namespace
+using namespace std::string_view_literals;
 
 std::string escape_markup(std::string_view text) {
   std::string out;
   for (const char c : printable_lines(text)) {
-    if (is_one_of(c, "&<>\"'\n")) {
+    if (holds("&<>\"'\n"sv, c)) {
       out += fmt::format("&#{};", static_cast<int>(c));
     } else {
       out += c;
@@ -30,7 +29,7 @@ std::string escape_markdown(std::string_view text) {
   for (std::size_t i = 0; i < safe.size(); ++i) {
     const char c = safe[i];
     const bool starts_link = (c == '.' && out.ends_with("www")) || (c == ':' && safe[i + 1] != ' ');
-    if (starts_link || is_one_of(c, "\\`*_[]<>|~&#!$@")) out += '\\';
+    if (starts_link || holds("\\`*_[]<>|~&#!$@"sv, c)) out += '\\';
     out += c;
   }
   return out;
@@ -39,7 +38,7 @@ std::string escape_markdown(std::string_view text) {
 std::string escape_csv(std::string_view text) {
   std::string cell = printable_lines(text);
   const std::size_t first = cell.find_first_not_of(" \n");
-  if (first != std::string::npos && is_one_of(cell[first], "=+-@")) cell.insert(0, 1, '\'');
+  if (first != std::string::npos && holds("=+-@"sv, cell[first])) cell.insert(0, 1, '\'');
   if (cell.find_first_of(",;\"\n") == std::string::npos) return cell;
   return '"' + replaced(cell, "\"", "\"\"") + '"';
 }

@@ -5,15 +5,24 @@
 
 #include "gpukit/io/json_writer.hpp"
 #include "gpukit/report/description.hpp"
-#include "gpukit/report/render.hpp"
 
 namespace gpukit {
+
+struct Rendering {
+  std::string text;
+  std::vector<std::string> warnings = {};  ///< What the format had to leave out.
+};
 
 /// The verdict first, and always within the 1 MiB of a GitHub step summary.
 std::string markdown_text(const Description& description);
 
 /// One file that needs no network. `plots` is an open object that holds the plots' data.
 std::string html_page(const Description& description, JsonWriter& plots);
+
+/// Each adds its members to that object: `points` and `caches` for a run, `forest` for the others.
+void write_plot_data(JsonWriter& json, const Report& report);
+void write_plot_data(JsonWriter& json, const Comparison& comparison);
+void write_plot_data(JsonWriter& json, const Fleet& fleet);
 
 /// RFC 4180, with a row for each case, or for each finding and healthy member of a fleet.
 std::string csv_text(const Report& report);

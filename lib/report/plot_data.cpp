@@ -1,12 +1,11 @@
 // The figures that the HTML report plots, as the JSON that its scripts read.
-#include "gpukit/report/plot_data.hpp"
-
 #include <cmath>
 
 #include "gpukit/io/lists.hpp"
 #include "gpukit/report/case_labels.hpp"
 #include "gpukit/report/escape.hpp"
 #include "gpukit/report/figures.hpp"
+#include "gpukit/report/formats.hpp"
 
 namespace gpukit {
 namespace {
