@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -74,8 +75,9 @@ std::uint32_t profiling_id(const Exec& exec) {
   return Kokkos::Tools::Experimental::device_id(exec);
 }
 
-/// Equal for instances whose work is ordered together.
-using InstanceKey = std::pair<std::uint32_t, std::uintptr_t>;
+/// Equal for instances whose work is ordered together. As a member, a `std::pair` crashes HIP's
+/// Clang 15.
+using InstanceKey = std::array<std::uintptr_t, 2>;
 
 template <class Exec>
 InstanceKey instance_key(const Exec& exec) {

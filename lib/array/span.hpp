@@ -47,7 +47,9 @@ class Span {
   GPUKIT_FUNCTION T& operator()(Indices... indices) const {
     static_assert(Rank == any_rank ? sizeof...(Indices) <= max_rank : sizeof...(Indices) == Rank,
                   "a span takes one index for each dimension");
-#if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
+#if (defined(__CUDACC__) && !defined(__CUDA_ARCH__)) ||         \
+    (defined(__HIPCC__) && !defined(__HIP_DEVICE_COMPILE__)) || \
+    (defined(SYCL_LANGUAGE_VERSION) && !defined(__SYCL_DEVICE_ONLY__))
     if (!memory_.host_can_reach()) detail::refuse_host_access();
 #endif
     Index offset = 0;

@@ -84,7 +84,8 @@ HWY_INLINE void store_last_round(const Blocks& in, const Keys& keys, std::uint64
 
 /// Vectors that go through the rounds side by side, to hide the multiply's latency. A third needs
 /// more than 16 registers.
-constexpr int interleaved = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 3 : 2;
+constexpr int interleaved =
+    (HWY_TARGET & (HWY_AVX3 | HWY_NEON | GPUKIT_BASELINE_NEON)) != 0 ? 3 : 2;
 constexpr std::int64_t batch_blocks = interleaved * width;
 
 /// Writes at least `count` blocks: a whole number of batches.

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "gpukit/array/cuda/launch.hpp"
+#include "gpukit/array/detail/native.hpp"
 
 namespace gpukit::cuda_kernels {
 
@@ -46,3 +47,10 @@ inline std::shared_ptr<void> allocate_from_pool(const Kokkos::Cuda& exec, Index 
 }
 
 }  // namespace gpukit::cuda_kernels
+
+template <>
+struct gpukit::detail::NativePool<Kokkos::Cuda> {
+  static std::shared_ptr<void> allocate(const Kokkos::Cuda& exec, Index bytes) {
+    return cuda_kernels::allocate_from_pool(exec, bytes);
+  }
+};

@@ -1,5 +1,7 @@
-// The seam for one GPU backend's own kernels over flat operands.
+// The seam for one GPU backend's own kernels over flat operands, and its own pool of memory.
 #pragma once
+
+#include <memory>
 
 #include "gpukit/array/detail/function_ref.hpp"
 #include "gpukit/array/shape.hpp"
@@ -44,5 +46,12 @@ struct NoNativeKernels {
 /// includes the specialisations.
 template <class Exec>
 struct NativeKernels : NoNativeKernels {};
+
+/// Device memory in the order of `exec`'s work, or null to leave the allocation to Kokkos.
+/// storage.hpp includes the specialisations, since the kernels take their workspace from it.
+template <class Exec>
+struct NativePool {
+  static std::shared_ptr<void> allocate(const Exec&, Index /*bytes*/) { return nullptr; }
+};
 
 }  // namespace gpukit::detail

@@ -8,9 +8,14 @@
 #include "gpukit/array/functors.hpp"
 #include "gpukit/simd/random.hpp"
 
-// Left alone, Random123 makes its functions device-only in nvcc's device pass.
-#if defined(__CUDACC__) && !defined(R123_CUDA_DEVICE)
+// Left alone, Random123 makes its functions device-only in nvcc's device pass, and host-only for
+// HIP. Its SSE and AES generators, which are not used here, compile for no device.
+#if (defined(__CUDACC__) || defined(__HIPCC__)) && !defined(R123_CUDA_DEVICE)
 #define R123_CUDA_DEVICE __host__ __device__
+#endif
+#if (defined(__HIPCC__) || defined(__SYCL_DEVICE_ONLY__)) && !defined(R123_USE_SSE)
+#define R123_USE_SSE 0
+#define R123_USE_AES_NI 0
 #endif
 #include <Random123/philox.h>
 

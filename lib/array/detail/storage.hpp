@@ -1,14 +1,14 @@
 // Allocates bytes of each memory kind, and keeps the workspace that kernels reuse.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
-#include <tuple>
+#include <vector>
 
 #include "gpukit/array/compat.hpp"
 #include "gpukit/array/detail/announce.hpp"
+#include "gpukit/array/detail/native.hpp"
 #include "gpukit/array/host/pages.hpp"
 #include "gpukit/array/span.hpp"
 #include "gpukit/core/error.hpp"
@@ -62,13 +62,9 @@ template <class Exec>
     return allocate_in<SpaceOf<Exec, MemoryKind::shared>>(exec, bytes);
   if (kind == MemoryKind::pinned)
     return allocate_in<SpaceOf<Exec, MemoryKind::pinned>>(exec, bytes);
-#ifdef GPUKIT_CUDA_KERNELS
-  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
-    if (Storage pooled = cuda_kernels::allocate_from_pool(exec, bytes)) {
-      return announced<Kokkos::CudaSpace>(std::move(pooled), bytes);
-    }
+  if (Storage pooled = NativePool<Exec>::allocate(exec, bytes)) {
+    return announced<typename Exec::memory_space>(std::move(pooled), bytes);
   }
-#endif
   return allocate_in<SpaceOf<Exec, MemoryKind::device>>(exec, bytes);
 }
 
@@ -83,24 +79,36 @@ class Workspace {
     static Workspace all;
     const std::lock_guard lock(all.mutex_);
     if (all.buffers_.empty()) Kokkos::push_finalize_hook([] { all.buffers_.clear(); });
-    Buffer& buffer = all.buffers_[{std::this_thread::get_id(), instance_key(exec), kind}];
+    Buffer& buffer = all.buffer_for(std::this_thread::get_id(), instance_key(exec), kind);
     if (buffer.bytes < bytes) {
       exec.fence();
-      buffer = {};
+      buffer.storage.reset();
+      buffer.bytes = 0;
       // The buffer may outlive this instance's stream, and so belongs to the default instance.
-      buffer = {allocate_bytes(Exec(), bytes, kind), bytes};
+      buffer.storage = allocate_bytes(Exec(), bytes, kind);
+      buffer.bytes = bytes;
     }
     return buffer.storage.get();
   }
 
  private:
   struct Buffer {
+    std::thread::id thread;
+    InstanceKey instance;
+    MemoryKind kind;
     Storage storage;
-    Index bytes = 0;
+    Index bytes;
   };
 
+  Buffer& buffer_for(std::thread::id thread, InstanceKey instance, MemoryKind kind) {
+    for (Buffer& one : buffers_) {
+      if (one.thread == thread && one.instance == instance && one.kind == kind) return one;
+    }
+    return buffers_.emplace_back(Buffer{thread, instance, kind, nullptr, 0});
+  }
+
   std::mutex mutex_;
-  std::map<std::tuple<std::thread::id, InstanceKey, MemoryKind>, Buffer> buffers_;
+  std::vector<Buffer> buffers_;  ///< They are few, and a map would hold `std::pair`s.
 };
 
 template <class T, class Exec>

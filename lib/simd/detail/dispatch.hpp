@@ -8,7 +8,12 @@
 
 // Each target costs build time, so only those that differ in vector width are kept. All have
 // vectors of a fixed size, which lets the kernels hold them in arrays.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SCALAR))
+#define HWY_DISABLED_TARGETS \
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | GPUKIT_BASELINE_NEON | HWY_SCALAR))
+
+// From Highway 1.0.4, HWY_NEON needs AES, and the next bit is all that an Arm compiler assumes.
+// Before, that bit is unused and has no name.
+#define GPUKIT_BASELINE_NEON (HWY_NEON << 1)
 
 // HWY_BROKEN_EMU128 and HWY_CHOOSE_* are not in Highway's reference, and are used in this file
 // alone, up to the last version whose source was checked. Older ones have no version in base.h.
@@ -30,6 +35,13 @@
 #include <cstdint>
 #include <type_traits>
 
+#ifdef HWY_NEON_WITHOUT_AES
+static_assert(GPUKIT_BASELINE_NEON == HWY_NEON_WITHOUT_AES);
+#define GPUKIT_CHOOSE_BASELINE_NEON(kernel) HWY_CHOOSE_NEON_WITHOUT_AES(kernel)
+#else
+#define GPUKIT_CHOOSE_BASELINE_NEON(kernel) nullptr
+#endif
+
 namespace gpukit::simd::detail {
 
 /// Highway's bits for the targets that are compiled in and that this CPU supports.
@@ -46,12 +58,14 @@ inline std::int64_t& active_target() {
 /// A target that is not compiled in passes a null pointer, and is never the active one.
 template <class Kernel>
 Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_identity_t<Kernel> avx2,
-              std::type_identity_t<Kernel> sse4, std::type_identity_t<Kernel> neon) {
+              std::type_identity_t<Kernel> sse4, std::type_identity_t<Kernel> neon,
+              std::type_identity_t<Kernel> baseline_neon) {
   const std::int64_t target = active_target();
   if (target == HWY_AVX3) return avx3;
   if (target == HWY_AVX2) return avx2;
   if (target == HWY_SSE4) return sse4;
   if (target == HWY_NEON) return neon;
+  if (target == GPUKIT_BASELINE_NEON) return baseline_neon;
   return fallback;
 }
 
@@ -61,7 +75,8 @@ Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_iden
 #ifdef GPUKIT_CHOOSES_TARGET
 #define GPUKIT_DISPATCH(kernel)                                                                 \
   detail::choose(HWY_CHOOSE_FALLBACK(kernel), HWY_CHOOSE_AVX3(kernel), HWY_CHOOSE_AVX2(kernel), \
-                 HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel))
+                 HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel),                              \
+                 GPUKIT_CHOOSE_BASELINE_NEON(kernel))
 #else
 #define GPUKIT_DISPATCH(kernel) HWY_STATIC_DISPATCH(kernel)
 #endif
