@@ -62,7 +62,7 @@ def main() -> int:
         return clang([*flags, *libraries, *prelude, "-fsyntax-only", "-xc++"],
                      f'#include "{header}"\n')
 
-    # compile_cuda.py takes those that need nvcc.
+    # compile_device.py takes those that need nvcc.
     headers = [file.resolve() for file in args.files
                if file.suffix == ".hpp" and file.parent.name != "cuda"]
     if not headers:
