@@ -29,6 +29,7 @@ std::string backend_facts(const BackendInfo& backend) {
                                backend.device_uuid, "driver " + backend.driver,
                                counted(backend.device_count, "device") + " visible"});
   } else {
+    if (backend.is_cpu_device) items.push_back("on the CPU, driver " + backend.driver);
     items.push_back(counted(backend.concurrency, "thread"));
   }
   if (backend.peak_bytes_per_second) {

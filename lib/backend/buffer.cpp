@@ -21,7 +21,7 @@ Mapping UntypedBuffer::mapping() const {
 
 Memory UntypedBuffer::memory() const {
   const Residence residence = declaration_->operands[number_].residence;
-  return residence == on_host ? Memory{} : Memory{*residence, declaration_->backend().is_gpu};
+  return residence == on_host ? Memory{} : Memory{*residence, declaration_->backend().is_device()};
 }
 
 void UntypedBuffer::require_matrix() const {

@@ -5,7 +5,8 @@
 
 #include "gpukit/protocol/exit_code.hpp"
 
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && \
+    !defined(__SYCL_DEVICE_ONLY__)
 
 namespace gpukit {
 namespace {

@@ -49,6 +49,7 @@ struct ListCpus {
 
 }  // namespace device_kernels
 
+/// Whole for a host space. `AcceleratorDevice` completes it for the others.
 template <class Exec>
 class KokkosDevice : public Device {
  public:
@@ -93,16 +94,7 @@ class KokkosDevice : public Device {
   }
 
   void copy(void* to, const void* from, std::int64_t bytes) override {
-    if (bytes == 0) return;
-    if constexpr (is_host_backend<Exec>) {
-      std::memcpy(to, from, bytes);
-    } else {
-      // Every GPU runtime that Kokkos uses infers the direction from the addresses.
-      using Bytes = Kokkos::View<char*, typename Exec::memory_space, Kokkos::MemoryUnmanaged>;
-      Kokkos::deep_copy(Exec(), Bytes(static_cast<char*>(to), bytes),
-                        Bytes(static_cast<char*>(const_cast<void*>(from)), bytes));
-      fence();
-    }
+    if (bytes > 0) std::memcpy(to, from, bytes);
   }
 
   void restore(void* to, const void* from, std::int64_t bytes) override {
@@ -150,7 +142,7 @@ class KokkosDevice : public Device {
   }
 };
 
-/// Spaces with more to tell have a specialisation.
+/// Host spaces with more to tell have a specialisation.
 template <class Exec>
 class DeviceFor final : public KokkosDevice<Exec> {};
 

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "gpukit/backend/cuda_device.hpp"
+#include "gpukit/backend/accelerator_device.hpp"
 #include "gpukit/backend/kokkos_device.hpp"
 #include "gpukit/backend/openmp_device.hpp"
+#include "gpukit/backend/threads_device.hpp"
 #include "gpukit/build_info.hpp"
+#include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/reference/parallel.hpp"
 #include "gpukit/simd/memory.hpp"
@@ -16,7 +18,9 @@
 namespace gpukit {
 namespace {
 
-#if defined(__clang__)
+#if defined(__INTEL_LLVM_COMPILER)
+constexpr const char* host_compiler = __VERSION__;
+#elif defined(__clang__)
 constexpr const char* host_compiler = "clang " __clang_version__;
 #else
 constexpr const char* host_compiler = "gcc " __VERSION__;
@@ -34,17 +38,37 @@ std::string compiler_name() {
 #ifdef __CUDACC_VER_MAJOR__
   name = "nvcc " + std::to_string(__CUDACC_VER_MAJOR__) + "." +
          std::to_string(__CUDACC_VER_MINOR__) + " with " + name;
+#elif defined(KOKKOS_ENABLE_HIP)
+  name = "HIP " + std::to_string(HIP_VERSION_MAJOR) + "." + std::to_string(HIP_VERSION_MINOR) +
+         " with " + name;
 #endif
   return name;
 }
 
-/// Left to itself, OpenMP counts hardware threads and ignores the cgroup's quota.
+/// Left to itself, OpenMP counts hardware threads and ignores the cgroup's quota, and Threads takes
+/// one thread.
 std::optional<int> default_threads() {
-  if (std::getenv("OMP_NUM_THREADS") || std::getenv("KOKKOS_NUM_THREADS")) return std::nullopt;
-#ifdef KOKKOS_ENABLE_OPENMP
+  if (std::getenv("KOKKOS_NUM_THREADS") != nullptr) return std::nullopt;
+  const char* const variable = "OMP_NUM_THREADS";
+  const char* const asked = std::getenv(variable);
+#if defined(KOKKOS_ENABLE_OPENMP)
+  if (asked != nullptr) return std::nullopt;
   return std::min(usable_thread_count(), omp_get_thread_limit());
 #else
-  return usable_thread_count();
+#if defined(KOKKOS_ENABLE_THREADS)
+  // OpenMP takes a list, with a count for each level of nesting.
+  if (asked != nullptr && *asked != '\0') {
+    return at_place(variable, [&] { return parse_integer(split(asked, ',').front(), 1, 1 << 20); });
+  }
+#endif
+  return asked == nullptr ? std::optional(usable_thread_count()) : std::nullopt;
+#endif
+}
+
+/// SYCL compiles a kernel in each process that uses it, and every round has a new process.
+void keep_compiled_kernels() {
+#ifdef KOKKOS_ENABLE_SYCL
+  setenv("SYCL_CACHE_PERSISTENT", "1", 0);
 #endif
 }
 
@@ -66,9 +90,13 @@ void start_kokkos(std::optional<int> threads, std::optional<int> device) {
 Runtime::Runtime(const RuntimeOptions& options) {
   if (options.simd_target) simd::select_target(*options.simd_target);
   reference::use_threads(usable_thread_count(), usable_cores());
+  keep_compiled_kernels();
   start_kokkos(options.threads ? options.threads : default_threads(), options.device);
   for_each_space([this](auto space) {
-    devices_.push_back(std::make_unique<DeviceFor<typename decltype(space)::type>>());
+    using Exec = typename decltype(space)::type;
+    using Kind =
+        std::conditional_t<is_host_backend<Exec>, DeviceFor<Exec>, AcceleratorDevice<Exec>>;
+    devices_.push_back(std::make_unique<Kind>());
   });
 }
 

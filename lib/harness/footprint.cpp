@@ -77,8 +77,8 @@ Movement movement_of(const Declaration& declaration) {
     if (operand.access != Access::in) movement.written += bytes;
     if (operand.carries_over()) updated += bytes;
     movement.working_set += touched_bytes(operand.storage);
-    crosses_bus |=
-        declaration.backend().is_gpu && operand.residence != declaration.operands.front().residence;
+    crosses_bus |= declaration.backend().is_device() &&
+                   operand.residence != declaration.operands.front().residence;
   }
   const Product* product = declaration.product.get();
   if (product != nullptr && product->kind != Product::Kind::uninitialised) {
@@ -98,7 +98,7 @@ Movement movement_of(const Declaration& declaration) {
 }
 
 bool is_in_reach(const BackendInfo& backend, Residence residence) {
-  return !backend.is_gpu || residence == on_host || residence == MemoryKind::pinned;
+  return !backend.is_device() || residence == on_host || residence == MemoryKind::pinned;
 }
 
 bool is_restored_by_copy(const Declaration& declaration, const Operand& operand) {
@@ -111,6 +111,8 @@ bool is_restored_by_copy(const Declaration& declaration, const Operand& operand)
 std::int64_t sweep_bytes(const BackendInfo& backend) {
   std::int64_t cached = 0;
   for (const Cache& cache : backend.caches) cached += cache.bytes * cache.instances;
+  // HIP does not report the last level of AMD's cards, which holds up to this much.
+  if (backend.name == "hip") cached += std::int64_t{256} << 20;
   // Caches do not evict strictly by age, so their own size is not enough.
   return cached > 0 ? 4 * cached : std::int64_t{512} << 20;
 }

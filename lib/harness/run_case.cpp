@@ -7,6 +7,7 @@
 
 #include "gpukit/harness/conditions.hpp"
 #include "gpukit/harness/footprint.hpp"
+#include "gpukit/harness/maths_mode.hpp"
 #include "gpukit/harness/timer.hpp"
 
 namespace gpukit {
@@ -160,6 +161,7 @@ void conduct(Trial& trial, const Request& request, Device& device, Outcome& outc
 }  // namespace
 
 Outcome run_case(const Workload& workload, const Request& request, Device& device) {
+  const MathsMode mode = MathsMode::strict();
   Outcome outcome;
   const auto abandon = [&](Status status, const char* reason) {
     outcome = {};

@@ -8,6 +8,7 @@
 
 #include "gpukit/core/median.hpp"
 #include "gpukit/harness/footprint.hpp"
+#include "gpukit/harness/maths_mode.hpp"
 
 namespace gpukit {
 namespace {
@@ -92,6 +93,7 @@ void Timer::prepare() {
 
 BatchTime Timer::time_calls(std::int64_t calls) {
   const std::function<void()>& kernel = trial_.declaration().kernel;
+  const MathsMode mode = MathsMode::of_kernels();
   device_.fence();
 
   device_.mark_start();

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "gpukit/harness/footprint.hpp"
+#include "gpukit/harness/maths_mode.hpp"
 #include "gpukit/harness/npy.hpp"
 #include "gpukit/reference/tally.hpp"
 
@@ -171,6 +172,7 @@ void Trial::reset(std::size_t operand) {
 }
 
 void Trial::call() {
+  const MathsMode mode = MathsMode::of_kernels();
   declaration_->kernel();
   device_.fence();
   ++calls_;

@@ -28,6 +28,10 @@ bool is_runtime_setting(const std::string& name) {
                       "*_VISIBLE_DEVICES",
                       "GLIBC_TUNABLES",
                       "ONEAPI_DEVICE_SELECTOR",
+                      "SYCL_*",
+                      "ZE_AFFINITY_MASK",
+                      "ZE_FLAT_DEVICE_HIERARCHY",
+                      "HSA_XNACK",
                       "CUDA_DEVICE_ORDER",
                       "CUDA_LAUNCH_BLOCKING"};
   return std::any_of(globs.begin(), globs.end(),

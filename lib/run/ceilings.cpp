@@ -95,7 +95,7 @@ void Ceilings::prepare(const std::vector<Measurement*>& cases, const BackendInfo
     if (!result.execution) continue;
     const Execution& execution = *result.execution;
     // On a CPU every kind is host memory.
-    const MemoryKind memory = backend.is_gpu ? result.spec.memory : MemoryKind::device;
+    const MemoryKind memory = backend.is_device() ? result.spec.memory : MemoryKind::device;
     if (result.bytes_per_second)
       kinds[{memory, execution.traffic, execution.mix}].push_back(&result);
     if (!result.flops_per_second || !execution.flop_dtype) continue;

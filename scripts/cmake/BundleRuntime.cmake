@@ -4,9 +4,10 @@ function(gpukit_bundle_runtime program loader)
   cmake_path(GET program FILENAME name)
   set(home "${CMAKE_INSTALL_PREFIX}/lib/gpukit/${name}")
 
-  # The GPU driver always belongs to the machine. So does the C library, unless the program has a
-  # loader of its own, which only works with the C library that it came with.
-  set(left_out "^libcuda\\." "^libnvidia" "^ld-linux")
+  # The GPU driver always belongs to the machine, as do HIP's and SYCL's runtimes, which load more
+  # from beside themselves. So does the C library, unless the program has a loader of its own, which
+  # only works with the C library that it came with.
+  set(left_out "^libcuda\\." "^libnvidia" "^lib(amdhip|amd_comgr|hsa|drm|sycl|ur_)" "^ld-linux")
   if(NOT loader)
     list(APPEND left_out "^lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s)\\.so")
   endif()

@@ -1,12 +1,12 @@
 # Compiler flags: warnings and sanitizers for all code, and the CPU for the workers.
 add_compile_options(-Wall -Wextra)
 if(GPUKIT_WERROR)
-  add_compile_options(-Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
   # g++ finds these while it optimises, so they come and go with the CPU that it builds for.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     foreach(warning maybe-uninitialized uninitialized array-bounds restrict stringop-overflow
             stringop-overread aggressive-loop-optimizations)
-      add_compile_options(-Wno-error=${warning})
+      add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-error=${warning}>)
     endforeach()
   endif()
 endif()
@@ -19,6 +19,16 @@ endif()
 # and the other picks its instructions at run time.
 if(NOT GPUKIT_ARCH STREQUAL "portable")
   set(GPUKIT_ARCH_FLAGS -march=${GPUKIT_ARCH})
+endif()
+
+# The libraries hold the reference, and rely on NaN. These come after the user's flags, and undo
+# fast maths, which is the default of Intel's compiler.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+  set(GPUKIT_STRICT_MATHS -fp-model=precise)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "NVHPC")
+  set(GPUKIT_STRICT_MATHS -Kieee)
+else()
+  set(GPUKIT_STRICT_MATHS -fno-fast-math)
 endif()
 
 # For code that is never timed, where the full optimiser would only slow the build.

@@ -40,6 +40,7 @@ macro(gpukit_install_package)
     scripts/cmake/gpukitConfig.cmake
     scripts/cmake/FindHwloc.cmake
     scripts/cmake/FindRandom123.cmake
+    scripts/cmake/KokkosCompiler.cmake
     scripts/cmake/RepairKokkos.cmake
     scripts/cmake/Worker.cmake
     DESTINATION lib/cmake/gpukit)

@@ -37,7 +37,7 @@ function(gpukit_library folder)
     # The installed library has no use for one that is all headers.
     list(TRANSFORM arg_LINK REPLACE "^nlohmann.*" "$<BUILD_INTERFACE:\\0>")
     target_link_libraries(${target} PRIVATE ${arg_LINK})
-    target_compile_options(${target} PRIVATE ${arg_FLAGS})
+    target_compile_options(${target} PRIVATE ${arg_FLAGS} ${GPUKIT_STRICT_MATHS})
     target_compile_definitions(${target} PRIVATE GPUKIT_VERSION="${PROJECT_VERSION}")
   else()
     set(scope INTERFACE)

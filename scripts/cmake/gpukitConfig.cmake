@@ -1,5 +1,5 @@
-# The CMake package: the target gpukit::array, and the function gpukit_add_worker.
-# Both use the Kokkos that the calling project finds.
+# The CMake package: the target gpukit::array, and the functions gpukit_add_worker and
+# gpukit_compile_with_kokkos. All use the Kokkos that the calling project finds.
 if(TARGET gpukit::array)
   return()
 endif()
@@ -16,6 +16,7 @@ find_dependency(Hwloc)
 list(POP_BACK CMAKE_MODULE_PATH)
 
 include(${CMAKE_CURRENT_LIST_DIR}/gpukitTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosCompiler.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/RepairKokkos.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Worker.cmake)
 gpukit_repair_kokkos()

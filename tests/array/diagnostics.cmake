@@ -4,6 +4,7 @@ target_compile_definitions(test-array-${backend} PRIVATE GPUKIT_SWITCHABLE_KERNE
 add_library(array-wrong-${backend} OBJECT EXCLUDE_FROM_ALL
   ${CMAKE_CURRENT_LIST_DIR}/wrong/functors.cc)
 target_link_libraries(array-wrong-${backend} PRIVATE gpukit::array Kokkos::kokkos)
+gpukit_compile_with_kokkos(array-wrong-${backend})
 set_target_properties(array-wrong-${backend} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME array-diagnostics-${backend}
   COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=array-wrong-${backend}

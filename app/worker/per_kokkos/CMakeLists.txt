@@ -1,9 +1,12 @@
 # Everything that is compiled once for each Kokkos: the worker and the array library's tests.
 find_package(Kokkos REQUIRED)
+include(KokkosCompiler)
 include(RepairKokkos)
 gpukit_repair_kokkos()
 
-# A worker is named after the most parallel backend that it offers.
+# A worker is named after the most parallel backend that it offers. Kokkos 3.4 and 3.5 call
+# Threads PTHREAD.
+list(TRANSFORM Kokkos_DEVICES REPLACE "^PTHREAD$" THREADS)
 foreach(device SERIAL THREADS OPENMP SYCL HIP CUDA)
   if(device IN_LIST Kokkos_DEVICES)
     string(TOLOWER ${device} backend)
@@ -16,9 +19,12 @@ gpukit_sources(backend_sources lib/backend)
 gpukit_sources(workload_sources lib/workloads)
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
   ${workload_sources} ${backend_sources})
-# A GPU's compiler spends its time on kernels and not on headers, so there more jobs are better.
+# nvcc spends its time on kernels and not on headers, so there more jobs are better. HIP and SYCL
+# lie between.
 if(backend MATCHES "serial|threads|openmp")
   gpukit_join_sources(${worker})
+elseif(backend MATCHES "sycl|hip")
+  set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 endif()
 gpukit_expose_headers(${worker} PRIVATE backend)
 gpukit_expose_headers(${worker} PRIVATE workloads)
@@ -30,6 +36,7 @@ set(GPUKIT_WORKERS ${GPUKIT_WORKERS} CACHE INTERNAL "The workers of this build")
 if(GPUKIT_TESTS)
   gpukit_test(array-${backend} array gpukit::array Kokkos::kokkos)
   target_compile_options(test-array-${backend} PRIVATE ${GPUKIT_ARCH_FLAGS} ${GPUKIT_UNTIMED_FLAGS})
+  gpukit_compile_with_kokkos(test-array-${backend})
   include(${PROJECT_SOURCE_DIR}/tests/kernels/worker.cmake)
   include(${PROJECT_SOURCE_DIR}/tests/array/diagnostics.cmake OPTIONAL)
   include(${PROJECT_SOURCE_DIR}/scripts/benchmarking/agreement.cmake)
