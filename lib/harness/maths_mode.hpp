@@ -12,7 +12,7 @@ class MathsMode {
   /// IEEE 754, for this thread and those that it starts, until the object ends.
   [[nodiscard]] static MathsMode strict() { return MathsMode(true); }
 
-  /// The mode that the program had before its first `strict`.
+  /// The mode that the latest `strict` replaced.
   [[nodiscard]] static MathsMode of_kernels() { return MathsMode(false); }
 
   MathsMode(const MathsMode&) = delete;
@@ -22,8 +22,9 @@ class MathsMode {
  private:
   explicit MathsMode(bool is_strict) {
     std::fegetenv(&before_);
-    static const std::fenv_t at_start = before_;
-    std::fesetenv(is_strict ? FE_DFL_ENV : &at_start);
+    static std::fenv_t of_program = before_;
+    if (is_strict) of_program = before_;
+    std::fesetenv(is_strict ? FE_DFL_ENV : &of_program);
   }
 
   std::fenv_t before_{};

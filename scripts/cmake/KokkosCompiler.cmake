@@ -58,7 +58,7 @@ function(gpukit_compile_with_kokkos target)
 
   # g++ 12 finds this, wrongly, in every copy of a View of Kokkos 4.2, system header or not.
   if(GPUKIT_KOKKOS_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
-     AND Kokkos_VERSION VERSION_GREATER_EQUAL 3.5 AND Kokkos_VERSION VERSION_LESS 4.6)
+     AND Kokkos_VERSION VERSION_GREATER_EQUAL 3.5 AND Kokkos_VERSION VERSION_LESS 5)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-use-after-free>)
   endif()
 

@@ -4,6 +4,8 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cfenv>
+#include <set>
 
 #include "gpukit/reference/elementwise.hpp"
 #include "gpukit/reference/values.hpp"
@@ -99,6 +101,26 @@ TEST_CASE("a case that does not fit is refused before anything is allocated") {
       CHECK(rig.gpu.allocations == 0);
     }
   }
+}
+
+TEST_CASE("kernels keep the program's floating-point mode, and the reference has IEEE's") {
+  Rig rig;
+  rig.request.sampling = Sampling{.budget_s = 1e-3};
+  std::set<int> of_kernels;
+  std::set<int> of_checks;
+  rig.after = [&](std::uint8_t*) { of_kernels.insert(std::fegetround()); };
+  rig.own_check = [&](const reference::Evidence&) {
+    of_checks.insert(std::fegetround());
+    Validation found;
+    found.checked = 1;
+    return found;
+  };
+  std::fesetround(FE_UPWARD);
+  const Outcome outcome = rig.run();
+  std::fesetround(FE_TONEAREST);
+  CHECK(outcome.status == Status::passed);
+  CHECK(of_kernels == std::set{FE_UPWARD});
+  CHECK(of_checks == std::set{FE_TONEAREST});
 }
 
 TEST_CASE("a workload without an expectation is an error") {
