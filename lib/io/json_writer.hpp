@@ -11,8 +11,9 @@ namespace gpukit {
 /// Copies share what was written. At first that is an empty object.
 class JsonWriter {
  public:
+  JsonWriter() : JsonWriter(0) {}
   /// The outer `levels` of containers get a line for each member, and deeper ones stay on one line.
-  explicit JsonWriter(std::size_t levels = 0);
+  explicit JsonWriter(std::size_t levels);
 
   void begin_object();
   void end_object();
