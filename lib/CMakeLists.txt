@@ -24,6 +24,8 @@ gpukit_library(reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT
 
 gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads)
 
+gpukit_library(ceilings USES harness array)
+
 # The driver's side.
 
 gpukit_library(documents USES protocol LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

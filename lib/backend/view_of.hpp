@@ -160,8 +160,10 @@ class HostViews {
     constexpr std::size_t rank = view_detail::rank_of<Data>;
     std::int64_t shape[rank + 1] = {};
     std::int64_t strides[rank + 1] = {};
-    for (std::size_t d = 0; d < rank; ++d) shape[d] = view.extent(d);
-    if constexpr (rank > 0) view.stride(strides);
+    if constexpr (rank > 0) {
+      for (std::size_t d = 0; d < rank; ++d) shape[d] = view.extent(d);
+      view.stride(strides);
+    }
     const auto host = view_detail::view_at<Host>(memory_.find(view.data()), shape, strides, rank);
     if (view.size() > 0 && host.span() != view.span()) refuse_padded_subview();
     return host;

@@ -24,7 +24,7 @@ function(gpukit_install_library folder)
 endfunction()
 
 macro(gpukit_install_package)
-  foreach(folder core io protocol system simd array reference harness backend workloads)
+  foreach(folder core io protocol system simd array reference harness ceilings backend workloads)
     gpukit_install_library(${folder})
   endforeach()
 

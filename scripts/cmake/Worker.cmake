@@ -7,7 +7,7 @@ function(gpukit_worker_program target version arch_flags)
   add_executable(${target} ${ARGN})
   target_compile_options(${target} PRIVATE ${arch_flags})
   target_link_libraries(${target} PRIVATE
-    gpukit::worker_main gpukit::array Kokkos::kokkos ${CMAKE_DL_LIBS})
+    gpukit::worker_main gpukit::ceilings gpukit::array Kokkos::kokkos ${CMAKE_DL_LIBS})
   gpukit_compile_with_kokkos(${target})
 
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
