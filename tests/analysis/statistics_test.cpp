@@ -57,7 +57,7 @@ TEST_CASE("Student's quantile agrees with stats.t.isf, far into the tail") {
 TEST_CASE("the median's interval takes the ranks that stats.binom.ppf gives") {
   for (const auto& [count, rank] : {std::pair(6U, 1U), {9U, 2U}, {13U, 3U}, {100U, 40U}}) {
     std::vector<double> ranks(count);
-    std::iota(ranks.rbegin(), ranks.rend(), 1);
+    std::iota(ranks.begin(), ranks.end(), 1);
     const Interval interval = median_interval_of_sorted(ranks, 0.025).value_or(Interval());
     CHECK(interval.low == rank);
     CHECK(interval.high == count + 1 - rank);
