@@ -18,9 +18,9 @@ Cell headline(const Description& description) {
 
 void add_row(Table& table, std::vector<NamedCell> cells) {
   Row& row = table.rows.emplace_back();
-  for (auto& [title, cell, kind, minor] : cells) {
-    if (table.rows.size() == 1) table.columns.push_back({title, kind, minor});
-    row.push_back(std::move(cell));
+  for (NamedCell& named : cells) {
+    if (table.rows.size() == 1) table.columns.push_back({named.title, named.kind, named.minor});
+    row.push_back(std::move(named.cell));
   }
 }
 

@@ -5,7 +5,7 @@ import math
 
 from scipy import stats
 
-from support import CliTest
+from support import DRIVER, CliTest
 
 WOBBLE = (1.0, 1.004, 0.997, 1.002, 0.995, 1.001, 0.999, 1.003, 0.998, 1.0)
 
@@ -174,3 +174,15 @@ class CompareTest(CliTest):
         new = [result(0, 1.5, WOBBLE[:5]), *old[1:]]
         comparison = self.compare(report(*old), report(*new), expect=1)
         self.assertEqual(verdicts(comparison), ["slower"] + ["same"] * 9_999)
+
+    def test_each_of_4000_history_files_is_read_once_and_a_slowdown_still_shows(self):
+        files = [self.write(f"h{i}.json", report(result(1, 1 + (i + 1) * 1e-6, WOBBLE[:3])))
+                 for i in range(4000)]
+        old = self.write("old.json", report(result(1)))
+        new = self.write("new.json", report(result(1, 2)))
+        # A shell's counters take in those of the children that it has waited for.
+        done = self.command("sh", "-c", '"$@"; echo $?; grep rchar /proc/$$/io', "sh", DRIVER,
+                            "compare", old, new, "--history", *(file.name for file in files))
+        code, _, bytes_read = done.stdout.split()[-3:]
+        self.assertEqual(code, "1")
+        self.assertLess(int(bytes_read), 1.2 * sum(file.stat().st_size for file in files))
