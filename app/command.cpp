@@ -5,9 +5,9 @@ namespace gpukit {
 
 std::vector<Command> all_commands() {
   return {
-      run_command(),   validate_command(), selftest_command(), list_command(),
-      info_command(),  compare_command(),  history_command(),  ab_command(),
-      fleet_command(), report_command(),   schema_command(),
+      run_command(),  validate_command(), soak_command(),    selftest_command(),
+      list_command(), info_command(),     compare_command(), history_command(),
+      ab_command(),   fleet_command(),    report_command(),  schema_command(),
   };
 }
 

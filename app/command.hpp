@@ -87,6 +87,7 @@ std::vector<Command> all_commands();
 
 Command run_command();
 Command validate_command();
+Command soak_command();
 Command selftest_command();
 Command list_command();
 Command info_command();

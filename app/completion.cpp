@@ -22,7 +22,7 @@ Words offered_by_workers(const std::string& flag) {
       for (const BackendInfo& backend : catalogue.worker.backends) names.insert(backend.name);
     } else {
       for (const WorkloadInfo& workload : catalogue.workloads) {
-        if (workload.role != Role::workload) continue;
+        if (workload.role == Role::fault || workload.role == Role::ceiling) continue;
         if (flag == "--workload") names.insert(workload.name);
         for (const Variant variant : workload.variants) {
           if (flag == "--variant") names.emplace(name_of(variant));

@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::size_t description_column = 24;
 
-/// Sorted by name. As in a suite, faults and ceilings need a glob that spells out their family.
+/// Sorted by name. As in a suite, faults, ceilings and idioms need a glob that spells out their
+/// family.
 std::vector<WorkloadInfo> listed_workloads(const WorkerSet& workers, const Arguments& arguments) {
   std::vector<Given> patterns = listed(given_by_flag(arguments.flags, "--workload"));
   if (patterns.empty()) patterns.emplace_back("--workload", "*");
@@ -108,6 +109,7 @@ Command list_command() {
                   output_option("Write that JSON here"),
                   worker_option()},
       .examples = {{"Everything that can be run", "list"},
+                   {"A family of the kokkos suite", "list --workload 'sort.*'"},
                    {"The kernels that selftest plants", "list --workload 'fault.*'"}},
       .run = run_list};
 }

@@ -1,4 +1,4 @@
-// The way from flags to a report, which `run`, `validate` and `selftest` share.
+// The way from flags to a report, which `run`, `validate`, `soak` and `selftest` share.
 #include "suite_run.hpp"
 
 #include <fmt/format.h>
@@ -15,8 +15,9 @@
 #include "gpukit/documents/partial_report.hpp"
 #include "gpukit/io/text.hpp"
 #include "gpukit/launch/interrupt.hpp"
+#include "gpukit/plan/draw.hpp"
 #include "gpukit/run/context.hpp"
-#include "gpukit/run/rounds.hpp"
+#include "gpukit/run/soak.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
 
@@ -52,9 +53,17 @@ Setup prepare(const Selection& selection, const Arguments& arguments) {
   return setup;
 }
 
-ExitCode print_case_ids(const Setup& setup) {
+/// Of a soak, the first draws.
+ExitCode print_case_ids(const Setup& setup, bool is_soak) {
   std::string ids;
-  for (const PlannedCase& planned : setup.plan.cases) ids += planned.spec.id + '\n';
+  if (is_soak) {
+    CaseDrawer drawer(setup.plan, setup.workers.catalogues);
+    for (int batch = 0; batch < 100 && !drawer.is_empty(); ++batch) {
+      for (const Draw& draw : drawer.next_batch()) ids += draw.planned.spec.id + '\n';
+    }
+  } else {
+    for (const PlannedCase& planned : setup.plan.cases) ids += planned.spec.id + '\n';
+  }
   print(ids);
   const bool whole = setup.plan.unmet.empty() && start_failures(setup.workers).empty();
   return whole ? ExitCode::ok : ExitCode::incomplete;
@@ -113,8 +122,8 @@ Report empty_report(const std::string& command, const Setup& setup) {
   return report;
 }
 
-void run_cases(const Setup& setup, RunOptions options, bool quiet, PartialReport& partial,
-               Report& report) {
+void run_cases(const Setup& setup, RunOptions options, std::optional<double> soak_s, bool quiet,
+               PartialReport& partial, Report& report) {
   Progress progress(quiet);
   options.show_progress = std::bind_front(&Progress::update, &progress);
   int failures = 0;
@@ -131,6 +140,7 @@ void run_cases(const Setup& setup, RunOptions options, bool quiet, PartialReport
       progress.say(fmt::format("{}; the run goes on without it", error.what()));
     }
   };
+  if (soak_s) return soak_plan(setup.plan, setup.workers, options, *soak_s, report);
   run_plan(setup.plan, setup.workers, options, report);
 }
 
@@ -159,8 +169,10 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
 
 ExitCode run_suite(const std::string& command, const Selection& selection,
                    const Arguments& arguments) {
+  std::optional<double> soak_s;
+  if (command == "soak") soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
   const Setup setup = prepare(selection, arguments);
-  if (arguments.has("--dry-run")) return print_case_ids(setup);
+  if (arguments.has("--dry-run")) return print_case_ids(setup, soak_s.has_value());
 
   const Destination destination(own_path(arguments, "--output", setup.workers.placement));
   for (const char* flag : {"--config", "--expect"}) {
@@ -173,7 +185,7 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);
   PartialReport partial(destination.output(), report);
-  run_cases(setup, options, arguments.has("--quiet"), partial, report);
+  run_cases(setup, options, soak_s, arguments.has("--quiet"), partial, report);
 
   report.complete =
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();

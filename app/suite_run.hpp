@@ -1,4 +1,4 @@
-// The way from flags to a report, which `run`, `validate` and `selftest` share.
+// The way from flags to a report, which `run`, `validate`, `soak` and `selftest` share.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace gpukit {
 
-/// The flags that all three take, with the command's `own` among them.
+/// The flags that they all take, with the command's `own` among them.
 std::vector<Option> suite_run_options(const std::string& default_suite,
                                       const std::vector<Option>& own);
 

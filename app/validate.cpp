@@ -7,16 +7,19 @@ namespace gpukit {
 Command validate_command() {
   const Option dump = {"--dump", "DIR",
                        "Save in0.npy, in1.npy, ... and out.npy, in a folder for each case"};
-  return {.name = "validate",
-          .summary = "Check each case against a host reference, without timing",
-          .options = suite_run_options("conformance", {dump}),
-          .examples = {{"Accept a new node, compiler or Kokkos", "validate -o conformance.json"},
-                       {"Indices beyond 2^31 and 2^32", "validate --suite large"},
-                       {"Save a case's arrays for NumPy",
-                        "validate --case transform.sin/serial/f32/1000/tuned --dump arrays"}},
-          .run = [](const Arguments& arguments) {
-            return run_suite("validate", selection_from(arguments, "conformance"), arguments);
-          }};
+  return {
+      .name = "validate",
+      .summary = "Check each case against a host reference, without timing",
+      .options = suite_run_options("conformance",
+                                   setting_options(SettingGroup::validate) + std::vector{dump}),
+      .examples = {{"Accept a new node, compiler or Kokkos", "validate -o conformance.json"},
+                   {"Kokkos's own idioms, 100 times each", "validate --suite kokkos --repeat 100"},
+                   {"Indices beyond 2^31 and 2^32", "validate --suite large"},
+                   {"Save a case's arrays for NumPy",
+                    "validate --case transform.sin/serial/f32/1000/tuned --dump arrays"}},
+      .run = [](const Arguments& arguments) {
+        return run_suite("validate", selection_from(arguments, "conformance"), arguments);
+      }};
 }
 
 }  // namespace gpukit

@@ -29,8 +29,8 @@ ExitCode exit_code_of(const Result& result, const Context& context) {
 
 ExitCode exit_code_of(const Report& report) {
   ExitCode code = exit_code_of(report.missed_expectations);
-  const bool only_checks =
-      report.context.command == "validate" || report.context.command == "selftest";
+  const bool only_checks = report.context.command == "validate" ||
+                           report.context.command == "soak" || report.context.command == "selftest";
   bool ran = false;
   for (const Result& result : report.results) {
     code = worst(code, exit_code_of(result, report.context));

@@ -39,6 +39,12 @@ struct Timing {
 enum class Roof { memory, compute };
 constexpr auto enum_names(Roof) { return names("memory", "compute"); }
 
+/// Of a case that was checked repeatedly.
+struct Checks {
+  std::int64_t made = 0;
+  std::int64_t failed = 0;
+};
+
 struct Result {
   Case spec;
   int revision = 1;
@@ -46,6 +52,8 @@ struct Result {
   std::string message;
   std::string reproduce;  ///< A shell command that runs this case alone; set on failures.
   std::optional<Validation> validation;
+  std::optional<KnownDefect> known_defect;
+  std::optional<Checks> checks;
   std::optional<std::int64_t> bytes;
   std::optional<double> bytes_per_second;
   std::optional<std::int64_t> flops;
@@ -82,7 +90,7 @@ struct ComputeCeiling {
 
 struct Context {
   std::string gpukit_version;
-  std::string command;  ///< `run`, `validate` or `selftest`.
+  std::string command;  ///< `run`, `validate`, `soak` or `selftest`.
   std::string host;
   std::string cpu;
   int cores = 0;  ///< That this run may use.
@@ -117,6 +125,20 @@ struct MissedExpectation {
   std::string message;
 };
 
+/// What `soak` drew for one workload on one backend. Shrinking a failure does not count.
+struct SoakTally {
+  std::string workload;
+  std::string backend;
+  std::int64_t cases = 0;
+  std::int64_t checks = 0;
+  std::int64_t failed = 0;
+};
+
+struct Soak {
+  double duration_s = 0;
+  std::vector<SoakTally> tallies;
+};
+
 struct Report {
   bool complete = false;
   Context context;
@@ -125,6 +147,7 @@ struct Report {
   std::vector<Ceiling> ceilings;
   std::vector<ComputeCeiling> compute_ceilings;
   std::vector<MissedExpectation> missed_expectations;
+  std::optional<Soak> soak;
 };
 
 }  // namespace gpukit

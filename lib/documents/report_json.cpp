@@ -18,6 +18,24 @@ void describe(const auto& field, Is<Timing> auto& timing) {
   field("rounds", timing.rounds);
 }
 
+void describe(const auto& field, Is<Checks> auto& checks) {
+  field("made", checks.made);
+  field("failed", checks.failed);
+}
+
+void describe(const auto& field, Is<SoakTally> auto& tally) {
+  field("workload", tally.workload);
+  field("backend", tally.backend);
+  field("cases", tally.cases);
+  field("checks", tally.checks);
+  field("failed", tally.failed);
+}
+
+void describe(const auto& field, Is<Soak> auto& soak) {
+  field("duration_s", soak.duration_s);
+  field("tallies", soak.tallies);
+}
+
 void describe(const auto& field, Is<Result> auto& result) {
   describe(field, result.spec);
   field("revision", result.revision);
@@ -25,6 +43,8 @@ void describe(const auto& field, Is<Result> auto& result) {
   field("message", result.message);
   field("reproduce", result.reproduce);
   field("validation", result.validation);
+  field("known_defect", result.known_defect);
+  field("checks", result.checks);
   field("bytes", result.bytes);
   field("bytes_per_second", result.bytes_per_second);
   field("flops", result.flops);
@@ -128,6 +148,7 @@ void write_head(JsonWriter& json, const Report& report, bool complete) {
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
+  field("soak", report.soak);
 }
 
 /// An update, which only a partial report has, replaces its case but keeps the earlier rounds.
@@ -189,6 +210,7 @@ Report report_from_json(const JsonValue& json) {
   field("ceilings", report.ceilings);
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
+  field("soak", report.soak);
   read_results(object, report.results);
   return report;
 }

@@ -94,6 +94,13 @@ class Declaration {
   std::function<void(const HostMemory&)> host_reference;
   bool is_unchecked = false;
 
+  /// A wrong result is put down to `defect` if `shows_defect` holds of the outputs.
+  KnownDefect defect;
+  std::function<bool(const HostMemory& got)> shows_defect;
+
+  /// Unless empty, a request to time the case is unsupported once the check has passed.
+  std::string why_untimed;
+
   std::function<void()> kernel;   ///< Only enqueues work.
   std::vector<Variant> variants;  ///< Those that were given a kernel by name.
   bool is_repeatable = false;     ///< Whether a call may see what the one before it left.

@@ -74,6 +74,11 @@ bool passes(Trial& trial, const reference::Pass& pass, const std::string& when, 
   if (found.mismatches > 0) {
     outcome.status = Status::wrong;
     outcome.message = describe_failure(found, when.empty() ? "" : " (" + when + ")");
+    if (trial.shows_defect()) {
+      const KnownDefect& defect = outcome.known_defect.emplace(trial.declaration().defect);
+      outcome.message += fmt::format(". This is a known defect of Kokkos, fixed in {}: {}",
+                                     defect.fixed_in, defect.description);
+    }
   } else if (trial.declaration().is_unchecked) {
     return true;
   }
@@ -149,6 +154,9 @@ void conduct(Trial& trial, const Request& request, Device& device, Outcome& outc
     if (!is_right) return;
   }
   if (!request.sampling) return;
+  if (const std::string& why = trial.declaration().why_untimed; !why.empty()) {
+    throw Unsupported((request.check ? "right, but not timed: " : "not timed: ") + why);
+  }
 
   trial.load(timed_pass);
   time_round(trial, request, device, outcome);

@@ -111,6 +111,10 @@ Validation Trial::verify(const reference::Pass& pass, reference::Padding padding
   return copies_ ? check_by_reference() : check_by_expectation(pass);
 }
 
+bool Trial::shows_defect() {
+  return declaration_->shows_defect && declaration_->shows_defect(operands_on_host());
+}
+
 void Trial::dump(const std::string& folder) {
   const std::filesystem::path path(folder);
   if (!copies_) {
@@ -245,17 +249,7 @@ Validation Trial::check_by_expectation(const reference::Pass& pass) {
 /// The first output that is wrong, or else the one that is nearest to its tolerance.
 Validation Trial::check_by_reference() {
   const std::vector<Operand>& operands = declaration_->operands;
-  // `accept` may look at several outputs at once, which the staging buffer could not hold.
-  std::vector<Memory> fetched(operands.size());
-  const HostMemory got(operands, [&](std::size_t k) {
-    const reference::Storage& storage = operands[k].storage;
-    if (is_in_reach(device_.info(), operands[k].residence)) return storage.base;
-    if (!fetched[k]) {
-      fetched[k] = device_.allocate(on_host, storage_bytes(storage));
-      device_.copy(fetched[k].get(), storage.base, storage_bytes(storage));
-    }
-    return fetched[k].get();
-  });
+  const HostMemory got = operands_on_host();
   std::optional<Validation> nearest;
   std::int64_t checked = 0;
   for (std::size_t k = 0; k < operands.size(); ++k) {
@@ -270,6 +264,19 @@ Validation Trial::check_by_reference() {
   }
   nearest->checked = checked;
   return *nearest;
+}
+
+HostMemory Trial::operands_on_host() {
+  const std::vector<Operand>& operands = declaration_->operands;
+  return {operands, [&, fetched = std::vector<Memory>(operands.size())](std::size_t k) mutable {
+            const reference::Storage& storage = operands[k].storage;
+            if (is_in_reach(device_.info(), operands[k].residence)) return storage.base;
+            if (!fetched[k]) {
+              fetched[k] = device_.allocate(on_host, storage_bytes(storage));
+              device_.copy(fetched[k].get(), storage.base, storage_bytes(storage));
+            }
+            return fetched[k].get();
+          }};
 }
 
 reference::Source Trial::source_of(std::size_t operand) const {

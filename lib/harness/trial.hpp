@@ -30,6 +30,9 @@ class Trial {
   /// order. Throws `Error` if the workload's own check is at fault.
   Validation verify(const reference::Pass& pass, reference::Padding padding);
 
+  /// Whether the outputs of the latest `verify` are those of the workload's known defect.
+  bool shows_defect();
+
   /// Writes the inputs as loaded, and the outputs of the latest `verify`, as .npy files.
   void dump(const std::string& folder);
 
@@ -47,6 +50,9 @@ class Trial {
   Validation check_operands();
   Validation check_by_expectation(const reference::Pass& pass);
   Validation check_by_reference();
+
+  /// All operands at once, which the staging buffer could not hold. Each is fetched on first use.
+  HostMemory operands_on_host();
 
   reference::Source source_of(std::size_t operand) const;
   std::vector<reference::Source> sources() const;

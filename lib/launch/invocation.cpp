@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "gpukit/io/text.hpp"
 #include "gpukit/system/host.hpp"
@@ -55,6 +56,17 @@ bool is_shell_name(const std::string& name) {
   return std::all_of(name.begin(), name.end(), fits) && std::isdigit(name.front()) == 0;
 }
 
+std::vector<std::string> assignments_of(const Environment& settings) {
+  std::vector<std::string> words;
+  bool needs_env = false;  // A shell would take the assignment of an odd name for a command.
+  for (const auto& [name, value] : settings) {
+    words.push_back(shell_word(name) + '=' + shell_word(value));
+    needs_env = needs_env || !is_shell_name(name);
+  }
+  if (needs_env) words.insert(words.begin(), "env --");
+  return words;
+}
+
 }  // namespace
 
 std::vector<std::string> worker_flags(const WorkerOptions& options) {
@@ -83,18 +95,25 @@ Environment runtime_settings(const Environment& environment) {
 }
 
 std::string reproduce_command(const WorkerOptions& options, const Request& request) {
-  std::vector<std::string> words;
-  bool needs_env = false;  // A shell would take the assignment of an odd name for a command.
-  for (const auto& [name, value] : runtime_settings(worker_environment(current_environment()))) {
-    if (options.threads > 0 && name == "OMP_NUM_THREADS") continue;
-    words.push_back(shell_word(name) + '=' + shell_word(value));
-    needs_env = needs_env || !is_shell_name(name);
-  }
-  if (needs_env) words.insert(words.begin(), "env --");
+  Environment settings = runtime_settings(worker_environment(current_environment()));
+  if (options.threads > 0) settings.erase("OMP_NUM_THREADS");
+  std::vector<std::string> words = assignments_of(settings);
   words.insert(words.end(), {shell_word(options.path), "--case", shell_word(request.spec.id),
                              "--seed", std::to_string(request.seed)});
   for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));
   if (request.sampling && request.sampling->cache == CacheMode::cold) words.emplace_back("--cold");
+  return joined(words, " ");
+}
+
+std::string validate_command_line(const WorkerOptions& options, const std::string& id,
+                                  std::uint64_t seed, int repeat) {
+  std::vector<std::string> words = assignments_of(runtime_settings(current_environment()));
+  std::error_code ignored;
+  words.insert(words.end(),
+               {shell_word(std::filesystem::read_symlink("/proc/self/exe", ignored)), "validate",
+                "--worker", shell_word(options.path), "--case", shell_word(id), "--seed",
+                std::to_string(seed), "--repeat", std::to_string(repeat)});
+  for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));
   return joined(words, " ");
 }
 

@@ -20,4 +20,8 @@ Environment runtime_settings(const Environment& environment);
 /// The shell command that has the worker run this request by itself.
 std::string reproduce_command(const WorkerOptions& options, const Request& request);
 
+/// The shell command that has this driver check a case `repeat` times, with that worker.
+std::string validate_command_line(const WorkerOptions& options, const std::string& id,
+                                  std::uint64_t seed, int repeat);
+
 }  // namespace gpukit

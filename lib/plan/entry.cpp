@@ -11,9 +11,9 @@
 namespace gpukit {
 namespace {
 
-const std::vector<std::string> entry_keys{"workload", "backend", "dtype",   "shape",
-                                          "axes",     "variant", "layout",  "memory",
-                                          "threads",  "params",  "exclude", "description"};
+const std::vector<std::string> entry_keys{"workload", "backend",  "dtype",      "shape",   "axes",
+                                          "variant",  "layout",   "memory",     "threads", "params",
+                                          "exclude",  "optional", "description"};
 
 template <class E, class Parser>
 Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser) {
@@ -140,6 +140,8 @@ Entry entry_from_json(const JsonValue& json, const std::string& folder) {
     if (!value || key == "description") continue;
     if (key == "params") {
       read_params(entry, JsonObject(*value), folder);
+    } else if (key == "optional") {
+      entry.is_optional = Given(*value).parse(parse_boolean);
     } else if (key == "shape") {
       set_axis(entry, key, shapes_in_json(*value));
     } else {
@@ -207,6 +209,7 @@ Entry overlaid(Entry base, const Entry& top) {
   for (const auto& [name, param] : top.params) base.params.insert_or_assign(name, param);
   base.excludes.insert(base.excludes.end(), top.excludes.begin(), top.excludes.end());
   base.is_built_in = base.is_built_in || top.is_built_in;
+  base.is_optional = base.is_optional || top.is_optional;
   return base;
 }
 

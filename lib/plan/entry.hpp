@@ -55,6 +55,7 @@ struct Entry {
 
   bool is_one_case = false;  ///< From a case id, which leaves nothing to a config's defaults.
   bool is_built_in = false;
+  bool is_optional = false;  ///< Workers may lack its workloads, as older ones do.
 };
 
 /// `folder` is the config's own.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto kokkos_backends = names("serial", "openmp", "threads", "cuda", "hip", "sycl");
 
-/// Faults and ceilings answer only to a pattern that spells out their family.
+/// Faults, ceilings and idioms answer only to a pattern that spells out their family.
 bool answers_to(const WorkloadInfo& workload, const std::string& pattern) {
   const std::string family = workload.name.substr(0, workload.name.find('.'));
   return workload.role == Role::workload || folded(pattern).starts_with(family);

@@ -32,12 +32,6 @@ bool filter_takes(const Given& pattern, const Match& match) {
   return glob_matches(pattern.text(), name) || same_name(pattern.text(), name);
 }
 
-bool is_excluded(const Case& spec, const Entry& entry) {
-  return std::any_of(entry.excludes.begin(), entry.excludes.end(), [&](const auto& globs) {
-    return !globs->matching(spec.id).empty() || !globs->matching(spec.workload).empty();
-  });
-}
-
 /// A parameter goes to the workloads that have it, but at least one must.
 void check_params(const Entry& entry, const std::vector<Match>& matches) {
   if (entry.params.empty() || matches.empty() || entry.is_built_in) return;
@@ -105,21 +99,26 @@ class Planner {
     const Entry entry = overlaid(own.is_one_case ? own : overlaid(cases_.defaults, own), flags_);
     const std::vector<Match> matches = workloads_of(entry);
     check_params(own, matches);
+    const auto fixed =
+        std::make_shared<Entry>(own.is_built_in ? overlaid(cases_.defaults, flags_) : entry);
+    fixed->excludes = entry.excludes;
     for (const Match& match : matches) {
       add_match(listed_, match);
       if (!passes_filter(match)) continue;
       if (only_without_shape && !match.workload->default_shape.empty()) continue;
       add_match(selected_, match);
       for (const std::string& backend : backends_of(entry)) {
-        if (const auto offer = offerings_.offer_of(match, backend)) add_cases(entry, *offer);
+        if (const auto offer = offerings_.offer_of(match, backend)) add_cases(entry, *offer, fixed);
       }
     }
   }
 
-  void add_cases(const Entry& entry, const Offer& offer) {
+  void add_cases(const Entry& entry, const Offer& offer, const std::shared_ptr<Entry>& fixed) {
     note_assumptions(entry, *offer.backend);
     for (PlannedCase& planned : sweep_cases(entry, offer, offerings_, room_)) {
       --room_;
+      planned.least_checks = offer.workload->least_checks;
+      planned.fixed = fixed;
       if (!stray_dim_ && entry.params.contains("dim") && has_dim_beyond_rank(planned.spec)) {
         stray_dim_ = entry.params.at("dim").values.front().part(planned.unsupported);
       }
@@ -134,9 +133,11 @@ class Planner {
   std::vector<Match> workloads_of(const Entry& entry) {
     std::vector<Match> matches;
     for (const Given& pattern : entry.workloads) {
-      if (!entry.is_built_in) offerings_.refuse_unknown_workload(pattern);
+      if (!entry.is_built_in && !entry.is_optional) offerings_.refuse_unknown_workload(pattern);
       const std::vector<Match> found = offerings_.matches_of(pattern);
-      if (found.empty() && cases_.workload_filter.empty()) explain_absence(pattern, entry);
+      if (found.empty() && !entry.is_optional && cases_.workload_filter.empty()) {
+        explain_absence(pattern, entry);
+      }
       for (const Match& match : found) add_match(matches, match);
     }
     return matches;
@@ -230,6 +231,12 @@ class Planner {
 };
 
 }  // namespace
+
+bool is_excluded(const Case& spec, const Entry& entry) {
+  return std::any_of(entry.excludes.begin(), entry.excludes.end(), [&](const auto& globs) {
+    return !globs->matching(spec.id).empty() || !globs->matching(spec.workload).empty();
+  });
+}
 
 Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues) {
   Plan plan = Planner(config.cases, catalogues).run();

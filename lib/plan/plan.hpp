@@ -39,6 +39,9 @@ struct PlannedCase {
   /// Why the workload does not offer this case, or empty. Report it as `unsupported`, unrun.
   std::string unsupported;
   bool has_relative_path = false;  ///< Among its parameters.
+  int least_checks = 1;
+  /// The exclusions, and the axes that the user gave, as opposed to a built-in suite or a default.
+  std::shared_ptr<const Entry> fixed = {};
 };
 
 struct Plan {
@@ -52,6 +55,8 @@ struct Plan {
 /// Catalogues of workers that did not start have no backends, and are passed over.
 /// Throws `InputError`.
 Plan make_plan(const Config& config, const std::vector<Catalogue>& catalogues);
+
+bool is_excluded(const Case& spec, const Entry& entry);
 
 /// For `Report::config`: a config with no glob, range or default left, and the same case ids.
 JsonWriter resolved_config(const Plan& plan);

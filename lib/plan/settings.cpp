@@ -124,6 +124,8 @@ const std::vector<Setting>& setting_table() {
        "By glob over case ids. The last match wins"},
       {"time_limit", "--time-limit", ab, one(&Settings::time_limit_s, time_kind, 50),
        "After this long, noisy cases get no more rounds"},
+      {"repeat", "--repeat", validate, one(&Settings::repeat, count_kind<1'000'000'000>, 1),
+       "How often `validate` checks each case, on new inputs each time"},
       {"tags", "--tag", running, by_name(&Settings::tags, text_kind),
        "Text to keep in the report's context"},
   };

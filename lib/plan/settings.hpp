@@ -27,11 +27,12 @@ struct Settings {
   double threshold{};
   std::vector<std::pair<std::string, double>> thresholds;
   double time_limit_s{};
+  int repeat{};
 };
 
-/// Which commands take a setting's flag: all that run cases, those that time them, `run`, `ab`, or
-/// those that judge a change.
-enum class SettingGroup { running, timing, run, ab, gate };
+/// Which commands take a setting's flag: all that run cases, those that time them, `run`, `ab`,
+/// those that judge a change, or `validate`.
+enum class SettingGroup { running, timing, run, ab, gate, validate };
 
 /// A member of `Settings`, with its type erased.
 struct SettingField {

@@ -64,11 +64,6 @@ bool takes_rank(const WorkloadInfo& workload, const Extents& shape) {
   return rank >= workload.min_rank && rank <= workload.max_rank;
 }
 
-std::int64_t last_level_cache_bytes(const BackendInfo& backend) {
-  if (backend.caches.empty() || backend.caches.back().bytes == 0) return assumed_cache_bytes;
-  return backend.caches.back().bytes * std::max(1, backend.caches.back().instances);
-}
-
 std::vector<Extents> shapes_of(const Entry& entry, const Offer& offer, DType dtype) {
   if (entry.shapes.empty()) {
     if (!offer.workload->default_shape.empty()) return {offer.workload->default_shape};
@@ -134,6 +129,11 @@ const T& pick(const std::vector<T>& values, std::size_t& index) {
 }
 
 }  // namespace
+
+std::int64_t last_level_cache_bytes(const BackendInfo& backend) {
+  if (backend.caches.empty() || backend.caches.back().bytes == 0) return assumed_cache_bytes;
+  return backend.caches.back().bytes * std::max(1, backend.caches.back().instances);
+}
 
 bool has_dim_beyond_rank(const Case& spec) {
   const auto dim = spec.params.find("dim");

@@ -17,4 +17,7 @@ std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,
 /// Whether the case asks for a dimension that its shape does not have.
 bool has_dim_beyond_rank(const Case& spec);
 
+/// All of its instances together.
+std::int64_t last_level_cache_bytes(const BackendInfo& backend);
+
 }  // namespace gpukit

@@ -30,10 +30,10 @@ struct ParamInfo {
   std::vector<Variant> variants = {};  ///< Those that it affects; empty for all.
 };
 
-/// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit.
-/// Neither is matched by a glob unless the glob spells out its family.
-enum class Role { workload, fault, ceiling };
-constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling"); }
+/// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit. An
+/// `idiom` tests Kokkos itself. None is matched by a glob unless the glob spells out its family.
+enum class Role { workload, fault, ceiling, idiom };
+constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling", "idiom"); }
 
 /// Which ceiling bounds a workload. `transfer` crosses between host and device.
 enum class Traffic { none, read, write, mixed, transfer };
@@ -57,6 +57,7 @@ struct WorkloadInfo {
   std::vector<ParamInfo> params;
   bool fresh_process = false;  ///< Its timing depends on allocator state, so it runs alone.
   std::vector<std::int64_t> default_shape = {};  ///< Empty leaves it to the driver.
+  int least_checks = 1;  ///< In one process, for a planted fault that shows only now and then.
 };
 
 struct Cache {

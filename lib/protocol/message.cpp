@@ -99,6 +99,7 @@ void describe(const auto& field, Is<Outcome> auto& outcome) {
   field.required("status", outcome.status);
   field("message", outcome.message);
   field("validation", outcome.validation);
+  field("known_defect", outcome.known_defect);
   field("bytes", outcome.bytes);
   field("flops", outcome.flops);
   field("execution", outcome.execution);

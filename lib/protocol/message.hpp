@@ -69,6 +69,12 @@ struct Validation {
   std::optional<Mismatch> first_mismatch;
 };
 
+/// A defect of Kokkos that explains a wrong result.
+struct KnownDefect {
+  std::string description;
+  std::string fixed_in;  ///< The first release without it.
+};
+
 /// What really ran.
 struct Execution {
   std::string memory_space;
@@ -108,6 +114,7 @@ struct Outcome {
   std::optional<Round> round;
   std::vector<Warning> warnings;
   std::optional<std::int64_t> flops = {};  ///< Per call, if the workload declares them.
+  std::optional<KnownDefect> known_defect = {};
 };
 
 /// Each gives one line, without its newline.

@@ -52,6 +52,7 @@ void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
   field("params", workload.params);
   field("fresh_process", workload.fresh_process);
   field("default_shape", workload.default_shape);
+  field("least_checks", workload.least_checks);
 }
 
 void describe(const auto& field, Is<Cache> auto& cache) {
@@ -106,6 +107,11 @@ void describe(const auto& field, Is<Validation> auto& validation) {
   field("tolerance", validation.tolerance);
   field("unit", validation.unit);
   field("first_mismatch", validation.first_mismatch);
+}
+
+void describe(const auto& field, Is<KnownDefect> auto& defect) {
+  field.required("description", defect.description);
+  field("fixed_in", defect.fixed_in);
 }
 
 void describe(const auto& field, Is<Execution> auto& execution) {

@@ -101,6 +101,18 @@ std::vector<Remark> failed_cases(const Report& report) {
   return mapped(by_turn, [](const auto& turn) { return case_failure(*turn.second); });
 }
 
+std::string soak_summary(const Soak& soak) {
+  SoakTally all;
+  for (const SoakTally& tally : soak.tallies) {
+    all.cases += tally.cases;
+    all.checks += tally.checks;
+    all.failed += tally.failed;
+  }
+  return fmt::format("{} of {} in {}: {} failed", counted(all.checks, "check"),
+                     counted(all.cases, "drawn case"), duration_text(soak.duration_s),
+                     all.failed > 0 ? std::to_string(all.failed) : "none");
+}
+
 std::string run_summary(const Report& report) {
   std::map<Status, std::size_t> cases;
   std::size_t faults = 0;
@@ -121,6 +133,11 @@ std::string run_summary(const Report& report) {
   for (const auto& [status, count] : cases) {
     const std::string_view ending = endings.at(static_cast<std::size_t>(status));
     add_to_list(text, fmt::format("{} {}", counted(count, "case"), ending));
+  }
+  if (report.soak) {
+    text = soak_summary(*report.soak);
+    const std::size_t unchecked = cases[Status::unchecked];
+    if (unchecked > 0) add_to_list(text, counted(unchecked, "workload") + " unchecked");
   }
   if (report.results.empty()) text = "No case ran";
   const std::size_t floors = report.missed_expectations.size();
@@ -152,7 +169,9 @@ Description describe(const Report& report, Detail detail) {
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
   add_table(description, fault_table(report));
-  if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
+  if (report.soak) {
+    add_table(description, soak_table(*report.soak));
+  } else if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
     add_table(description, workload_table(report));
   }
   const std::vector<Rivals> rivals = in_reading_order(find_rivals(report));

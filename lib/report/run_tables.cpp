@@ -263,6 +263,20 @@ Table workload_table(const Report& report) {
   return table;
 }
 
+Table soak_table(const Soak& soak) {
+  using enum ColumnKind;
+  Table table{"Drawn"};
+  for (const SoakTally& tally : soak.tallies) {
+    const Cell checks = tally.checks > 0 ? count_cell(tally.checks) : Cell{"none", Tone::warn, 0};
+    add_row(table, {{"backend", {tally.backend}, section},
+                    {"workload", {tally.workload}},
+                    {"cases", count_cell(tally.cases), number},
+                    {"checks", checks, number},
+                    {"failed", count_cell(tally.failed, Tone::bad), number}});
+  }
+  return table;
+}
+
 Table fault_table(const Report& report) {
   std::map<std::string, FaultTally> tallies;
   for (const Result& result : report.results) {

@@ -21,6 +21,9 @@ Table fastest_table(const std::vector<Rivals>& sets, Detail detail);
 /// A row for each workload, with its cases counted by how they ended.
 Table workload_table(const Report& report);
 
+/// A row for each workload and backend, with what was drawn and how much of it failed.
+Table soak_table(const Soak& soak);
+
 /// A row for each planted fault of `selftest`, with the check that caught it.
 Table fault_table(const Report& report);
 

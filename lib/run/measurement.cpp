@@ -16,7 +16,9 @@ std::optional<double> rate_of(std::optional<std::int64_t> per_call, const Timing
 }  // namespace
 
 Measurement::Measurement(const PlannedCase& planned)
-    : worker(planned.worker), fresh_process(planned.fresh_process) {
+    : worker(planned.worker),
+      fresh_process(planned.fresh_process),
+      least_checks(planned.least_checks) {
   result.spec = planned.spec;
   result.revision = planned.revision;
   if (planned.unsupported.empty()) return;
@@ -42,6 +44,7 @@ void Measurement::add(Outcome outcome) {
   if (outcome.validation && (first || !measured)) result.validation = std::move(outcome.validation);
 
   if (!measured) {
+    result.known_defect = std::move(outcome.known_defect);
     result.timing.reset();
     result.bytes_per_second.reset();
     result.flops_per_second.reset();

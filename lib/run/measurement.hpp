@@ -27,6 +27,7 @@ class Measurement {
   std::size_t side = 0;  ///< 1 for the new build of `ab`.
   std::size_t worker;
   bool fresh_process;
+  int least_checks;
   /// Its figures are over all rounds so far, but `timing->rounds` holds only the latest. So a round
   /// costs the same, however many came before.
   Result result;

@@ -8,6 +8,7 @@
 #include "gpukit/launch/awake_clock.hpp"
 #include "gpukit/run/cache_levels.hpp"
 #include "gpukit/run/ceilings.hpp"
+#include "gpukit/run/repeats.hpp"
 
 namespace gpukit {
 namespace {
@@ -79,15 +80,7 @@ class Runner {
         report.results.push_back(std::move(failure));
       }
     }
-
-    std::vector<Warning>& warnings = report.context.warnings;
-    if (!scheduler_.bad_exit().empty()) warnings.push_back({"worker_exit", scheduler_.bad_exit()});
-    if (scheduler_.interrupted()) {
-      warnings.push_back({"interrupted",
-                          "The run was interrupted. Cases that had not run are left out, "
-                          "and the others have the rounds that they finished."});
-    }
-    report.complete = !scheduler_.interrupted() && scheduler_.bad_exit().empty();
+    close_run(scheduler_, report);
   }
 
  private:
@@ -117,6 +110,10 @@ class Runner {
 
   void take_outcome(std::size_t group, Measurement& measurement, const OutcomeSource& source) {
     Result& result = measurement.result;
+    if (const int checks = std::max(settings_.repeat, measurement.least_checks);
+        !options_.timed && checks > 1) {
+      repeat_checks(measurement, settings_.seed, {checks}, scheduler_, workers_);
+    }
     if (round_ == 1 && result.execution) {
       for (const BackendInfo& backend : source.catalogue().worker.backends) {
         if (backend.name == result.spec.backend) backends_[group] = backend;
@@ -163,6 +160,17 @@ class Runner {
 };
 
 }  // namespace
+
+void close_run(const Scheduler& scheduler, Report& report) {
+  std::vector<Warning>& warnings = report.context.warnings;
+  if (!scheduler.bad_exit().empty()) warnings.push_back({"worker_exit", scheduler.bad_exit()});
+  if (scheduler.interrupted()) {
+    warnings.push_back({"interrupted",
+                        "The run was interrupted. Cases that had not run are left out, "
+                        "and the others have the rounds that they finished."});
+  }
+  report.complete = !scheduler.interrupted() && scheduler.bad_exit().empty();
+}
 
 void run_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
               Report& report) {

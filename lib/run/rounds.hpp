@@ -24,4 +24,7 @@ struct RunOptions {
 void run_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
               Report& report);
 
+/// Sets `complete`, and warns of an interrupt or of a worker that ended badly.
+void close_run(const Scheduler& scheduler, Report& report);
+
 }  // namespace gpukit

@@ -39,12 +39,19 @@ std::vector<ProcessGroup> group_by_process(std::vector<CaseSides> cases) {
 }
 
 void Scheduler::run_round(const std::vector<ProcessGroup>& groups, Task task) {
-  try {
-    for (std::size_t group = 0; group < groups.size() && !interrupted_; ++group) {
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    with_process([&] {
       for (const CaseSides& sides : groups[group]) run_case(group, sides, task);
       hooks_.after_group(group);
-      end_processes();
-    }
+    });
+  }
+}
+
+void Scheduler::with_process(const std::function<void()>& body) {
+  if (interrupted_) return;
+  try {
+    body();
+    end_processes();
   } catch (const Interrupted&) {
     interrupted_ = true;
     sources_.clear();
@@ -68,7 +75,7 @@ void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
 
 void Scheduler::ask(Measurement& measurement, Task task) {
   Result& result = measurement.result;
-  Request request{result.spec, settings_.seed, task.check, {}, {}};
+  Request request{result.spec, task.seed.value_or(settings_.seed), task.check, {}, {}};
   if (task.time) request.sampling = settings_.sampling;
   if (!dump_dir_.empty()) request.dump_dir = dump_dir_ + '/' + case_folder_name(result.spec.id);
 

@@ -30,6 +30,7 @@ class Scheduler {
   struct Task {
     bool check = false;
     bool time = false;
+    std::optional<std::uint64_t> seed = {};  ///< In place of the settings' own.
   };
 
   struct Hooks {
@@ -47,6 +48,9 @@ class Scheduler {
   /// Runs each open case once, on processes that no other round uses, and only one at a time.
   /// Does nothing from an interrupt on.
   void run_round(const std::vector<ProcessGroup>& groups, Task task);
+
+  /// Gives the calls of `ask` in `body` processes of their own. Does nothing from an interrupt on.
+  void with_process(const std::function<void()>& body);
 
   /// Adds one outcome to `measurement`. Throws `Interrupted`.
   void ask(Measurement& measurement, Task task);

@@ -14,7 +14,8 @@ from compile_commands import preprocessor_flags
 
 ROOT = Path(__file__).resolve().parents[2]
 # The build joins these into one target.
-WORKER_FOLDERS = [ROOT / "app/worker", ROOT / "lib/backend", ROOT / "lib/workloads"]
+WORKER_FOLDERS = [ROOT / "app/worker", ROOT / "lib/backend", ROOT / "lib/workloads",
+                  ROOT / "lib/idioms"]
 
 
 def tidy(source: Path, flags: list[str]) -> str:

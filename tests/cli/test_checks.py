@@ -15,7 +15,7 @@ CAUGHT_BY = {
               "lost_zero_sign", "rough_sine", "unset_zeros", "wrong_indices", "max_dropped_tail",
               "max_from_zero", "sum_dropped_element", "sum_duplicated_element", "lost_carry",
               "narrowed_accumulator", "halo_short", "second_output", "dirty_scratch",
-              "read_past_end"],
+              "read_past_end", "every_50th_call", "forgotten_atomic"],
     "untouched": ["halo_long"],
     "count": ["wrong_count"],
     "repeat": ["repeating_threads", "repeating_calls"],

@@ -17,17 +17,28 @@ message(STATUS "${worker}: Kokkos at ${Kokkos_DIR}, with ${Kokkos_DEVICES}")
 
 gpukit_sources(backend_sources lib/backend)
 gpukit_sources(workload_sources lib/workloads)
+gpukit_sources(idiom_sources lib/idioms)
+# Its opening comment says why it comes last, and by itself.
+set(high_ranks ${PROJECT_SOURCE_DIR}/lib/idioms/high_ranks.cpp)
+list(REMOVE_ITEM idiom_sources ${high_ranks})
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
-  ${workload_sources} ${backend_sources})
+  ${workload_sources} ${backend_sources} ${idiom_sources} ${high_ranks})
 # nvcc spends its time on kernels and not on headers, so there more jobs are better. HIP and SYCL
 # lie between.
 if(backend MATCHES "serial|threads|openmp")
-  gpukit_join_sources(${worker})
+  # Two files of about equal cost, and `high_ranks`.
+  set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${workload_sources} PROPERTIES UNITY_GROUP workloads)
+  set(with_idioms ${workload_sources})
+  list(FILTER with_idioms INCLUDE REGEX "/(fault|ceiling|alloc|local|find|random)[^/]*$")
+  set_source_files_properties(${backend_sources} ${idiom_sources} ${with_idioms}
+    PROPERTIES UNITY_GROUP idioms)
 elseif(backend MATCHES "sycl|hip")
   set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 endif()
 gpukit_expose_headers(${worker} PRIVATE backend)
 gpukit_expose_headers(${worker} PRIVATE workloads)
+gpukit_expose_headers(${worker} PRIVATE idioms)
 add_dependencies(programs ${worker})
 gpukit_install_program(${worker} ${GPUKIT_KOKKOS_LOADER})
 list(APPEND GPUKIT_WORKERS ${worker})
