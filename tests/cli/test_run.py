@@ -103,7 +103,8 @@ class Rounds(CliTest):
             [("read", 2**18), ("read", 2**26), ("mixed", 2**19), ("mixed", 2**27)])
         timed = [event["request"]["case"] for event in self.mock.events("request")
                  if event["id"].startswith("ceiling.mixed") and not event["request"]["check"]]
-        self.assertEqual({tuple(case["shape"]) for case in timed}, {(2**16,), (2**24,)})
+        self.assertEqual({(case["dtype"], *case["shape"]) for case in timed},
+                         {("f64", 2**15), ("f64", 2**23)})
         kernels = [case["params"]["kernel"] for case in timed]
         self.assertEqual((kernels.count("slow"), kernels.count("fast")), (2, 10))
 
