@@ -12,6 +12,7 @@ namespace {
 
 CsvRow change_row(const Change& change, const Track& track) {
   std::vector<std::string> also_changed;
+  also_changed.reserve(change.place.also_changed.size());
   for (const auto& [field, before, after] : change.place.also_changed) {
     also_changed.push_back(fmt::format("{}: {} -> {}", field, before, after));
   }
