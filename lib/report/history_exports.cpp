@@ -1,6 +1,7 @@
 // A history as CSV, as JUnit XML, and as the data of the HTML timeline.
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "gpukit/report/csv_row.hpp"
 #include "gpukit/report/figures.hpp"
