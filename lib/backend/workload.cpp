@@ -9,6 +9,12 @@
 namespace gpukit {
 namespace {
 
+/// Workloads with unnamed operands may declare a variant that they do not offer.
+void note_variant(Declaration& declaration, Variant variant) {
+  const auto is_named = [](const Operand& operand) { return !operand.name.empty(); };
+  if (std::ranges::any_of(declaration.operands, is_named)) declaration.variants.push_back(variant);
+}
+
 std::function<void(const HostMemory&)> on_host_views(const HostCode& code) {
   return [code](const HostMemory& memory) { code(HostViews(memory)); };
 }
@@ -28,6 +34,7 @@ void set_named_kernel(Declaration& declaration, std::string_view variant, const 
 }
 
 void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
+  note_variant(declaration, Variant::plain);
   if (declaration.spec().variant != Variant::plain) return;
   declaration.kernel = kernel;
   declaration.describe_kernel = [path = std::string(path)](Execution& execution) {
@@ -36,6 +43,7 @@ void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char
 }
 
 void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
+  note_variant(declaration, Variant::tuned);
   if (declaration.spec().variant != Variant::tuned) return;
   declaration.kernel = kernel;
   // Otherwise a kernel that does not use the array library would report the previous case's path.

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "gpukit/harness/npy_reader.hpp"
+#include "gpukit/harness/vocabulary.hpp"
 #include "gpukit/reference/expectation.hpp"
 
 namespace gpukit {

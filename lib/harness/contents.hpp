@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
 
 #include "gpukit/harness/element.hpp"
 #include "gpukit/reference/accuracy.hpp"
@@ -17,17 +16,6 @@ struct Contents {
   /// Throws `Error`, before anything is allocated, if these contents do not suit the operand.
   std::function<void(const ViewForm&)> admit = {};
 };
-
-// A value depends on the seed, the operand and its position, but not on the layout or the backend.
-
-/// From `low` up to, but without, `high`. Both parts of a complex number are drawn.
-Contents uniform(double low, double high);
-
-/// For reals and complex numbers.
-Contents normal(double mean, double deviation);
-
-/// A .npy file with the operand's shape and element type.
-Contents npy(const std::string& path);
 
 /// `write(position, element)` is called once for each element, in row-major order.
 Contents by_position(std::function<void(const std::int64_t* position, void* element)> write);

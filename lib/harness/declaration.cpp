@@ -113,7 +113,7 @@ Operand Declaration::add_operand(Access access, DType dtype, const Extents& shap
   const auto offset = spec().params.contains("offset") ? real("offset") : 0;
   const auto placement = place(shape, dtype, spec().layout, number, offset);
   operands.push_back({access, residence, {dtype, placement, next_base()}, !shape.empty()});
-  operands.back().accuracy = applied_to(operands.back().element, exact());
+  operands.back().accuracy = applied_to(operands.back().element, {});
   follows_layout_ = true;
   return operands.back();
 }

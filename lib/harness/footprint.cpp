@@ -88,6 +88,10 @@ Movement movement_of(const Declaration& declaration) {
   if (declaration.bytes) {
     movement.read = declaration.bytes->read;
     movement.written = declaration.bytes->written;
+    // Such a kernel may work in Views of its own.
+    if (declaration.is_unchecked) {
+      movement.working_set = std::max(movement.working_set, movement.read + movement.written);
+    }
   }
   if (crosses_bus) {
     movement.traffic = Traffic::transfer;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gpukit/harness/footprint.hpp"
+#include "gpukit/harness/vocabulary.hpp"
 #include "gpukit/reference/tally.hpp"
 #include "gpukit/reference/values.hpp"
 
@@ -20,6 +22,8 @@ void write_start(const Operand& operand, std::byte* base, std::uint64_t key) {
     operand.contents.write(operand.elements_at(base), operand.element, key);
   } else if (!operand.element.dtype) {
     std::memset(base, 0, storage_bytes(storage));
+  } else if (operand.element.has_few_values) {
+    uniform(0, 2).write(operand.elements_at(base), operand.element, key);
   } else if (reference::has_host_type(storage.dtype)) {
     write_values(storage, {storage.dtype, storage.placement.shape,
                            reference::ordinary_values(storage.dtype, 2), key});
@@ -27,6 +31,15 @@ void write_start(const Operand& operand, std::byte* base, std::uint64_t key) {
     uniform(-1, 1).write(operand.elements_at(base), operand.element, key);
   }
   write_canaries(storage, 0, Padding::poisoned);
+}
+
+/// The reference's reals always start as NaN, which tells what it left alone from any result.
+int reference_pass(const Operand& operand, int pass) {
+  return operand.has_changing_poison() ? 0 : pass;
+}
+
+std::vector<std::byte> reference_poison(const Operand& operand, int pass) {
+  return operand.poisoned_element(reference_pass(operand, pass));
 }
 
 }  // namespace
@@ -52,11 +65,10 @@ HostCopies::HostCopies(const Declaration& declaration, Device& device)
     write_start(operands[k], start(k), values_key(declaration.seed(), k));
   }
   if (!declaration.host_fill) return;
-  declaration.host_fill({operands, [&](std::size_t k) {
-                           if (start_[k]) return start(k);
-                           throw Error(fmt::format("fill() cannot use '{}', which starts poisoned",
-                                                   name_in(operands, k)));
-                         }});
+  run_host_code(declaration.host_fill, "fill()", [&](std::size_t k) {
+    if (start_[k]) return start(k);
+    throw Error(fmt::format("fill() cannot use '{}', which starts poisoned", name_in(operands, k)));
+  });
   require_inside(start_, "fill()");
 }
 
@@ -68,10 +80,11 @@ void HostCopies::run_reference(int pass) {
   const std::vector<Operand>& operands = declaration_.operands;
   const auto poison_differs = [&](const Operand& operand) {
     return operand.access == Access::out && operand.starts_poisoned() &&
-           operand.poisoned_element(pass) != operand.poisoned_element(pass_);
+           reference_poison(operand, pass) != reference_poison(operand, pass_);
   };
-  if (runs_ > 0 && std::none_of(operands.begin(), operands.end(), poison_differs)) return;
+  const bool will_do = runs_ > 0 && std::none_of(operands.begin(), operands.end(), poison_differs);
   pass_ = pass;
+  if (will_do) return;
   ++runs_;
 
   // The inputs are copied too, so that a reference may work in them.
@@ -80,11 +93,12 @@ void HostCopies::run_reference(int pass) {
     if (start_[k]) {
       std::memcpy(expected(k), start(k), storage_bytes(operands[k].storage));
     } else {
-      operands[k].poison(expected(k), pass);
+      operands[k].poison(expected(k), reference_pass(operands[k], pass));
       write_canaries(operands[k].stored_at(expected(k)), 0, Padding::poisoned);
     }
   }
-  declaration_.host_reference({operands, [this](std::size_t k) { return expected(k); }});
+  run_host_code(declaration_.host_reference, "the reference",
+                [this](std::size_t k) { return expected(k); });
   require_inside(expected_, "the reference");
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (operands[k].access == Access::in) expected_[k].reset();
@@ -100,9 +114,31 @@ Validation HostCopies::judge(std::size_t operand, std::byte* base, const HostMem
     tally.require(output.accepts(got, right), "accept", "false", "true");
     return tally.found();
   }
-  const std::vector<std::byte> poison = output.poisoned_element(pass_);
+  const std::vector<std::byte> theirs = reference_poison(output, pass_);
+  const std::vector<std::byte> ours = output.poisoned_element(pass_);
   return compare(output.elements_at(base), expected(operand), output.accuracy,
-                 output.starts_poisoned() ? poison.data() : nullptr);
+                 output.starts_poisoned() ? reference::Poisons{theirs.data(), ours.data()}
+                                          : reference::Poisons{});
+}
+
+/// On a CPU nothing stops host code from writing through the kernel's Views.
+void HostCopies::run_host_code(const std::function<void(const HostMemory&)>& code,
+                               const char* author, const HostMemory::BaseOf& base_of) const {
+  const std::vector<Operand>& operands = declaration_.operands;
+  const auto checksum = [this](const Operand& operand) -> std::size_t {
+    if (!is_in_reach(device_.info(), operand.residence)) return 0;
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(operand.storage.base),
+         static_cast<std::size_t>(storage_bytes(operand.storage))});
+  };
+  std::vector<std::size_t> before(operands.size());
+  std::transform(operands.begin(), operands.end(), before.begin(), checksum);
+  code({operands, base_of});
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (checksum(operands[k]) == before[k]) continue;
+    throw Error(fmt::format("{0} writes to the kernel's own '{1}', and should write to host({1})",
+                            author, name_in(operands, k)));
+  }
 }
 
 HostCopies::Memory HostCopies::allocate(const Operand& operand) const {
@@ -130,7 +166,7 @@ void HostCopies::require_results() {
                       "compare, as in exact().of(&S::x, &S::y)",
                       output.name));
     }
-    const std::vector<std::byte> poison = output.poisoned_element(pass_);
+    const std::vector<std::byte> poison = reference_poison(output, pass_);
     has_result_[k] = has_result_[k] ||
                      reference::element_count(output.storage.placement.shape) == 0 ||
                      holds_a_result(output.elements_at(expected(k)), output.accuracy,

@@ -22,8 +22,8 @@ class HostCopies {
   /// An output as the latest `run_reference` left it. For an input, its start.
   std::byte* expected(std::size_t operand) const;
 
-  /// Runs the reference from this pass's poison, unless its answer would be the same as last time.
-  /// Throws `Error` if the reference is at fault.
+  /// Runs the reference, unless its last answer will do for this pass's poison too. Throws `Error`
+  /// if the reference is at fault.
   void run_reference(int pass);
 
   /// Holds an output, whose storage is at `base`, to the reference. `got` has all the outputs.
@@ -33,6 +33,8 @@ class HostCopies {
   using Memory = std::shared_ptr<std::byte>;
 
   Memory allocate(const Operand& operand) const;
+  void run_host_code(const std::function<void(const HostMemory&)>& code, const char* author,
+                     const HostMemory::BaseOf& base_of) const;
   void require_inside(const std::vector<Memory>& copies, const char* author) const;
   void require_results();
 
@@ -41,7 +43,7 @@ class HostCopies {
   std::vector<Memory> start_;
   std::vector<Memory> expected_;
   std::vector<bool> has_result_;
-  int pass_ = 0;
+  int pass_ = 0;  ///< The latest that was asked for.
   int runs_ = 0;
 };
 

@@ -9,8 +9,16 @@
 namespace gpukit {
 namespace {
 
-/// Whatever reals a struct holds become NaN, and then huge.
-int struct_poison(int pass) { return pass % 2 == 0 ? 0xff : 0x7f; }
+/// Whatever reals a struct holds become NaN, huge, or huge below zero.
+int struct_poison(Access access, int pass) {
+  if (pass == 0) return 0xff;
+  return access == Access::scratch && pass % 2 == 1 ? 0xfe : 0x7f;
+}
+
+double finite_poison(DType dtype, int pass) {
+  const double huge = 0.75 * reference::largest_of(dtype);
+  return pass == 1 ? 12 / huge : pass == 2 ? huge : -huge;
+}
 
 }  // namespace
 
@@ -40,14 +48,33 @@ reference::Elements Operand::elements_at(std::byte* base) const {
 }
 
 void Operand::poison(std::byte* base, int pass) const {
-  if (element.dtype) return write_poison(stored_at(base), pass);
-  std::memset(base, struct_poison(pass), storage_bytes(storage));
+  if (name.empty()) return write_poison(stored_at(base), pass);
+  const std::vector<std::byte> first = poisoned_element(pass);
+  const std::int64_t bytes = storage_bytes(storage);
+  std::memcpy(base, first.data(), first.size());
+  for (std::int64_t done = element.bytes; done < bytes; done *= 2) {
+    std::memcpy(base + done, base, std::min(done, bytes - done));
+  }
 }
 
 std::vector<std::byte> Operand::poisoned_element(int pass) const {
-  std::vector<std::byte> bytes(element.bytes, static_cast<std::byte>(struct_poison(pass)));
-  if (element.dtype) reference::write_poison(bytes.data(), *element.dtype, pass);
+  std::vector<std::byte> bytes(element.bytes, static_cast<std::byte>(struct_poison(access, pass)));
+  if (!element.dtype) return bytes;
+  const DType lane = reference::lane_type(*element.dtype);
+  if (has_changing_poison() && pass % poison_passes != 0) {
+    for (std::int64_t at = 0; at < element.bytes; at += size_of(lane)) {
+      reference::store_lane(&bytes[at], lane, finite_poison(lane, pass % poison_passes));
+    }
+  } else {
+    // An integer's changes only once, since the reference must then run again.
+    reference::write_poison(bytes.data(), *element.dtype, name.empty() ? pass : std::min(pass, 1));
+  }
   return bytes;
+}
+
+bool Operand::has_changing_poison() const {
+  return starts_poisoned() && !name.empty() &&
+         (element.dtype ? reference::is_floating(*element.dtype) : access == Access::scratch);
 }
 
 bool Operand::needs_both_poisons() const {

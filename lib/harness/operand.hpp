@@ -19,6 +19,10 @@ enum class Access { in, out, in_out, scratch };
 
 class HostMemory;
 
+/// NaN hides a stray addition, and is dropped by `fmax` and `fmin`. So the reals of a named operand
+/// are NaN in the first pass, and then tiny, huge, and huge below zero.
+inline constexpr int poison_passes = 4;
+
 struct Operand {
   Access access = Access::in;
   Residence residence;
@@ -43,9 +47,12 @@ struct Operand {
   reference::Storage stored_at(std::byte* base) const;
   reference::Elements elements_at(std::byte* base) const;
 
-  /// Poisons the elements in such a copy, and perhaps its gaps. Odd and even passes may differ.
+  /// Poisons the elements in such a copy, and perhaps its gaps.
   void poison(std::byte* base, int pass) const;
   std::vector<std::byte> poisoned_element(int pass) const;
+
+  /// Whether its reals go through all of `poison_passes`.
+  bool has_changing_poison() const;
 
   /// Whether a right value equals the poison too often for one pass to show that it was written.
   bool needs_both_poisons() const;

@@ -107,9 +107,18 @@ bool passes_all(Trial& trial, Outcome& outcome) {
     const std::string when = pass.name.empty() ? "" : "pass: " + pass.name;
     if (!passes(trial, pass, when, outcome)) return false;
   }
-  return !needs_poisoned_pass(trial.declaration()) ||
-         passes(trial, trial.passes().back(), "second call, with NaN around the operands", outcome,
-                reference::Padding::poisoned);
+  const Declaration& declaration = trial.declaration();
+  const bool changes = !declaration.is_unchecked &&
+                       std::ranges::any_of(declaration.operands, &Operand::has_changing_poison);
+  const int more = changes ? poison_passes - 1 : needs_poisoned_pass(declaration) ? 1 : 0;
+  for (int pass = 0; pass < more; ++pass) {
+    if (!passes(trial, trial.passes().back(),
+                "a later call, with other poison and NaN around the operands", outcome,
+                reference::Padding::poisoned)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void time_round(Trial& trial, const Request& request, Device& device, Outcome& outcome) {

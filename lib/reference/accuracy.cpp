@@ -5,32 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "gpukit/core/error.hpp"
 #include "gpukit/reference/parallel.hpp"
 #include "gpukit/reference/tally.hpp"
-
-namespace gpukit {
-namespace {
-
-double limit_from(double limit) {
-  if (limit >= 0 && std::isfinite(limit)) return limit;
-  throw Error("a tolerance must be finite and 0 or more, not " +
-              reference::real_text(limit, DType::f64));
-}
-
-}  // namespace
-
-Accuracy exact() { return {}; }
-
-Accuracy ulp(double count, double scale) {
-  return {.ulp = limit_from(count), .scale = limit_from(scale)};
-}
-
-Accuracy within(double absolute, double relative) {
-  return {.absolute = limit_from(absolute), .relative = limit_from(relative)};
-}
-
-}  // namespace gpukit
 
 namespace gpukit::reference {
 namespace {
@@ -92,15 +68,15 @@ double step_at(const Lane& lane, const std::byte* expected, const Accuracy& accu
 
 class LaneJudge {
  public:
-  LaneJudge(const Accuracy& accuracy, const std::byte* poison)
-      : accuracy_(accuracy), poison_(poison), limit_(tolerance_of(accuracy).limit) {}
+  LaneJudge(const Accuracy& accuracy, Poisons poisons)
+      : accuracy_(accuracy), poisons_(poisons), limit_(tolerance_of(accuracy).limit) {}
 
   void judge(const Lane& lane, std::int64_t index, const std::byte* got, const std::byte* expected,
              Tally& tally) const {
-    if (lane.is_same(got, expected)) return tally.accept(1);
-    const bool is_left = is_poison(lane, expected);
+    const bool is_left = is_poison(lane, expected, poisons_.reference);
+    if (lane.is_same(got, is_left ? poisons_.kernel : expected)) return tally.accept(1);
     if (std::isnan(lane.in(got)) && std::isnan(lane.in(expected)) && !is_left &&
-        !is_poison(lane, got)) {
+        !is_poison(lane, got, poisons_.kernel)) {
       return tally.accept(1);
     }
     const double step = step_at(lane, expected, accuracy_);
@@ -111,8 +87,11 @@ class LaneJudge {
       tally.accept(0, error);
     }
     tally.reject(index, [&] {
-      Mismatch found{is_left ? "untouched" : "value", 0, text(lane, got, " (never written)"),
-                     text(lane, expected, " (left alone by the reference)"), limit_ * step};
+      Mismatch found{is_left ? "untouched" : "value", 0,
+                     text(lane, got, poisons_.kernel, " (never written)"),
+                     text(lane, is_left ? poisons_.kernel : expected, poisons_.kernel,
+                          " (left alone by the reference)"),
+                     limit_ * step};
       if (accuracy_.struct_bytes > 0) found.got += " at byte " + std::to_string(lane.offset);
       return found;
     });
@@ -120,18 +99,19 @@ class LaneJudge {
 
  private:
   /// A narrow integer equals the poison by chance too often to be called one.
-  bool is_poison(const Lane& lane, const std::byte* element) const {
-    return (is_floating(lane.dtype) || size_of(lane.dtype) >= 4) && lane.is_same(element, poison_);
+  static bool is_poison(const Lane& lane, const std::byte* element, const std::byte* poison) {
+    return (is_floating(lane.dtype) || size_of(lane.dtype) >= 4) && lane.is_same(element, poison);
   }
 
-  std::string text(const Lane& lane, const std::byte* element, const char* if_poison) const {
+  static std::string text(const Lane& lane, const std::byte* element, const std::byte* poison,
+                          const char* if_poison) {
     const std::string value =
         std::isnan(lane.in(element)) ? "nan" : lane_text(element + lane.offset, lane.dtype);
-    return is_poison(lane, element) ? value + if_poison : value;
+    return is_poison(lane, element, poison) ? value + if_poison : value;
   }
 
   const Accuracy& accuracy_;
-  const std::byte* poison_;
+  Poisons poisons_;
   double limit_;
 };
 
@@ -158,9 +138,9 @@ Validation check_differing(const Elements& got, const std::byte* other, std::int
 }  // namespace
 
 Validation compare(const Elements& got, const std::byte* expected, const Accuracy& accuracy,
-                   const std::byte* poison) {
+                   Poisons poisons) {
   const std::vector<Lane> lanes = lanes_of(accuracy);
-  const LaneJudge judge(accuracy, poison);
+  const LaneJudge judge(accuracy, poisons);
   return check_differing(got, expected, std::ssize(lanes), tolerance_of(accuracy),
                          [&](std::int64_t index, auto* found, auto* right, Tally& tally) {
                            for (const Lane& lane : lanes) {

@@ -52,16 +52,6 @@ struct Accuracy {
   }
 };
 
-/// Equal values. Zeros of either sign are equal, and so are NaNs.
-Accuracy exact();
-
-/// Up to `count` gaps between reals, at the expected value or at `scale` if that is larger. Where
-/// terms cancel, `scale` is their size.
-Accuracy ulp(double count, double scale = 0);
-
-/// |got - expected| <= absolute + relative |expected|.
-Accuracy within(double absolute, double relative = 0);
-
 }  // namespace gpukit
 
 namespace gpukit::reference {
@@ -84,10 +74,16 @@ void for_each_element(const Elements& elements, std::int64_t begin, std::int64_t
   });
 }
 
-/// `expected` is laid out as `got` is. `poison` is the element that both started from, or null:
-/// where the reference left it, the kernel must have too.
+/// The element that an output started from, on each side; null if it had contents.
+struct Poisons {
+  const std::byte* reference = nullptr;
+  const std::byte* kernel = nullptr;
+};
+
+/// `expected` is laid out as `got` is. Where the reference left its poison, the kernel must have
+/// left its own.
 Validation compare(const Elements& got, const std::byte* expected, const Accuracy& accuracy,
-                   const std::byte* poison);
+                   Poisons poisons);
 
 /// Whether an input still is, bit for bit, its copy at `before`. A struct has no `dtype`.
 Validation check_unchanged(const Elements& got, const std::byte* before,

@@ -1,4 +1,5 @@
 // fault.*: kernels with named operands and a serial reference, broken as users' kernels break.
+#include "gpukit/backend/kernel.hpp"
 #include "gpukit/workloads/fault.hpp"
 
 namespace gpukit::workloads {

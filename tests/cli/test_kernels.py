@@ -30,7 +30,7 @@ class Examples(KernelTest):
             lines = path.read_text().splitlines()
             self.assertLessEqual(len(lines), 45, path)
             self.assertEqual([line for line in lines if "#include" in line and "gpukit" in line],
-                             ["#include <gpukit/backend/workload.hpp>"])
+                             ["#include <gpukit/backend/kernel.hpp>"])
 
     def test_all_pass_in_every_dtype_and_variant(self):
         results = self.validate("example.*", "--dtype", "all", "--shape", "1000,9x10x11")

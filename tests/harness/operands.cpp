@@ -8,6 +8,7 @@
 #include "gpukit/harness/footprint.hpp"
 #include "gpukit/harness/layout.hpp"
 #include "gpukit/harness/run_case.hpp"
+#include "gpukit/harness/vocabulary.hpp"
 #include "pretend_gpu.hpp"
 
 using namespace gpukit;
@@ -295,4 +296,48 @@ TEST_CASE("the working set is the cache lines that are touched") {
   CHECK(working_set({8192}, Layout::strided) == 65536 - 4);
   CHECK(working_set({10, 64}, Layout::pitched) == 10 * 256);
   CHECK(working_set({100}, Layout::contiguous, {1000}) == 100 * 64);
+}
+
+TEST_CASE("what NaN would hide shows in a later call") {
+  using Slip = std::function<void(float* out, float* work)>;
+  const auto outcome_of = [](const Slip& slip) {
+    return run([&](Declaration& declaration) {
+      auto* work = add<float>(declaration, Access::scratch, "work", {1});
+      auto* out = add<float>(declaration, Access::out, "out", {2}, {}, ulp(4, 1));
+      declaration.host_reference = [=](const HostMemory& host) { *on(host, out) = 2; };
+      declaration.kernel = [=] { slip(out, work); };
+    });
+  };
+  CHECK(outcome_of([](auto* out, auto*) { *out = 2; }).status == Status::passed);
+  CHECK(says(outcome_of([](auto* out, auto*) { out[1] += (*out = 2) * 1e-20F; }), Status::wrong,
+             "untouched check failed at index 1"));
+  for (const Slip& slip : {Slip([](auto* out, auto* work) { *out = std::fmax(*work, 2.F); }),
+                           Slip([](auto* out, auto* work) { *out = std::fmin(*work, 2.F); }),
+                           Slip([](auto* out, auto*) { *out = std::fmax(*out, 2.F); })}) {
+    CHECK(says(outcome_of(slip), Status::wrong, "out(0)"));
+  }
+}
+
+TEST_CASE("host code that writes to the kernel's own memory is an error") {
+  for (const bool in_fill : {false, true}) {
+    const auto declare = [=](Declaration& declaration) {
+      auto* x = add<float>(declaration, Access::in_out, "x", {4});
+      declaration.host_reference = declaration.host_fill = [](const HostMemory&) {};
+      (in_fill ? declaration.host_fill : declaration.host_reference) = [=](auto&) { x[2] = 3; };
+      declaration.kernel = [=] { x[2] = 3; };
+    };
+    CHECK(says(run(declare, {}, false), Status::error, "should write to host(x)"));
+  }
+}
+
+TEST_CASE("a bool holds only 0 and 1, and an unchecked kernel's bytes are its working set") {
+  int largest = 0;
+  const Outcome outcome = run([&](Declaration& declaration) {
+    auto* mask = reinterpret_cast<std::uint8_t*>(add<bool>(declaration, Access::in, "mask", {99}));
+    declaration.is_unchecked = true;
+    declaration.bytes = {1 << 20, 0};
+    declaration.kernel = [&, mask] { largest = *std::max_element(mask, mask + 99); };
+  });
+  CHECK(largest == 1);
+  CHECK(outcome.execution->working_set_bytes == 1 << 20);
 }

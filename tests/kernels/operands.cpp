@@ -1,5 +1,5 @@
 // Workloads that use each kind of named operand. With `slip`, each gets one element wrong.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 
 namespace operand_tests {
 

@@ -1,5 +1,5 @@
 // C = A B for the shape MxNxK. It declares its flops, and so is held to the compute ceiling.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 using namespace gpukit;
 
 struct Gemm {

@@ -1,5 +1,5 @@
 // An atomic histogram: an output that starts from zero in every call, and a choice of inputs.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 using namespace gpukit;
 
 struct Histogram {

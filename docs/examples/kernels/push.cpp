@@ -1,5 +1,5 @@
 // A particle push: two operands that are updated in place, and a field read at scattered places.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 using namespace gpukit;
 
 struct Push {

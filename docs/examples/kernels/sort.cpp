@@ -2,7 +2,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Sort.hpp>
 #include <algorithm>
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 using namespace gpukit;
 
 struct Sort {

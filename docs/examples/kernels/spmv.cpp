@@ -1,5 +1,5 @@
 // y = A x for a sparse matrix in CSR form, whose structure is built by host code.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 #include <random>
 using namespace gpukit;
 

@@ -1,7 +1,6 @@
 // A 7-point stencil: three variants, a tile size to sweep, and a halo that must stay untouched.
-#include <gpukit/backend/workload.hpp>
+#include <gpukit/backend/kernel.hpp>
 using namespace gpukit;
-
 struct Stencil {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
@@ -9,7 +8,9 @@ struct Stencil {
     if (nx < 2 || ny < 2 || nz < 2) throw Unsupported("the grid is all halo");
     const auto u = bench.input("u", view_of<T***>(bench.shape()), uniform(-1, 1));
     const auto out = bench.output("out", view_of<T***>(bench.shape()), ulp(8, 6));
-    bench.flops(7L * (nx - 1) * (ny - 1) * (nz - 1));
+    const Index inside = Index{nx - 1} * (ny - 1) * (nz - 1), tile = bench.integer("tile");
+    bench.flops(7 * inside);
+    bench.bytes(sizeof(T) * u.size(), sizeof(T) * inside);
     bench.reference([=](const HostViews& host) {
       const auto a = host(u), b = host(out);
       for (int i = 1; i < nx; ++i)
@@ -28,7 +29,6 @@ struct Stencil {
     const auto plane = KOKKOS_LAMBDA(int i) {
       for (int j = 1; j < ny; ++j) row(i, j);
     };
-    const int tile = bench.integer("tile");
     const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3>> cells({1, 1, 1}, {nx, ny, nz});
     const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>> rows({1, 1}, {nx, ny}, {tile, tile});
     bench.variant("cells", [=] { Kokkos::parallel_for(cells, cell); });
