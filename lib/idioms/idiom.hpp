@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpukit/backend/workload.hpp"
+#include "gpukit/backend/kernel.hpp"
 
 namespace gpukit::idioms {
 

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <thread>
 
+#include "gpukit/backend/kernel.hpp"
 #include "gpukit/workloads/fault.hpp"
 
 namespace gpukit::workloads {
