@@ -77,19 +77,34 @@ bool stands_clear(std::span<const double> logs, const Stretch& stretch) {
 }
 
 /// Each run votes for the level that it is nearer to, and no blip has more than one vote.
-std::size_t best_cut(std::span<const double> logs, std::size_t cut, double noise) {
+std::size_t best_cut(std::span<const double> logs, std::size_t cut, double noise,
+                     std::size_t within = SIZE_MAX) {
   const double before = level_before(logs, cut);
   const double after = level_after(logs, cut);
   const double reach = std::max(std::abs(after - before) / 2, 1.5 * noise);
   const double sign = after > before ? 1 : -1;
   double votes = 0;
   double fewest = HUGE_VAL;
+  std::size_t best = cut;
   for (std::size_t at = 0; at + min_level_runs <= logs.size(); ++at) {
-    if (at >= min_level_runs && votes < fewest) {
+    if (at >= min_level_runs && votes < fewest && std::max(at, cut) - std::min(at, cut) <= within) {
       fewest = votes;
-      cut = at;
+      best = at;
     }
     votes += sign * std::clamp(logs[at] - (before + after) / 2, -reach, reach);
+  }
+  return best;
+}
+
+/// What proved a cut may not be spent on another place, such as a few blips far from it.
+std::size_t moved_cut(std::span<const double> logs, std::size_t cut, double noise) {
+  constexpr std::size_t nearby = 8;
+  const auto evidence = [&](std::size_t at) {
+    return rough_evidence_of(rank_sum_after(logs, at), 0);
+  };
+  for (const std::size_t within : {logs.size(), nearby}) {
+    const std::size_t best = best_cut(logs, cut, noise, within);
+    if (best == cut || evidence(best) > 0.6 * evidence(cut)) return best;
   }
   return cut;
 }
@@ -240,12 +255,16 @@ Cuts settled_cuts(std::span<const double> logs, Cuts cuts) {
     for (std::size_t i = 0; i < cuts.size(); ++i) {
       const std::size_t begin = start_before(kept, kept.size());
       const auto both = logs.subspan(begin, end_after(cuts, i, logs.size()) - begin);
-      const std::size_t cut = best_cut(both, cuts[i] - begin, noise);
+      const std::size_t cut = moved_cut(both, cuts[i] - begin, noise);
       const double rise = level_after(both, cut) - level_before(both, cut);
-      if (cuts.size() == 1 || std::abs(rise) > 5 * noise || confirms_cut(both, cut, rise > 0)) {
+      // Two blips decide the median of a very short level.
+      const bool is_plain =
+          std::abs(rise) > 5 * noise && std::min(cut, both.size() - cut) >= 2 * min_level_runs;
+      if (cuts.size() == 1 || is_plain || confirms_cut(both, cut, rise > 0)) {
         kept.push_back(begin + cut);
       }
     }
+    if (kept == cuts) break;
     cuts = std::move(kept);
   }
   return cuts;

@@ -141,6 +141,13 @@ TEST_CASE("every one of many steps up and down is found at its run") {
   for (const Change& change : history.changes) CHECK(change.first_run % 25 == 0);
 }
 
+TEST_CASE("the evidence of a small old step is not spent on two blips at the end") {
+  const auto plan = [](int run, int /*index*/) { return run >= 198 ? 1.7 : run >= 150 ? 1.01 : 1; };
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CHECK(simulate({.runs = 200, .cases = 1, .own = 0.01, .seed = seed}, plan).changes.empty());
+  }
+}
+
 TEST_CASE("kinds of hardware are kept apart, and together they place a step") {
   CHECK(simulate({.kinds = 3}, step_at(0, 1)).changes.empty());
   const History history = simulate({.runs = 60, .kinds = 3}, step_at(31, 1.5));
