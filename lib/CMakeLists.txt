@@ -36,7 +36,7 @@ gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
 gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(analysis USES documents LINK BoostMath::headers fmt::fmt
+gpukit_library(analysis USES documents LINK BoostMath::headers fmt::fmt Threads::Threads
   FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

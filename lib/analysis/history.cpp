@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "gpukit/analysis/change_groups.hpp"
+#include "gpukit/analysis/in_parallel.hpp"
 #include "gpukit/analysis/program_levels.hpp"
 #include "gpukit/analysis/verdict.hpp"
 #include "gpukit/io/input.hpp"
@@ -50,11 +51,13 @@ class HistoryJudge {
         });
       }
     }
+    std::vector<std::vector<std::vector<Levels>>> levels(programs.size());
+    for_each_in_parallel(programs.size(),
+                         [&](std::size_t i) { levels[i] = levels_of(programs[i], all_series_); });
     for (program_ = 0; program_ < programs.size(); ++program_) {
       const Program& program = programs[program_];
-      const std::vector<std::vector<Levels>> levels = levels_of(program, all_series_);
-      for (std::size_t i = 0; i < levels.size(); ++i) {
-        add_track(program, program.tracks[i], levels[i]);
+      for (std::size_t i = 0; i < program.tracks.size(); ++i) {
+        add_track(program, program.tracks[i], levels[program_][i]);
       }
     }
     group_changes(std::move(found_), history_);

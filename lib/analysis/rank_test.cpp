@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
 #include <vector>
 
 namespace gpukit {
@@ -57,20 +56,18 @@ double pairs_across(const RankSum& sum) {
 
 }  // namespace
 
+/// Counts the pairs in each order, which needs only the shorter side sorted.
 RankSum rank_sum_after(std::span<const double> values, std::size_t cut) {
-  std::vector<std::pair<double, bool>> sorted;
-  sorted.reserve(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) sorted.emplace_back(values[i], i >= cut);
+  const bool few_before = 2 * cut < values.size();
+  const auto few = few_before ? values.first(cut) : values.subspan(cut);
+  std::vector<double> sorted(few.begin(), few.end());
   std::sort(sorted.begin(), sorted.end());
-  RankSum sum{values.size() - cut, values.size()};
-  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-    int inside = 0;
-    while (end < sorted.size() && sorted[end].first == sorted[first].first) {
-      inside += sorted[end++].second ? 1 : 0;
-    }
-    sum.excess += inside * (static_cast<double>(first + end) - static_cast<double>(sum.total)) / 2;
+  double above_few = 0;
+  for (const double value : few_before ? values.subspan(cut) : values.first(cut)) {
+    const auto [lower, higher] = std::equal_range(sorted.begin(), sorted.end(), value);
+    above_few += static_cast<double>((lower - sorted.begin()) - (sorted.end() - higher)) / 2;
   }
-  return sum;
+  return {values.size() - cut, values.size(), few_before ? above_few : -above_few};
 }
 
 double evidence_of(const RankSum& sum) {
@@ -102,7 +99,10 @@ double rough_evidence_of(const RankSum& sum, double wanted) {
 }
 
 double greatest_evidence(std::size_t inside, std::size_t total) {
-  const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n) + 1); };
+  const auto log_factorial = [](std::size_t n) {
+    int sign = 0;  // `std::lgamma` puts it in a global, which threads would race for.
+    return ::lgamma_r(static_cast<double>(n) + 1, &sign);
+  };
   return log_factorial(total) - log_factorial(inside) - log_factorial(total - inside);
 }
 
