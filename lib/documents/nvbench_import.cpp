@@ -107,7 +107,7 @@ Context nvbench_context(const JsonObject& file) {
   if (!argv.empty()) context.executable = argv.front().text();
   const JsonObject versions(meta.at("version"));
   const JsonValue major = JsonObject(versions.at("json")).at("major");
-  if (major.text() != "1") major.fail("gpukit-bench reads version 1 of nvbench's JSON");
+  if (major.real() != 1) major.fail("gpukit-bench reads version 1 of nvbench's JSON");
   if (const auto nvbench = versions.find("nvbench")) {
     const JsonObject version(*nvbench);
     FieldReader{version}("string", context.properties["nvbench"]);

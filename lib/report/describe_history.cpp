@@ -33,6 +33,16 @@ std::string run_text(const std::string& file, const std::string& commit) {
   return commit.empty() ? file : fmt::format("{} ({})", short_commit(commit), file);
 }
 
+/// For a column: the commit, else the end of the file's name, where names differ.
+std::string run_name(const std::string& file, const std::string& commit) {
+  constexpr std::size_t most = 24;
+  if (!commit.empty()) return short_commit(commit);
+  if (file.size() <= most) return file;
+  std::size_t start = file.size() - most;
+  while (start < file.size() && (file[start] & 0xC0) == 0x80) ++start;  // Inside a character.
+  return "..." + file.substr(start);
+}
+
 std::string also_changed_text(const Place& place) {
   std::vector<std::string> parts;
   const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
@@ -105,9 +115,7 @@ Table changes_table(std::string title, const Changes& changes, const History& hi
     const Track& track = history.tracks[change->track];
     const Place& place = change->place;
     const Tone tone = tone_of(*change);
-    table.rows.push_back({{!is_full               ? ""
-                           : place.commit.empty() ? place.file
-                                                  : short_commit(place.commit)},
+    table.rows.push_back({{is_full ? run_name(place.file, place.commit) : ""},
                           {is_full ? day_of(place.date) : ""},
                           {is_full ? change->id : clipped(change->id, most_label_bytes)},
                           figure_cell(change->ratio, shift_text, tone),
@@ -155,6 +163,19 @@ void add_brief_groups(Description& description, const std::vector<Changes>& grou
   }
 }
 
+/// One for a commit, which may have slowed hundreds of cases.
+void add_group_failure(Description& description, Changes changes, const Place& place) {
+  std::erase_if(changes, [](const Change* change) { return !change->fails_gate; });
+  if (changes.empty()) return;
+  const Change& worst = *changes.front();
+  const std::string others =
+      changes.size() > 1 ? ", and less in " + counted(changes.size() - 1, "other") : "";
+  description.failures.push_back(
+      {"slower", place_title(place),
+       fmt::format("{} in {} ({}){}.\n{}", shift_text(worst.ratio), worst.id, kind_text(worst),
+                   others, place_text(place, true))});
+}
+
 Table commits_table(const std::vector<Changes>& groups, const History& history) {
   Table table{"Commits with changes",
               {{"first run with it"},
@@ -164,15 +185,12 @@ Table commits_table(const std::vector<Changes>& groups, const History& history) 
                {"changes", ColumnKind::number},
                {"subject"},
                {"also changed"}}};
-  const auto name = [](const std::string& file, const std::string& commit) {
-    return Cell{commit.empty() ? file : short_commit(commit)};
-  };
   for (std::size_t i = 0; i < groups.size(); ++i) {
     if (groups[i].empty()) continue;
     const Place& place = history.groups[i];
     const Change& largest = *groups[i].front();
-    table.rows.push_back({name(place.file, place.commit),
-                          name(place.previous_file, place.previous_commit),
+    table.rows.push_back({{run_name(place.file, place.commit)},
+                          {run_name(place.previous_file, place.previous_commit)},
                           {day_of(place.date)},
                           figure_cell(largest.ratio, shift_text, tone_of(largest)),
                           count_cell(groups[i].size()),
@@ -308,8 +326,9 @@ Description describe(const History& history, Detail detail) {
   for (const Change& change : history.changes) {
     all.push_back(&change);
     groups[change.group].push_back(&change);
-    if (change.fails_gate) description.failures.push_back(change_failure(change, history));
   }
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    add_group_failure(description, groups[i], history.groups[i]);
   if (detail == Detail::brief) {
     add_brief_groups(description, groups, history, labels);
     add_table(description, tracks_table(history, labels));

@@ -30,7 +30,8 @@ function timelineCases({ tracks, changes }) {
     const track = tracks[change.track];
     const entry = cases.get(nameOf(track, change.id));
     if (!entry) continue;
-    entry.changes.push({ ...change, from: track.places[change.first], to: track.places[change.last] });
+    const [from, to] = [track.places[change.first], track.places[change.last]];
+    entry.changes.push({ ...change, from, to });
     const gravity = Math.abs(Math.log(change.ratio)) + (change.fails ? 1000 : 0);
     entry.gravity = Math.max(entry.gravity, gravity);
   }
@@ -83,7 +84,7 @@ function changeMarks(changes, x, y) {
   return [...changes].sort((a, b) => size(b) - size(a)).map((change) => {
     const { from, to, before, after, text, ratio, fails } = change;
     const [start, end] = to > from ? [x(from - 1), x(to)] : [x(from - 0.5), x(from - 0.5)];
-    const middle = (start + end) / 2;
+    const middle = Math.min((start + end) / 2, x(Infinity) - 10);
     const hasRoom = labelled.every((other) => Math.abs(other - middle) > labelWidth);
     if (hasRoom) labelled.push(middle);
     return svg("g", { class: `shift ${fails ? "bad" : ratio > 1 ? "warn" : "good"}` },
@@ -100,13 +101,14 @@ function timelinePlot(entry, points, [first, last], width, colourOf) {
   const { left, right, top, bottom, height } = TIMELINE;
   const shown = points.filter(({ place }) => place >= first && place <= last);
   const plot = svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-label": entry.id });
-  if (!shown.length) return { plot: filled(plot, {}, [label(width / 2, 100, "middle", "not run")]) };
+  if (!shown.length) return { plot: filled(plot, {}, [label(left, 100, "start", "not run")]) };
   const changes = entry.changes.filter(({ from, to }) => to >= first && from <= last);
   const range = timeRange(shown, changes);
   const scale = logScale(range, [height - bottom, top]);
   const y = (seconds) => Math.max(top, Math.min(height - bottom, scale(seconds)));
   const pitch = (width - left - right) / (last - first + 1);
-  const x = (place) => Math.max(left, Math.min(width - right, left + (place - first + 0.5) * pitch));
+  const x = (place) =>
+    Math.max(left, Math.min(width - right, left + (place - first + 0.5) * pitch));
 
   const gaps = Math.min(last - first, Math.max(1, Math.floor(width / 170)));
   const dates = Array.from({ length: gaps + 1 }, (_, i) => {
@@ -187,18 +189,20 @@ function timelineCard(entry, latest, width, colourOf) {
 
 function timelineSection(timeline) {
   const kinds = [...new Set(timeline.tracks.map((track) => track.hardware))].sort();
-  const colourOf = palette(kinds);
+  // The commonest hardware gets the clearest colour.
+  const byRuns = [...timeline.tracks].sort((a, b) => b.runs.length - a.runs.length);
+  const colourOf = palette(byRuns.map((track) => track.hardware));
   const cards = html("div", { class: "timelines" });
   const span = html("select", { "aria-label": "Runs to show" },
     html("option", { value: Infinity }, "All runs"),
     [500, 100, 30].map((count) => html("option", { value: count }, `Last ${count} runs`)));
   const keys = kinds.map((kind, i) =>
-    key(`${kinds.length > 1 ? `#${i + 1} ` : ""}${kind || "unknown hardware"}`, "dots", colourOf(kind)));
+    key(`${kinds.length > 1 ? `#${i + 1}: ` : ""}${kind || "unknown"}`, "dots", colourOf(kind)));
   const width = Math.max(340, document.querySelector("main").clientWidth - 26);
   const section = pagedSection({
     title: "Timeline",
-    legend: "Time on a logarithmic scale, run by run, with the largest changes first. A line marks a "
-      + "step, and a band creep. Point at a run to name it, drag to zoom in, and double-click to "
+    legend: "Time on a logarithmic scale, run by run, with the largest changes first. A line marks "
+      + "a step, and a band creep. Point at a run to name it, drag to zoom in, and double-click to "
       + "zoom out. The filter also takes the commit of a change.",
     items: timelineCases(timeline),
     pageSize: 6,
