@@ -26,7 +26,7 @@ std::vector<Runs> runs_by(const Runs& runs, const KeyOf& key_of) {
   return groups;
 }
 
-TextId hardware_of(const StoredRun& run) { return run.hardware; }
+TextId stored_hardware(const StoredRun& run) { return run.hardware; }
 
 /// Something that may tell two configurations apart.
 struct Trait {
@@ -107,7 +107,7 @@ std::size_t concurrent_values(const Trait& trait, const std::vector<Runs>& by_ha
 
 /// Splits by the trait with the fewest values first, since the others may only follow from it.
 void add_configurations(Program program, const Archive& archive, std::vector<Program>& programs) {
-  const std::vector<Runs> by_hardware = runs_by(program.runs, hardware_of);
+  const std::vector<Runs> by_hardware = runs_by(program.runs, stored_hardware);
   std::optional<Trait> best;
   std::size_t fewest = SIZE_MAX;
   for (const Trait& trait : traits_of(program.runs, archive)) {
@@ -201,7 +201,7 @@ std::vector<Program> programs_of(const Archive& archive, const std::vector<Place
     add_configurations({configuration, std::move(alike)}, archive, programs);
   }
   for (Program& program : programs) {
-    for (Runs& alike : runs_by(program.runs, hardware_of)) {
+    for (Runs& alike : runs_by(program.runs, stored_hardware)) {
       program.tracks.push_back(series_of(std::move(alike)));
     }
   }
