@@ -15,3 +15,4 @@ target_link_libraries(gpukit-bench PRIVATE
   Threads::Threads)
 add_dependencies(programs gpukit-bench)
 gpukit_install_program(gpukit-bench)
+add_subdirectory(kokkos_tool)

@@ -4,8 +4,10 @@
 #include "gpukit/launch/interrupt.hpp"
 #include "gpukit/run/pairs.hpp"
 #include "judging.hpp"
+#include "programs.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
+#include "stored_files.hpp"
 
 namespace gpukit {
 namespace {
@@ -18,39 +20,69 @@ Settings ab_defaults() {
   return settings;
 }
 
-Builds open_builds(const Arguments& arguments, const Settings& settings) {
-  const std::vector<std::string> old_paths = *arguments.parsed("OLD", find_workers);
-  const std::vector<std::string> new_paths = *arguments.parsed("NEW", find_workers);
-  const WorkerOptions options = worker_options_from(arguments, settings);
-  return {open_workers(old_paths, options), open_workers(new_paths, options)};
+std::array<WorkerSet, 2> open_builds(const Arguments& arguments, const Settings& settings) {
+  const std::array paths = {*arguments.parsed("OLD", find_workers),
+                            *arguments.parsed("NEW", find_workers)};
+  WorkerOptions options = worker_options_from(arguments, settings);
+  for (const std::vector<std::string>& side : paths) {
+    for (const std::string& path : side)
+      options.path_length = std::max(options.path_length, path.size());
+  }
+  return {open_workers(paths[0], options), open_workers(paths[1], options)};
+}
+
+Config config_from(const Arguments& arguments) {
+  Settings defaults = ab_defaults();
+  if (arguments.has("--program")) {
+    // Each benchmark has a process of its own, and needs longer to warm that up.
+    defaults.sampling = {};
+    return {program_settings(arguments, defaults), {}};
+  }
+  Selection selection = selection_from(arguments, "ci");
+  selection.default_settings = defaults;
+  return load_config(selection);
+}
+
+Sides open_sides(const Arguments& arguments, const Config& config, Renames& renames) {
+  const NewName new_name = std::bind_front(&Renames::new_name_of, &renames);
+  if (!arguments.has("--program")) {
+    return sides_of_builds(config, open_builds(arguments, config.settings), new_name);
+  }
+  std::vector<Side> sides = open_programs(arguments, {"OLD", "NEW"}, config.settings, new_name);
+  return {std::move(sides[0]), std::move(sides[1])};
 }
 
 ExitCode judge_builds(const Arguments& arguments) {
-  Selection selection = selection_from(arguments, "ci");
-  selection.default_settings = ab_defaults();
-  const Config config = load_config(selection);
+  const Config config = config_from(arguments);
   require_gate_rounds(config.settings.rounds);
   const Destination destination(arguments.value("--output"));
-  if (const auto file = arguments.value("--config")) destination.protect(*file);
-  const Builds builds = open_builds(arguments, config.settings);
+  for (const char* name : {"--config", "OLD", "NEW"}) {
+    if (const auto file = arguments.value(name)) destination.protect(*file);
+  }
+  Renames renames(arguments);
+  const Sides sides = open_sides(arguments, config, renames);
+  renames.note_unused();
 
   catch_interrupts();
   Progress progress(arguments.has("--quiet"));
   const PairOptions options{gate_policy(arguments), thresholds_of(config.settings), note,
                             std::bind_front(&Progress::update, &progress)};
-  Comparison comparison = compare_builds(config, builds, options);
+  Comparison comparison = compare_sides(config.settings, sides, options);
   progress.erase();
   comparison.old_label = arguments.values("OLD").at(0);
   comparison.new_label = arguments.values("NEW").at(0);
-  return deliver_comparison(comparison, options.thresholds, destination);
+  const ExitCode code = deliver_comparison(comparison, options.thresholds, destination);
+  return arguments.has("--bisect") ? bisect_exit_code(comparison) : code;
 }
 
 }  // namespace
 
 Command ab_command() {
   const std::vector<Option> own = {
-      {"OLD", "", "The baseline: a worker, a build tree or an install prefix"},
+      {"OLD", "", "The baseline: a worker, a build tree, an install prefix or a --program"},
       {"NEW", "", "The build to judge"},
+      {"--bisect", "", "Exit for `git bisect run`: 0 good, 1 slower or wrong, 125 cannot tell"},
+      rename_option(),
       quiet_option(),
   };
   std::vector<Option> selection = selection_options("ci");
@@ -59,10 +91,12 @@ Command ab_command() {
   return {"ab",
           "Measure two builds in alternation, and judge them",
           selection + process_options() + sampling_options(ab_defaults()) +
-              setting_options(SettingGroup::ab) + own + gate_options(),
+              setting_options(SettingGroup::ab) + own + program_options() + gate_options(),
           {{"Gate a change on the ci suite", "ab old/build build -o comparison.json"},
            {"Look closely at one kernel",
-            "ab old/build build --workload reduce.sum --shape 2^20 --threshold 2%"}},
+            "ab old/build build --workload reduce.sum --shape 2^20 --threshold 2%"},
+           {"Name the kernels that slowed an application down",
+            "ab --program kokkos old/app new/app -- input.txt"}},
           judge_builds};
 }
 

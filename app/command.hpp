@@ -25,9 +25,13 @@ struct Option {
   std::vector<std::string> choices = {};  ///< For completion only; the command checks the value.
   std::string alias = {};                 ///< `-o`.
   std::string heading = "Options";        ///< Where it stands in the help.
+  std::string only_with = {};  ///< A flag without which this positional argument is not taken.
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
 };
+
+/// The name of the positional argument that takes all the words after `--`, as they are.
+inline constexpr const char* passed_on_words = "ARGS";
 
 /// What the user typed, by `Option::name`.
 struct Arguments {
@@ -67,6 +71,9 @@ struct Command {
 std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
 
 std::vector<Option> under_heading(const std::string& heading, std::vector<Option> options);
+
+/// Whether `flag` is among the words before any `--`.
+bool has_flag(const std::vector<std::string>& words, const std::string& flag);
 
 /// `words` follow the subcommand's name. Throws `InputError`.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);

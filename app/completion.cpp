@@ -44,11 +44,13 @@ std::optional<Words> values_of(const Option& option) {
   return is_path ? std::nullopt : std::optional(Words{});
 }
 
-std::optional<Words> candidates_in(const Command& command, const std::string& previous,
-                                   const std::string& current) {
+std::optional<Words> candidates_in(const Command& command, const Words& words) {
+  const std::string& previous = words[words.size() - 2];
+  const std::string& current = words.back();
   Words flags = {"--help"};
   const Option* positional = nullptr;
   for (const Option& option : command.options) {
+    if (!option.only_with.empty() && !has_flag(words, option.only_with)) continue;
     if (option.is_positional()) {
       positional = &option;
       continue;
@@ -70,7 +72,7 @@ std::optional<Words> completions(const std::vector<Command>& commands, const Wor
     if (words.size() <= 1) {
       candidates->push_back(command.name);
     } else if (command.name == words.front()) {
-      candidates = candidates_in(command, words[words.size() - 2], current);
+      candidates = candidates_in(command, words);
     }
   }
   if (!candidates) return std::nullopt;

@@ -67,16 +67,21 @@ std::string program_help(const std::vector<Command>& commands, int width) {
 
 std::string command_help(const Command& command, int width) {
   std::string usage = "Usage: gpukit-bench " + command.name;
+  std::string ending;
   std::vector<std::string> headings;
   std::map<std::string, std::string> sections;
   for (const Option& option : command.options) {
-    if (option.is_positional()) usage += " " + option_label(option);
+    if (option.name == passed_on_words) {
+      ending = " [-- " + option_label(option) + "]";
+    } else if (option.is_positional()) {
+      usage += " " + (option.only_with.empty() ? option_label(option) : "[" + option.name + "]");
+    }
     const std::string heading = option.is_positional() ? "Arguments" : option.heading;
     if (!sections.contains(heading)) headings.push_back(heading);
     sections[heading] +=
         labelled_lines("  " + option_label(option), option.help, flag_column, width);
   }
-  std::string text = fmt::format("{}\n\n{} [OPTIONS]\n", command.summary, usage);
+  std::string text = fmt::format("{}\n\n{} [OPTIONS]{}\n", command.summary, usage, ending);
   for (const std::string& heading : headings) {
     text += fmt::format("\n{}:\n{}", heading, sections[heading]);
   }

@@ -15,13 +15,15 @@ std::vector<Option> gate_options() {
              {"--allow-missing", "",
               "Pass although the new side lacks cases that the old side has"},
              {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
+             {"--only-new-failures", "", "Pass although a case fails, if it fails on the old side"},
              output_option("Write the comparison as JSON; - for stdout"),
          };
 }
 
 GatePolicy gate_policy(const Arguments& arguments) {
   return {.allow_missing = arguments.has("--allow-missing"),
-          .fail_inconclusive = arguments.has("--fail-inconclusive")};
+          .fail_inconclusive = arguments.has("--fail-inconclusive"),
+          .only_new_failures = arguments.has("--only-new-failures")};
 }
 
 Thresholds thresholds_of(const Settings& settings) {

@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "gpukit/analysis/gate.hpp"
 #include "gpukit/core/error.hpp"
 #include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
@@ -50,7 +51,7 @@ ExitCode dispatch(const std::vector<std::string>& words) {
   } else if (first == "help" || asks_for_help(first)) {
     print(rest.empty() ? program_help(commands, width)
                        : command_help(command_named(commands, rest.front()), width));
-  } else if (std::any_of(rest.begin(), rest.end(), asks_for_help)) {
+  } else if (std::any_of(rest.begin(), std::ranges::find(rest, "--"), asks_for_help)) {
     print(command_help(command_named(commands, first), width));
   } else {
     const Command& command = command_named(commands, first);
@@ -60,17 +61,19 @@ ExitCode dispatch(const std::vector<std::string>& words) {
 }
 
 ExitCode run_program(const std::vector<std::string>& words) {
+  ExitCode code = ExitCode::incomplete;
   try {
     return dispatch(words);
   } catch (const InputError& error) {
     note(error.what());
-    return ExitCode::bad_input;
+    code = ExitCode::bad_input;
   } catch (const std::bad_alloc&) {
     note("out of memory");
   } catch (const std::exception& error) {
     note(error.what());
   }
-  return ExitCode::incomplete;
+  // `git bisect run` would blame the commit for any other code.
+  return has_flag(words, "--bisect") ? bisect_cannot_tell : code;
 }
 
 /// A closed pipe or a file-size limit must be an error with a message, not a silent death. And if

@@ -75,9 +75,7 @@ void refuse_leftovers(const Command& command, const std::vector<std::string>& le
   }
 }
 
-}  // namespace
-
-Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+Arguments parse_own_words(const Command& command, const std::vector<std::string>& words) {
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
@@ -104,6 +102,28 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     }
   }
   return {std::move(given)};
+}
+
+}  // namespace
+
+bool has_flag(const std::vector<std::string>& words, const std::string& flag) {
+  return std::any_of(words.begin(), std::ranges::find(words, "--"), [&](const std::string& word) {
+    return folded(word.substr(0, word.find('='))) == flag;
+  });
+}
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  Command own = command;
+  std::erase_if(own.options, [&](const Option& option) {
+    return !option.only_with.empty() && !has_flag(words, option.only_with);
+  });
+  const bool passes_on = std::erase_if(own.options, [](const Option& option) {
+                           return option.name == passed_on_words;
+                         }) > 0;
+  const auto mark = passes_on ? std::ranges::find(words, "--") : words.end();
+  Arguments arguments = parse_own_words(own, {words.begin(), mark});
+  if (mark != words.end()) arguments.flags[passed_on_words].assign(mark + 1, words.end());
+  return arguments;
 }
 
 }  // namespace gpukit

@@ -1,16 +1,21 @@
 // `run`: checks each case, then times it.
+#include "programs.hpp"
 #include "selection.hpp"
 #include "suite_run.hpp"
 
 namespace gpukit {
 
 Command run_command() {
+  Option program{"PROGRAM", "", "With --program: the executable to time"};
+  program.only_with = "--program";
   const std::vector<Option> own = {
+      program,
       {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"}};
   return {.name = "run",
           .summary = "Check each case against a host reference, then time it",
-          .options = suite_run_options(
-              "quick", sampling_options() + setting_options(SettingGroup::run) + own),
+          .options =
+              suite_run_options("quick", sampling_options() + setting_options(SettingGroup::run) +
+                                             own + program_options()),
           .examples =
               {{"The quick suite, with its report", "run -o report.json"},
                {"Sums from the first cache out to memory",
@@ -20,6 +25,7 @@ Command run_command() {
                {"On every rank of a job, as in `srun gpukit-bench ...`",
                 "run --suite acceptance -o '{host}-{rank}.json'"}},
           .run = [](const Arguments& arguments) {
+            if (arguments.has("--program")) return run_program_suite(arguments);
             return run_suite("run", selection_from(arguments, "quick"), arguments);
           }};
 }

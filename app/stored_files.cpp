@@ -32,6 +32,10 @@ std::string Renames::renamed(const std::string& name, std::size_t length) {
   return found->second + name.substr(found->first.size());
 }
 
+std::string Renames::new_name_of(const std::string& id) {
+  return renamed(id, new_names_.contains(id) ? id.size() : id.find_first_of("/#"));
+}
+
 void Renames::apply(Report& report) {
   if (new_names_.empty()) return;
   const std::string executable = executable_name(report.context);
@@ -41,7 +45,7 @@ void Renames::apply(Report& report) {
   for (const Result& result : report.results) ids.insert(result.spec.id);
   for (Result& result : report.results) {
     std::string& id = result.spec.id;
-    std::string other = renamed(id, new_names_.contains(id) ? id.size() : id.find_first_of("/#"));
+    std::string other = new_name_of(id);
     if (ids.insert(other).second) id = std::move(other);
   }
 }

@@ -1,4 +1,4 @@
-// What `compare` and `history` share: reading many reports, and `--rename`.
+// What `compare` and `history` share: reading many reports, and `--rename`, which `ab` takes too.
 #pragma once
 
 #include <functional>
@@ -22,6 +22,8 @@ class Renames {
 
   /// A report that holds a case under both names keeps both.
   void apply(Report& report);
+  /// The new name of a workload, or the new id of a case.
+  std::string new_name_of(const std::string& id);
   void note_unused() const;
 
  private:

@@ -18,6 +18,7 @@
 #include "gpukit/plan/draw.hpp"
 #include "gpukit/run/context.hpp"
 #include "gpukit/run/soak.hpp"
+#include "programs.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
 
@@ -32,6 +33,8 @@ struct Setup {
   std::vector<Floor> floors;
   WorkerSet workers;
   Plan plan;
+  Context context;
+  OpenSource open_source;  ///< Of a foreign program, which has no workers.
 };
 
 Setup prepare(const Selection& selection, const Arguments& arguments) {
@@ -47,6 +50,7 @@ Setup prepare(const Selection& selection, const Arguments& arguments) {
   }
   for (const std::string& failure : start_failures(setup.workers)) note(failure);
 
+  setup.context = describe_context(setup.workers);
   setup.plan = make_plan(config, setup.workers.catalogues);
   for (const std::string& line : setup.plan.notes) note(line);
   for (const std::string& line : setup.plan.unmet) note(line);
@@ -86,6 +90,23 @@ std::optional<std::string> own_path(const Arguments& arguments, const std::strin
   return own.path;
 }
 
+Setup prepare_program(const Arguments& arguments) {
+  Setup setup;
+  const Settings settings = program_settings(arguments, {});
+  if (const auto file = arguments.value("--expect")) setup.floors = read_expectations(*file);
+  setup.workers.placement = take_place();
+  // Finding the cases runs the program, which a bad -o should not have to wait for.
+  Destination(own_path(arguments, "--output", setup.workers.placement))
+      .protect(*arguments.value("PROGRAM"));
+  Side side = std::move(
+      open_programs(arguments, {"PROGRAM"}, settings, {}, setup.workers.placement).front());
+  setup.context = std::move(side.context);
+  setup.plan = std::move(side.plan);
+  setup.open_source = std::move(side.open_source);
+  for (const std::string& line : setup.plan.unmet) note(line);
+  return setup;
+}
+
 std::string make_dump_dir(const std::optional<std::string>& path) {
   if (!path) return {};
   std::error_code error;
@@ -112,7 +133,7 @@ void note_missing_ceilings(const Setup& setup) {
 Report empty_report(const std::string& command, const Setup& setup) {
   Report report;
   report.config = resolved_config(setup.plan);
-  Context& context = report.context = describe_context(setup.workers);
+  Context& context = report.context = setup.context;
   context.command = command;
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
@@ -154,24 +175,8 @@ void require_planted_fault(Report& report) {
   report.complete = false;
 }
 
-}  // namespace
-
-std::vector<Option> suite_run_options(const std::string& default_suite,
-                                      const std::vector<Option>& own) {
-  const std::vector<Option> general = {
-      output_option("Write the JSON report here, or to stdout for -. The name may hold {host}, "
-                    "{rank} and {device}"),
-      {"--dry-run", "", "Print the case ids, one a line, and run nothing"},
-      quiet_option()};
-  return selection_options(default_suite) + std::vector{worker_option()} + process_options() + own +
-         general;
-}
-
-ExitCode run_suite(const std::string& command, const Selection& selection,
-                   const Arguments& arguments) {
-  std::optional<double> soak_s;
-  if (command == "soak") soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
-  const Setup setup = prepare(selection, arguments);
+ExitCode run_prepared(const std::string& command, const Setup& setup, const Arguments& arguments,
+                      std::optional<double> soak_s = {}) {
   if (arguments.has("--dry-run")) return print_case_ids(setup, soak_s.has_value());
 
   const Destination destination(own_path(arguments, "--output", setup.workers.placement));
@@ -180,6 +185,7 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
   }
   RunOptions options;
   options.timed = command == "run";
+  options.open_source = setup.open_source;
   options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.workers.placement));
 
   if (options.timed) note_missing_ceilings(setup);
@@ -198,6 +204,30 @@ ExitCode run_suite(const std::string& command, const Selection& selection,
                         },
                         [&] { partial.remove(); });
   });
+}
+
+}  // namespace
+
+std::vector<Option> suite_run_options(const std::string& default_suite,
+                                      const std::vector<Option>& own) {
+  const std::vector<Option> general = {
+      output_option("Write the JSON report here, or to stdout for -. The name may hold {host}, "
+                    "{rank} and {device}"),
+      {"--dry-run", "", "Print the case ids, one a line, and run nothing"},
+      quiet_option()};
+  return selection_options(default_suite) + std::vector{worker_option()} + process_options() + own +
+         general;
+}
+
+ExitCode run_suite(const std::string& command, const Selection& selection,
+                   const Arguments& arguments) {
+  std::optional<double> soak_s;
+  if (command == "soak") soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
+  return run_prepared(command, prepare(selection, arguments), arguments, soak_s);
+}
+
+ExitCode run_program_suite(const Arguments& arguments) {
+  return run_prepared("run", prepare_program(arguments), arguments);
 }
 
 }  // namespace gpukit

@@ -17,4 +17,7 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
 ExitCode run_suite(const std::string& command, const Selection& selection,
                    const Arguments& arguments);
 
+/// `run --program`.
+ExitCode run_program_suite(const Arguments& arguments);
+
 }  // namespace gpukit

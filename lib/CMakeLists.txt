@@ -34,7 +34,7 @@ gpukit_embed(gpukit_documents embedded_schemas configs/schemas/*.json)
 gpukit_library(plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
-gpukit_library(launch USES protocol system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(launch USES documents system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(analysis USES documents LINK BoostMath::headers fmt::fmt Threads::Threads
   FLAGS ${GPUKIT_UNTIMED_FLAGS})

@@ -46,8 +46,31 @@ Verdict overall_verdict(const std::vector<ComparedCase>& cases, ExitCode exit_co
     if (any(verdict, true)) return verdict;
   }
   if (exit_code != ExitCode::ok) return Verdict::failed;
-  if (any(Verdict::inconclusive, false)) return Verdict::inconclusive;
-  return any(Verdict::faster, false) ? Verdict::faster : Verdict::same;
+  for (const Verdict verdict :
+       {Verdict::inconclusive, Verdict::fixed, Verdict::faster, Verdict::same}) {
+    if (any(verdict, false)) return verdict;
+  }
+  return Verdict::added;
+}
+
+bool may_be_slower(const ComparedCase& judged) {
+  if (judged.verdict != Verdict::inconclusive) return false;
+  const bool best_rose = judged.best_ratio > 1 + judged.detectable_change.value_or(0);
+  return !judged.ci_high || *judged.ci_high >= 1 + judged.threshold || best_rose;
+}
+
+/// Tells a slower kernel from more launches.
+std::string calls_text(const ComparedCase& judged) {
+  const auto before = judged.old_counters.find("calls");
+  const auto after = judged.new_counters.find("calls");
+  if (before == judged.old_counters.end() || after == judged.new_counters.end() ||
+      before->second <= 0 || after->second <= 0) {
+    return {};
+  }
+  if (before->second == after->second) return fmt::format("calls stay at {:.0f}", after->second);
+  return fmt::format("calls went from {:.0f} to {:.0f}, and the time of each by {:+.1f}%",
+                     before->second, after->second,
+                     100 * (*judged.ratio * before->second / after->second - 1));
 }
 
 /// `1 slower, 18 same, 1 inconclusive`.
@@ -69,7 +92,31 @@ bool are_comparable(const Result* old_result, const Result* new_result) {
   return has_run(old_result) && has_run(new_result) && old_result->revision == new_result->revision;
 }
 
+ExitCode bisect_exit_code(const Comparison& comparison) {
+  bool is_clear = comparison.exit_code == ExitCode::ok;
+  for (const ComparedCase& entry : comparison.cases) {
+    const bool newly_wrong = entry.new_status == Status::wrong && entry.old_status != Status::wrong;
+    if (entry.verdict == Verdict::slower || (newly_wrong && entry.fails_gate)) {
+      return ExitCode::regression;
+    }
+    const bool revised =
+        entry.verdict == Verdict::added && is_measured(entry.old_status.value_or(Status::error));
+    if (revised || may_be_slower(entry)) is_clear = false;
+  }
+  return is_clear ? ExitCode::ok : bisect_cannot_tell;
+}
+
 bool Gate::admit(const Result* old_result, const Result* new_result) {
+  if (old_result != nullptr) {
+    Admitted& seen = admitted_[old_result->spec.id];
+    seen.old_status = old_result->status;
+    seen.old_counters = old_result->counters;
+  }
+  if (new_result != nullptr) {
+    Admitted& seen = admitted_[new_result->spec.id];
+    seen.new_status = new_result->status;
+    seen.new_counters = new_result->counters;
+  }
   if (new_result != nullptr && new_result->status == Status::unchecked) {
     unchecked_.insert(new_result->spec.id);
     if (old_result != nullptr && old_result->status == Status::passed) {
@@ -87,6 +134,7 @@ bool Gate::admit(const Result* old_result, const Result* new_result) {
   }
   if (enter_failure(old_result, new_result)) return false;
   if (has_run(new_result)) {
+    if (has_run(old_result)) ++fixed_or_revised_;
     std::string reason = has_run(old_result)
                              ? fmt::format("revision {} became {}, so the times are not comparable",
                                            old_result->revision, new_result->revision)
@@ -104,11 +152,8 @@ void Gate::add(ComparedCase judged) {
     enter(std::move(judged), ExitCode::incomplete);
     return;
   }
-  const bool best_rose = judged.best_ratio > 1 + judged.detectable_change.value_or(0);
-  const bool may_be_slower = judged.verdict == Verdict::inconclusive &&
-                             (*judged.ci_high >= 1 + judged.threshold || best_rose);
   const bool fails =
-      judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower);
+      judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower(judged));
   ++judged_;
   enter(std::move(judged), fails ? ExitCode::regression : ExitCode::ok);
 }
@@ -125,7 +170,7 @@ void Gate::mark_incomplete(std::string reason) {
 }
 
 Comparison Gate::conclude() && {
-  if (judged_ == 0) exit_code_ = worst(exit_code_, ExitCode::incomplete);
+  if (judged_ + fixed_or_revised_ == 0) exit_code_ = worst(exit_code_, ExitCode::incomplete);
   std::sort(cases_.begin(), cases_.end(),
             [](const ComparedCase& a, const ComparedCase& b) { return a.id < b.id; });
   Comparison comparison;
@@ -152,6 +197,14 @@ void Gate::count_warning(const std::string& code, const std::string& side, const
 void Gate::enter(ComparedCase entry, ExitCode code) {
   entry.fails_gate = code != ExitCode::ok;
   entry.unchecked = unchecked_.contains(entry.id);
+  if (auto seen = admitted_.extract(entry.id)) {
+    entry.old_status = seen.mapped().old_status;
+    entry.new_status = seen.mapped().new_status;
+    entry.old_counters = std::move(seen.mapped().old_counters);
+    entry.new_counters = std::move(seen.mapped().new_counters);
+  }
+  const bool changed = entry.verdict == Verdict::slower || entry.verdict == Verdict::faster;
+  if (changed && entry.message.empty()) entry.message = calls_text(entry);
   exit_code_ = worst(exit_code_, code);
   cases_.push_back(std::move(entry));
 }
@@ -168,17 +221,40 @@ bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
     if (result->status == Status::wrong) code = ExitCode::wrong;
   }
   if (!entry) return false;
+  if (policy_.only_new_failures && has_failed(old_result)) {
+    excuse_old_failure(*entry, *old_result, new_result);
+    code = ExitCode::ok;
+  }
   enter(std::move(*entry), code);
   return true;
+}
+
+void Gate::excuse_old_failure(ComparedCase& entry, const Result& old_result,
+                              const Result* new_result) {
+  // To take the check away does not make a wrong result right.
+  const bool dropped_check = has_run(new_result) && old_result.status == Status::wrong &&
+                             new_result->status == Status::unchecked;
+  if (has_run(new_result) && !dropped_check) {
+    entry.verdict = Verdict::fixed;
+    ++fixed_or_revised_;
+    return;
+  }
+  ++old_failures_;
+  if (dropped_check) {
+    entry.message += "\nthe new side does not check it";
+  } else if (!has_failed(new_result)) {
+    entry.message += "\n" + absence_text("new", new_result);
+  }
 }
 
 std::string Gate::summary() const {
   std::string text = cases_.empty() ? "no cases" : verdict_counts(cases_);
   if (!unchecked_.empty()) text += fmt::format("; {} unchecked", unchecked_.size());
+  if (old_failures_ > 0) text += fmt::format("; {} failed on the old side already", old_failures_);
   for (const std::string& reason : incomplete_reasons_) text += "; " + reason;
   if (unjudged_ > 0) {
     text += fmt::format("; too few rounds for any slowdown to show in {} of them", unjudged_);
-  } else if (judged_ == 0) {
+  } else if (judged_ + fixed_or_revised_ == 0) {
     text += "; no case could be compared";
   }
   return fmt::format("The gate {}: {}.", exit_code_ == ExitCode::ok ? "passes" : "fails", text);

@@ -14,10 +14,17 @@ namespace gpukit {
 struct GatePolicy {
   bool allow_missing = false;
   bool fail_inconclusive = false;  ///< Fail where a slowdown past the threshold is not ruled out.
+  bool only_new_failures = false;  ///< A case that fails on the old side does not fail the gate.
 };
 
 /// Whether the times of two results may be compared. An absent result is null.
 bool are_comparable(const Result* old_result, const Result* new_result);
+
+/// What `git bisect run` takes for a commit to skip.
+inline constexpr ExitCode bisect_cannot_tell{125};
+
+/// `regression` if the new side is slower or newly wrong, and `ok` only if that is ruled out.
+ExitCode bisect_exit_code(const Comparison& comparison);
 
 /// Collects the cases of one comparison, and gives its verdict and exit code.
 class Gate {
@@ -25,7 +32,8 @@ class Gate {
   explicit Gate(GatePolicy policy) : policy_(policy) {}
 
   /// Call it once for each case. If the results are comparable, their warnings are kept. If not,
-  /// the case is entered as `failed`, `missing` or `new`, or dropped if neither side supports it.
+  /// the case is entered as `failed`, `fixed`, `missing` or `new`, or dropped if neither side
+  /// supports it.
   bool admit(const Result* old_result, const Result* new_result);
 
   /// Enters a case that was timed. One with no interval had too few rounds for any slowdown to
@@ -48,10 +56,19 @@ class Gate {
     int cases = 0;
   };
 
+  /// What `admit` saw of a case.
+  struct Admitted {
+    std::optional<Status> old_status;
+    std::optional<Status> new_status;
+    Counters old_counters;
+    Counters new_counters;
+  };
+
   void count_warning(const std::string& code, const std::string& side, const Result& result,
                      const std::string& message);
   void enter(ComparedCase entry, ExitCode code);
   bool enter_failure(const Result* old_result, const Result* new_result);
+  void excuse_old_failure(ComparedCase& entry, const Result& old_result, const Result* new_result);
   [[nodiscard]] std::string summary() const;
 
   GatePolicy policy_;
@@ -59,9 +76,12 @@ class Gate {
   std::vector<std::string> incomplete_reasons_;
   std::map<std::pair<std::string, std::string>, WarningTally> warnings_;  ///< By code and side.
   std::set<std::string> unchecked_;                                       ///< On the new side.
+  std::map<std::string, Admitted> admitted_;
   ExitCode exit_code_ = ExitCode::ok;
   int judged_ = 0;
   int unjudged_ = 0;
+  int fixed_or_revised_ = 0;  ///< Cases that both sides ran, and that have no times to compare.
+  int old_failures_ = 0;      ///< That the policy let pass.
 };
 
 }  // namespace gpukit

@@ -77,6 +77,7 @@ class PairedJob {
         source_(source),
         rounds_(even_ceiling(static_cast<std::size_t>(plan.rounds))),
         time_limit_s_(plan.time_limit_s),
+        one_order_(plan.one_order),
         random_(plan.seed),
         tracks_(cases.size()) {}
 
@@ -176,7 +177,7 @@ class PairedJob {
         const std::size_t have = tracks_[index].pairs.size();
         const std::size_t goal =
             std::max(in_time ? tracks_[index].wanted : essential, even_ceiling(have));
-        if (have < goal) turns.push_back(next_turn(index));
+        if (have < goal) turns.push_back(next_turn(index, turns));
         pairs_left += goal - have;
       }
       if (turns.empty()) return;
@@ -189,9 +190,13 @@ class PairedJob {
 
   /// Each two rounds hold both orders, and a coin says which comes first. So neither a trend nor
   /// an advantage in going second can favour a build.
-  Turn next_turn(std::size_t index) {
+  Turn next_turn(std::size_t index, const std::vector<Turn>& earlier) {
     std::vector<bool>& orders = tracks_[index].old_first;
-    orders.push_back(orders.size() % 2 == 0 ? random_() % 2 == 0 : !orders.back());
+    if (one_order_ && !earlier.empty()) {
+      orders.push_back(earlier.front().old_first);
+    } else {
+      orders.push_back(orders.size() % 2 == 0 ? random_() % 2 == 0 : !orders.back());
+    }
     return {index, orders.back()};
   }
 
@@ -233,6 +238,7 @@ class PairedJob {
   PairSource& source_;
   std::size_t rounds_;
   double time_limit_s_;
+  bool one_order_;
   std::mt19937_64 random_;
   std::vector<Track> tracks_;
   std::size_t pairs_measured_ = 0;
@@ -240,7 +246,8 @@ class PairedJob {
 
 }  // namespace
 
-std::string paired_evidence(const Comparison& comparison) {
+std::string paired_evidence(const Comparison& comparison, bool is_foreign,
+                            const std::string& caveat) {
   int timed = 0;
   int unsure = 0;
   for (const ComparedCase& entry : comparison.cases) {
@@ -253,8 +260,10 @@ std::string paired_evidence(const Comparison& comparison) {
   if (!comparison.complete) doubts.emplace_back("the job is incomplete");
   if (unsure > 0) doubts.push_back(fmt::format("noise leaves {} of {} cases open", unsure, timed));
   if (!comparison.warnings.empty()) doubts.emplace_back("the times come with warnings");
+  if (!caveat.empty()) doubts.push_back(caveat);
   const char* method =
       "the builds alternated on fresh processes, and any change is confirmed on new measurements";
+  if (doubts.empty() && is_foreign) return fmt::format("Strong evidence: {}.", method);
   if (doubts.empty()) {
     return fmt::format(
         "Strong evidence: {}, with a false alarm rate of at most {} for the whole job.", method,

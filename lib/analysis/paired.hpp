@@ -59,6 +59,7 @@ struct PairedPlan {
   int rounds = 12;  ///< What every case gets; made even, so that each build goes first as often.
   double time_limit_s = 50;  ///< Past this, a case gets only the rounds that it cannot do without.
   std::uint64_t seed = 1;
+  bool one_order = false;  ///< One run of a build times all cases, so they cannot differ in order.
 };
 
 /// Screens every case, spends more rounds on the noisy ones, and measures each suspect afresh,
@@ -70,8 +71,9 @@ std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<Paired
                                                         const PairedPlan& plan, PairSource& source);
 
 /// How strong the evidence is, and why. It is strong only if the job finished, every timed case
-/// has a verdict, and there is no warning.
-std::string paired_evidence(const Comparison& comparison);
+/// has a verdict, and there is no warning or `caveat`. The error rate is only known for workers.
+std::string paired_evidence(const Comparison& comparison, bool is_foreign = false,
+                            const std::string& caveat = {});
 
 /// Throws `InputError` if a gate with so few rounds could never fire.
 void require_gate_rounds(int rounds);

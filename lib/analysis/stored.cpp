@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "gpukit/analysis/caveats.hpp"
 #include "gpukit/analysis/drift.hpp"
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/single_times.hpp"
@@ -144,6 +145,8 @@ Comparison compare_reports(const Baseline& baseline, const Report& new_report,
   comparison.evidence = same_method
                             ? stored_evidence(cases, old_context, new_context, rules.assumed_drift)
                             : "No evidence: the runs were measured in different ways.";
+  const std::string caveat = layout_caveat(comparison, old_context, new_context);
+  if (!caveat.empty()) comparison.evidence += " Also, " + caveat + ".";
   comparison.environment = environment_differences(old_context, new_context);
   comparison.warnings.insert(comparison.warnings.end(), baseline.warnings.begin(),
                              baseline.warnings.end());

@@ -16,9 +16,9 @@ inline constexpr double default_threshold = 0.05;
 
 inline constexpr int comparison_schema_version = 1;
 
-enum class Verdict { slower, faster, same, inconclusive, missing, added, failed };
+enum class Verdict { slower, faster, same, inconclusive, missing, added, failed, fixed };
 constexpr auto enum_names(Verdict) {
-  return names("slower", "faster", "same", "inconclusive", "missing", "new", "failed");
+  return names("slower", "faster", "same", "inconclusive", "missing", "new", "failed", "fixed");
 }
 
 struct ComparedCase {
@@ -36,7 +36,14 @@ struct ComparedCase {
   std::optional<double> detectable_change;  ///< The smallest slowdown that could have been seen.
   int rounds = 0;
   std::string message;
-  std::string reproduce;  ///< A shell command that runs a failed case alone.
+  std::string reproduce;                  ///< A shell command that runs a failed case alone.
+  std::string profile = {};               ///< One that profiles a `slower` case on the new side.
+  std::optional<Status> old_status = {};  ///< Absent on a side that lacks the case.
+  std::optional<Status> new_status = {};
+  Counters old_counters = {};
+  Counters new_counters = {};
+  /// Where the cases are parts of one run of a program: how much longer this one makes it.
+  std::optional<double> time_lost_s = {};
 };
 
 struct EnvironmentDifference {

@@ -64,6 +64,7 @@ struct Result {
   std::optional<Execution> execution;
   std::optional<Timing> timing;
   std::vector<Warning> warnings;
+  Counters counters = {};  ///< The median of each over the rounds.
 };
 
 /// The best bandwidth measured for one kind of traffic at one working set.
@@ -111,9 +112,10 @@ struct Context {
   std::string commit;  ///< Of the code under test. Empty if unknown, as are its date and subject.
   std::string commit_date;
   std::string commit_subject;
-  /// Only an import has these, and they are never written: the program that was timed, and what
-  /// its file says of the build, such as `compiler`.
-  std::string executable;
+  std::string program;     ///< The kind given to `--program`, or empty.
+  std::string executable;  ///< What was timed, by `--program` or by another tool.
+  /// Only an import has these, and they are never written: what its file says of the build, such as
+  /// `compiler`.
   std::map<std::string, std::string> properties;
 };
 

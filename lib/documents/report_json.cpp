@@ -53,6 +53,7 @@ void describe(const auto& field, Is<Result> auto& result) {
   field("roof", result.roof);
   field("cache_level", result.cache_level);
   field("execution", result.execution);
+  field("counters", result.counters);
   field("timing", result.timing);
   field("warnings", result.warnings);
 }
@@ -99,6 +100,8 @@ void describe(const auto& field, Is<Context> auto& context) {
   field("commit", context.commit);
   field("commit_date", context.commit_date);
   field("commit_subject", context.commit_subject);
+  field("program", context.program);
+  field("executable", context.executable);
 }
 
 void describe(const auto& field, Is<MissedExpectation> auto& missed) {

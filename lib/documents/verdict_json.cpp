@@ -22,6 +22,12 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("rounds", compared.rounds);
   field("message", compared.message);
   field("reproduce", compared.reproduce);
+  field("profile", compared.profile);
+  field("old_status", compared.old_status);
+  field("new_status", compared.new_status);
+  field("old_counters", compared.old_counters);
+  field("new_counters", compared.new_counters);
+  field("time_lost_s", compared.time_lost_s);
 }
 
 void describe(const auto& field, Is<Comparison> auto& comparison) {

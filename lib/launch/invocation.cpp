@@ -67,6 +67,20 @@ std::vector<std::string> assignments_of(const Environment& settings) {
   return words;
 }
 
+/// `prefix` is the program that starts the worker, if any.
+std::string worker_command(const WorkerOptions& options, const Request& request,
+                           std::string_view prefix) {
+  Environment settings = runtime_settings(worker_environment(current_environment()));
+  if (options.threads > 0) settings.erase("OMP_NUM_THREADS");
+  std::vector<std::string> words = assignments_of(settings);
+  if (!prefix.empty()) words.emplace_back(prefix);
+  words.insert(words.end(), {shell_word(options.path), "--case", shell_word(request.spec.id),
+                             "--seed", std::to_string(request.seed)});
+  for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));
+  if (request.sampling && request.sampling->cache == CacheMode::cold) words.emplace_back("--cold");
+  return joined(words, " ");
+}
+
 }  // namespace
 
 std::vector<std::string> worker_flags(const WorkerOptions& options) {
@@ -94,15 +108,25 @@ Environment runtime_settings(const Environment& environment) {
   return settings;
 }
 
-std::string reproduce_command(const WorkerOptions& options, const Request& request) {
-  Environment settings = runtime_settings(worker_environment(current_environment()));
-  if (options.threads > 0) settings.erase("OMP_NUM_THREADS");
-  std::vector<std::string> words = assignments_of(settings);
-  words.insert(words.end(), {shell_word(options.path), "--case", shell_word(request.spec.id),
-                             "--seed", std::to_string(request.seed)});
-  for (const std::string& flag : worker_flags(options)) words.push_back(shell_word(flag));
-  if (request.sampling && request.sampling->cache == CacheMode::cold) words.emplace_back("--cold");
+std::string padded_path(std::string path, std::size_t length) {
+  const std::size_t slash = path.rfind('/');
+  if (slash != std::string::npos && path.size() < length)
+    path.insert(slash, length - path.size(), '/');
+  return path;
+}
+
+std::string shell_command(std::vector<std::string> words) {
+  for (std::string& word : words) word = shell_word(word);
   return joined(words, " ");
+}
+
+std::string reproduce_command(const WorkerOptions& options, const Request& request) {
+  return worker_command(options, request, "");
+}
+
+std::string profile_command(const WorkerOptions& options, const Request& request) {
+  const std::string_view profiler = request.spec.backend == "cuda" ? "nsys profile" : cpu_profiler;
+  return worker_command(options, request, profiler) + " --no-check --budget 5s";
 }
 
 std::string validate_command_line(const WorkerOptions& options, const std::string& id,

@@ -28,6 +28,11 @@ class OutcomeSource {
   /// The shell command that runs this request by itself.
   [[nodiscard]] virtual std::string command_for(const Request& request) const = 0;
 
+  /// The shell command that runs it under a profiler, or nothing.
+  [[nodiscard]] virtual std::string profile_command_for(const Request& /*request*/) const {
+    return {};
+  }
+
   /// As the latest process sent it.
   [[nodiscard]] virtual const Catalogue& catalogue() const = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@ namespace gpukit {
 namespace {
 
 constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_listing_bytes = std::size_t{4} << 20;
 constexpr std::size_t tail_bytes = 2000;
 
 /// A process stuck in a device driver ignores even SIGKILL, and must not hang the run.
@@ -57,7 +59,40 @@ std::string describe_ending(const siginfo_t& ending) {
   return fmt::format("was killed by signal {} ({}){}", signal, strsignal(signal), hint);
 }
 
+/// A descriptor that turns readable when a child ends. Polling would blur the time of that, and a
+/// pidfd needs a newer kernel than many clusters have.
+class ChildAlarm {
+ public:
+  ChildAlarm() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &signals_, &earlier_mask_);
+    file_ = OpenFile(signalfd(-1, &signals_, SFD_CLOEXEC | SFD_NONBLOCK));
+    if (!file_.is_open()) throw NoAnswer(Status::error, "could not be watched: " + errno_text());
+  }
+  ChildAlarm(const ChildAlarm&) = delete;
+  ChildAlarm& operator=(const ChildAlarm&) = delete;
+  ~ChildAlarm() { sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr); }
+
+  [[nodiscard]] int descriptor() const { return file_.descriptor(); }
+
+  void reset() const {
+    signalfd_siginfo ignored{};
+    while (read(file_.descriptor(), &ignored, sizeof ignored) > 0) continue;
+  }
+
+ private:
+  sigset_t signals_{};
+  sigset_t earlier_mask_{};
+  OpenFile file_;
+};
+
 }  // namespace
+
+std::string with_last_output(std::string message, const std::string& output) {
+  if (!output.empty()) message += ". Its last output:\n" + output;
+  return message;
+}
 
 Process::~Process() {
   kill(-child_.pid, SIGKILL);
@@ -129,15 +164,39 @@ void Process::finish(double timeout_s) {
   if (!ended_well_) throw NoAnswer(Status::crashed, *ending_);
 }
 
+std::string Process::run_to_end(double timeout_s) {
+  const ChildAlarm alarm;
+  const double deadline_s = awake_seconds() + timeout_s;
+  for (bool has_more = true; has_more;) {
+    const bool ended = has_ended();
+    const double left_s = deadline_s - awake_seconds();
+    const std::size_t had = received_.size();
+    collect(ended ? 0 : std::clamp(left_s, 0.0, longest_wait_s), alarm.descriptor());
+    alarm.reset();
+    throw_if_interrupted();
+    if (received_.size() > max_listing_bytes) {
+      throw NoAnswer(Status::error, "printed over 4 MiB where a list was expected, and was killed");
+    }
+    if (!ended && left_s <= 0) {
+      throw NoAnswer(Status::timed_out,
+                     fmt::format("did not end in {:g} s and was killed", timeout_s));
+    }
+    has_more = !ended || received_.size() > had;
+  }
+  if (!ended_well_) throw NoAnswer(Status::crashed, *ending_);
+  return std::move(received_);
+}
+
 std::string Process::last_output() {
   collect_output();
   return std::string(trimmed(output_tail_));
 }
 
-void Process::collect(double wait_s) {
+void Process::collect(double wait_s, int alarm) {
   const auto events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
-  std::array<pollfd, 2> watched = {
-      {{child_.channel.descriptor(), events, 0}, {child_.output.descriptor(), POLLIN, 0}}};
+  std::array<pollfd, 3> watched = {{{child_.channel.descriptor(), events, 0},
+                                    {child_.output.descriptor(), POLLIN, 0},
+                                    {alarm, POLLIN, 0}}};
   const timespec wait = {0, static_cast<long>(wait_s * 1e9)};
   if (ppoll(watched.data(), watched.size(), &wait, nullptr) <= 0) return;
 

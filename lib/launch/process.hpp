@@ -12,7 +12,7 @@
 
 namespace gpukit {
 
-/// The child gave no answer. The message continues "the worker ...".
+/// The child gave no answer. The message continues "the worker ..." or "the program ...".
 class NoAnswer : public Error {
  public:
   NoAnswer(Status status, const std::string& message) : Error(message), status_(status) {}
@@ -21,6 +21,9 @@ class NoAnswer : public Error {
  private:
   Status status_;
 };
+
+/// `message`, and then `output` unless that is empty.
+std::string with_last_output(std::string message, const std::string& output);
 
 class Process {
  public:
@@ -42,13 +45,17 @@ class Process {
   /// Closes the channel and waits. Throws `NoAnswer` unless the child then exits with status 0.
   void finish(double timeout_s);
 
+  /// For a child that takes no requests. Returns the moment that it exits, with all that it wrote
+  /// to the channel. Throws `NoAnswer` unless it exits with status 0, and `Interrupted`.
+  std::string run_to_end(double timeout_s);
+
   /// The last lines that the child printed.
   std::string last_output();
 
  private:
   void resume();
-  /// Takes in what has arrived, waiting up to `wait_s` for it.
-  void collect(double wait_s);
+  /// Takes in what has arrived, waiting up to `wait_s` for it or for `alarm` to be readable.
+  void collect(double wait_s, int alarm = -1);
   void collect_output();
   bool has_ended();
   bool await_end(double timeout_s);

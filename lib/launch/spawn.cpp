@@ -60,27 +60,22 @@ void die_with_parent(pid_t parent, int lifeline) {
   if (getppid() != parent) _exit(1);
 }
 
-void connect_child(int channel, int output) {
-  fcntl(channel, F_SETFD, 0);
+void connect_child(int channel, int output, bool stdout_to_channel) {
+  if (!stdout_to_channel) fcntl(channel, F_SETFD, 0);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
+  dup2(stdout_to_channel ? channel : output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
   std::signal(SIGPIPE, SIG_DFL);
 }
 
-}  // namespace
-
-Child spawn_server(const std::string& program, const std::vector<std::string>& arguments,
-                   const Environment& environment) {
-  Ends channel = socket_ends();
+Child spawn(const std::string& program, std::vector<std::string> words,
+            const Environment& environment, Ends channel, bool stdout_to_channel) {
   Ends output = pipe_from_child();
   Ends lifeline = pipe_from_child();
   std::swap(lifeline.ours, lifeline.theirs);
   fcntl(output.ours.descriptor(), F_SETFL, O_NONBLOCK);
 
-  std::vector<std::string> words = {program, "--serve",
-                                    std::to_string(channel.theirs.descriptor())};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.insert(words.begin(), program);
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) {
     variables.push_back(fmt::format("{}={}", name, value));
@@ -94,7 +89,7 @@ Child spawn_server(const std::string& program, const std::vector<std::string>& a
   if (pid < 0) fail_to_get("process");
   if (pid == 0) {
     die_with_parent(parent, lifeline.theirs.descriptor());
-    connect_child(channel.theirs.descriptor(), output.theirs.descriptor());
+    connect_child(channel.theirs.descriptor(), output.theirs.descriptor(), stdout_to_channel);
     execve(program.c_str(), argv.data(), envp.data());
     dprintf(STDERR_FILENO, "cannot be executed: %s%s", std::strerror(errno),
             errno == ENOENT ? " (the program, its loader or its interpreter)" : "");
@@ -103,6 +98,22 @@ Child spawn_server(const std::string& program, const std::vector<std::string>& a
   // Nothing waits for the child, which may be stopped before it gets to make its own group.
   setpgid(pid, pid);
   return {pid, std::move(channel.ours), std::move(output.ours), std::move(lifeline.ours)};
+}
+
+}  // namespace
+
+Child spawn_server(const std::string& program, const std::vector<std::string>& arguments,
+                   const Environment& environment) {
+  Ends channel = socket_ends();
+  std::vector<std::string> words = {"--serve", std::to_string(channel.theirs.descriptor())};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return spawn(program, std::move(words), environment, std::move(channel), false);
+}
+
+Child spawn_program(const std::string& program, const std::vector<std::string>& arguments,
+                    const Environment& environment, bool stdout_to_channel) {
+  return spawn(program, arguments, environment,
+               stdout_to_channel ? socket_ends() : Ends{OpenFile(), OpenFile()}, stdout_to_channel);
 }
 
 }  // namespace gpukit

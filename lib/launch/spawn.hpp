@@ -22,4 +22,8 @@ struct Child {
 Child spawn_server(const std::string& program, const std::vector<std::string>& arguments,
                    const Environment& environment);
 
+/// Runs `program arguments...`. It has a channel only if its stdout is to go there.
+Child spawn_program(const std::string& program, const std::vector<std::string>& arguments,
+                    const Environment& environment, bool stdout_to_channel);
+
 }  // namespace gpukit

@@ -18,10 +18,8 @@ double start_timeout_s(const WorkerOptions& options) { return std::max(options.t
 /// After this many, the remaining cases fail at once instead of each waiting for a start.
 constexpr int max_failed_starts = 3;
 
-std::string with_last_output(std::string message, Process* process) {
-  const std::string output = process == nullptr ? "" : process->last_output();
-  if (!output.empty()) message += ". Its last output:\n" + output;
-  return message;
+std::string with_output_of(std::string message, Process* process) {
+  return with_last_output(std::move(message), process == nullptr ? "" : process->last_output());
 }
 
 template <class Decode>
@@ -61,13 +59,14 @@ bool Worker::start() {
   if (process_) return true;
   if (failed_starts_ >= max_failed_starts) return false;
   try {
-    process_ = std::make_unique<Process>(spawn_server(options_.path, worker_flags(options_),
-                                                      worker_environment(current_environment())),
-                                         options_.echo);
+    process_ = std::make_unique<Process>(
+        spawn_server(padded_path(options_.path, options_.path_length), worker_flags(options_),
+                     worker_environment(current_environment())),
+        options_.echo);
     catalogue_ = decoded(process_->receive(start_timeout_s(options_)), decode_catalogue);
     failed_starts_ = 0;
   } catch (const Error& error) {
-    catalogue_.worker.error = with_last_output(fmt::format("it {}", error.what()), process_.get());
+    catalogue_.worker.error = with_output_of(fmt::format("it {}", error.what()), process_.get());
     process_.reset();
     ++failed_starts_;
   }
@@ -86,8 +85,7 @@ Outcome Worker::run(const Request& request) {
     outcome = std::move(answer);
   } catch (const NoAnswer& failure) {
     outcome.status = failure.status();
-    outcome.message =
-        with_last_output(fmt::format("the worker {}", failure.what()), process_.get());
+    outcome.message = with_output_of(fmt::format("the worker {}", failure.what()), process_.get());
   }
   // A wrong kernel may have damaged the heap, and an error may have left a GPU unusable.
   if (!is_measured(outcome.status) && outcome.status != Status::unsupported) process_.reset();
@@ -104,7 +102,7 @@ std::string Worker::finish() {
     if (process) process->finish(start_timeout_s(options_));
     return {};
   } catch (const NoAnswer& failure) {
-    return with_last_output(
+    return with_output_of(
         fmt::format("{}: after its last case, the worker {}", options_.path, failure.what()),
         process.get());
   }
@@ -112,6 +110,10 @@ std::string Worker::finish() {
 
 std::string Worker::command_for(const Request& request) const {
   return reproduce_command(options_, request);
+}
+
+std::string Worker::profile_command_for(const Request& request) const {
+  return profile_command(options_, request);
 }
 
 }  // namespace gpukit

@@ -15,9 +15,10 @@ struct WorkerOptions {
   std::string path;
   int threads = 0;  ///< 0 is the user's `OMP_NUM_THREADS`, or else one for each usable core.
   std::optional<int> device = {};
-  std::string simd = {};   ///< Empty for the best target.
-  double timeout_s = 300;  ///< For one request.
-  bool echo = false;       ///< Pass on to stderr whatever the worker prints.
+  std::string simd = {};        ///< Empty for the best target.
+  double timeout_s = 300;       ///< For one request.
+  bool echo = false;            ///< Pass on to stderr whatever the worker prints.
+  std::size_t path_length = 0;  ///< See `padded_path`.
 };
 
 /// Starts the worker for its catalogue alone. If it cannot start, `worker.error` gives the cause.
@@ -34,6 +35,7 @@ class Worker final : public OutcomeSource {
   void pause() override;
   std::string finish() override;
   [[nodiscard]] std::string command_for(const Request& request) const override;
+  [[nodiscard]] std::string profile_command_for(const Request& request) const override;
   [[nodiscard]] const Catalogue& catalogue() const override { return catalogue_; }
 
  private:

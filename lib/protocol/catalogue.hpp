@@ -94,6 +94,7 @@ struct WorkerInfo {
   std::string compiler;
   std::string flags;
   bool debug_build = false;
+  bool stable_layout = false;  ///< Built so that an unrelated edit does not move a kernel's speed.
   std::vector<std::string> simd_targets;  ///< Compiled and supported by this CPU, best first.
   std::vector<BackendInfo> backends;
   std::string error;  ///< Why the worker could not start; filled in by the driver.

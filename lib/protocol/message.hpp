@@ -103,6 +103,9 @@ struct Round {
   std::vector<std::string> labels;       ///< Codes of the warnings that applied.
 };
 
+/// What a foreign program counts beside time: `calls`, `items_per_second`, ...
+using Counters = std::map<std::string, double>;
+
 /// A worker's answer to one request.
 struct Outcome {
   std::string id;
@@ -115,6 +118,7 @@ struct Outcome {
   std::vector<Warning> warnings;
   std::optional<std::int64_t> flops = {};  ///< Per call, if the workload declares them.
   std::optional<KnownDefect> known_defect = {};
+  Counters counters = {};  ///< No worker has any, so they are not sent.
 };
 
 /// Each gives one line, without its newline.

@@ -85,6 +85,7 @@ void describe(const auto& field, Is<WorkerInfo> auto& worker) {
   field("compiler", worker.compiler);
   field("flags", worker.flags);
   field("debug_build", worker.debug_build);
+  field("stable_layout", worker.stable_layout);
   field("simd_targets", worker.simd_targets);
   field("backends", worker.backends);
   field("error", worker.error);

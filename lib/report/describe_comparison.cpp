@@ -18,6 +18,20 @@ std::string change_interval_text(const ComparedCase& compared) {
   return change_text(*compared.ci_low) + " to " + change_text(*compared.ci_high);
 }
 
+/// `100`, or `100 -> 110`.
+Cell calls_cell(const ComparedCase& compared) {
+  const auto before = compared.old_counters.find("calls");
+  const auto after = compared.new_counters.find("calls");
+  if (before == compared.old_counters.end() || after == compared.new_counters.end()) return {};
+  const std::string text = fmt::format("{:.0f}", after->second);
+  if (before->second == after->second) return {text, Tone::quiet, after->second};
+  return {fmt::format("{:.0f} -> {}", before->second, text), Tone::warn, after->second};
+}
+
+std::string lost_text(double seconds) {
+  return seconds == 0 ? "0" : (seconds < 0 ? "-" : "+") + duration_text(std::abs(seconds));
+}
+
 void add_compared_row(Table& table, const ComparedCase& compared, Detail detail) {
   using enum ColumnKind;
   const Tone tone = tone_of(compared);
@@ -30,6 +44,8 @@ void add_compared_row(Table& table, const ComparedCase& compared, Detail detail)
        {"change",
         figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone), number},
        {"interval", {change_interval_text(compared), Tone::quiet, compared.ci_low}, number, true},
+       {"lost", figure_cell(compared.time_lost_s, lost_text), number},
+       {"calls", calls_cell(compared), number},
        {"verdict",
         {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone}},
        {"sees", unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{}, number},
@@ -52,6 +68,10 @@ Table compared_table(const Comparison& comparison, Detail detail) {
     any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
   }
   table.legend = "change: in time, so + is slower.";
+  if (std::ranges::any_of(comparison.cases,
+                          [](const auto& each) { return each.time_lost_s.has_value(); })) {
+    table.legend += " The times, the time lost and the calls are for one run.";
+  }
   if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
   if (any_unchecked)
     table.legend += " unchecked: it has no reference, so only its time was judged.";
@@ -63,6 +83,7 @@ Table compared_table(const Comparison& comparison, Detail detail) {
 
 Tone tone_of(const ComparedCase& compared) {
   if (compared.fails_gate) return Tone::bad;
+  if (compared.verdict == Verdict::fixed) return Tone::good;
   if (compared.unchecked) return Tone::warn;
   if (compared.verdict == Verdict::faster) return Tone::good;
   const bool calm = compared.verdict == Verdict::same || compared.verdict == Verdict::added;
@@ -71,7 +92,11 @@ Tone tone_of(const ComparedCase& compared) {
 
 std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
   return sorted_by(comparison.cases, [](const ComparedCase& compared) {
-    const int rank = compared.fails_gate ? 0 : compared.verdict == Verdict::faster ? 1 : 2;
+    // What was fixed, excused or let go missing would be lost at the end of a long table.
+    const bool is_notable = compared.verdict == Verdict::faster ||
+                            (!compared.ratio && compared.verdict != Verdict::added);
+    const int rank = compared.fails_gate ? 0 : is_notable ? 1 : 2;
+    if (compared.time_lost_s) return std::pair(rank, *compared.time_lost_s * (rank == 1 ? 1 : -1));
     return std::pair(rank, rank < 2 ? -std::abs(std::log(compared.ratio.value_or(1e9))) : 0.0);
   });
 }
@@ -91,7 +116,7 @@ Remark case_failure(const ComparedCase& compared) {
   }
   const bool only_unchecked = compared.unchecked && !compared.fails_gate;
   return {only_unchecked ? "unchecked" : std::string(name_of(compared.verdict)), compared.id,
-          detail, compared.reproduce};
+          detail, compared.reproduce.empty() ? compared.profile : compared.reproduce};
 }
 
 Description describe(const Comparison& comparison, Detail detail) {

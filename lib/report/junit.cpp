@@ -10,7 +10,8 @@ namespace {
 /// A failed case does not say how it failed, but only a wrong one gives the exit code `wrong`.
 Ending compared_ending(const ComparedCase& compared, ExitCode overall) {
   if (!compared.fails_gate) {
-    const bool judged = compared.verdict == Verdict::same || compared.verdict == Verdict::faster;
+    const bool judged = compared.verdict == Verdict::same || compared.verdict == Verdict::faster ||
+                        compared.verdict == Verdict::fixed;
     return judged && !compared.unchecked ? Ending::passed : Ending::skipped;
   }
   const bool broke = compared.verdict == Verdict::failed && overall != ExitCode::wrong;

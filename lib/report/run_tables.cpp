@@ -82,6 +82,17 @@ Cell roof_cell(const Result& result) {
   return {std::string(name_of(result.roof.value_or(Roof::memory))), Tone::quiet};
 }
 
+/// A lone counter, such as a label's calls, sorts by its value.
+Cell counters_cell(const Result& result) {
+  Cell cell{"", Tone::quiet};
+  for (const auto& [name, value] : result.counters) {
+    if (name == "bytes_per_second") continue;
+    add_to_list(cell.text, fmt::format("{}={:.{}g}", name, value, name == "calls" ? 15 : 4));
+    if (result.counters.size() == 1) cell.value = value;
+  }
+  return cell;
+}
+
 void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const Context& context,
                   Detail detail) {
   using enum ColumnKind;
@@ -112,7 +123,8 @@ void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const 
            {"unit", unit_cell(result.validation), text, true},
            {"fits", {result.cache_level, Tone::quiet}, text, true},
            {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{},
-            number, true}});
+            number, true},
+           {"counters", counters_cell(result)}});
 }
 
 std::string case_legend(bool has_flops, bool has_unclear_speedup) {

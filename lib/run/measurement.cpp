@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "gpukit/core/median.hpp"
+
 namespace gpukit {
 namespace {
 
@@ -50,12 +52,21 @@ void Measurement::add(Outcome outcome) {
     result.flops_per_second.reset();
     result.ceiling_fraction.reset();
     result.roof.reset();
+    result.counters.clear();
   } else if (outcome.round) {
     summary_.add(rounds_.emplace_back(std::move(*outcome.round)));
     result.timing = summary_.timing();
     result.timing->rounds = {rounds_.back()};
     result.bytes_per_second = rate_of(result.bytes, *result.timing);
     result.flops_per_second = rate_of(result.flops, *result.timing);
+    for (const auto& [name, value] : outcome.counters) {
+      std::vector<double>& values = counters_[name];
+      values.insert(std::upper_bound(values.begin(), values.end(), value), value);
+      result.counters[name] = median_of_sorted(values);
+    }
+    // Google Benchmark gives the rate, and not the bytes.
+    const auto rate = result.counters.find("bytes_per_second");
+    if (rate != result.counters.end() && rate->second > 0) result.bytes_per_second = rate->second;
   }
 }
 

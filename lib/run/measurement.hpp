@@ -36,6 +36,7 @@ class Measurement {
   int rounds_run_ = 0;
   std::vector<Round> rounds_;
   RoundSummary summary_;
+  std::map<std::string, std::vector<double>> counters_;  ///< Each sorted.
 };
 
 /// Keeps the first warning of each code.

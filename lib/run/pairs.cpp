@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
+#include "gpukit/analysis/caveats.hpp"
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/paired.hpp"
 #include "gpukit/core/median.hpp"
 #include "gpukit/launch/awake_clock.hpp"
-#include "gpukit/run/context.hpp"
 
 namespace gpukit {
 namespace {
@@ -23,18 +23,6 @@ const Result* result_of(const std::optional<Measurement>& side) {
   return side ? &side->result : nullptr;
 }
 
-/// The other build's catalogues come last, so that a name which only it knows is no error.
-Plan plan_for_side(const Config& config, const Builds& builds, std::size_t side) {
-  std::vector<Catalogue> catalogues = builds.at(side).catalogues;
-  const std::vector<Catalogue>& others = builds.at(1 - side).catalogues;
-  catalogues.insert(catalogues.end(), others.begin(), others.end());
-  Plan plan = make_plan(config, catalogues);
-  std::erase_if(plan.cases, [&](const PlannedCase& planned) {
-    return planned.worker >= builds.at(side).catalogues.size();
-  });
-  return plan;
-}
-
 /// An id leaves out the defaults. If the new build changed one, both must still do the same work.
 void share_parameters(Params& before, const Params& after) {
   for (auto& [name, value] : before) {
@@ -43,30 +31,50 @@ void share_parameters(Params& before, const Params& after) {
 }
 
 /// What was asked for and cannot run leaves the gate incomplete.
-std::map<std::string, CaseInBoth> pair_by_id(const Config& config, const Builds& builds,
-                                             const PairOptions& options, Gate& gate) {
+std::map<std::string, CaseInBoth> pair_by_id(const Sides& sides, const PairOptions& options,
+                                             Gate& gate) {
   std::map<std::string, CaseInBoth> cases;
   std::set<std::string> notes;
   for (const std::size_t side : {0U, 1U}) {
-    for (const std::string& line : start_failures(builds.at(side))) gate.mark_incomplete(line);
-    const Plan plan = plan_for_side(config, builds, side);
+    const Plan& plan = sides.at(side).plan;
+    const auto& new_ids = sides.at(side).new_ids;
     for (const std::string& line : plan.unmet) gate.mark_incomplete(line);
     notes.insert(plan.notes.begin(), plan.notes.end());
     for (const PlannedCase& planned : plan.cases) {
-      auto& [before, after] = cases[planned.spec.id];
+      const std::string& id = planned.spec.id;
+      auto& [before, after] = cases[new_ids.contains(id) ? new_ids.at(id) : id];
       (side == 0 ? before : after).emplace(planned).side = side;
-      if (before && after) share_parameters(before->result.spec.params, planned.spec.params);
+      if (before && after && before->result.revision == planned.revision) {
+        share_parameters(before->result.spec.params, planned.spec.params);
+      }
     }
   }
   for (const std::string& line : notes) options.show_note(line);
   return cases;
 }
 
+/// Only once nothing more is asked of the old side, which knows a renamed case by its own id.
+bool admit_as(const std::string& id, CaseInBoth& both, Gate& gate) {
+  if (both.before) both.before->result.spec.id = id;
+  return gate.admit(result_of(both.before), result_of(both.after));
+}
+
+/// What helps to find the cause of a change.
+void add_leads(ComparedCase& judged, const CaseInBoth& both, const Side& new_side,
+               const Settings& settings) {
+  if (new_side.times_all_cases_at_once && new_side.plan.cases.size() > 1) {
+    judged.time_lost_s = *judged.old_median_s * (*judged.ratio - 1);
+  }
+  if (judged.verdict != Verdict::slower) return;
+  const Request request{both.after->result.spec, settings.seed, false, settings.sampling, {}};
+  judged.profile = new_side.open_source(*both.after)->profile_command_for(request);
+}
+
 class ScheduledPairs final : public PairSource {
  public:
-  ScheduledPairs(const Settings& settings, const Builds& builds, const ShowProgress& show_progress)
+  ScheduledPairs(const Settings& settings, const Sides& sides, const ShowProgress& show_progress)
       : scheduler(settings,
-                  {[&](const Measurement& side) { return builds.at(side.side).open(side); },
+                  {[&](const Measurement& side) { return sides.at(side.side).open_source(side); },
                    [&](const Measurement& side) {
                      show_progress(requests_done_++ / requests_planned_, stage_,
                                    side.result.spec.id);
@@ -128,11 +136,10 @@ class ScheduledPairs final : public PairSource {
 
 }  // namespace
 
-Comparison compare_builds(const Config& config, const Builds& builds, const PairOptions& options) {
-  const Settings& settings = config.settings;
+Comparison compare_sides(const Settings& settings, const Sides& sides, const PairOptions& options) {
   Gate gate(options.policy);
-  auto cases = pair_by_id(config, builds, options, gate);
-  ScheduledPairs pairs(settings, builds, options.show_progress);
+  auto cases = pair_by_id(sides, options, gate);
+  ScheduledPairs pairs(settings, sides, options.show_progress);
   pairs.check(cases, settings.rounds);
 
   std::vector<PairedCase> timed;
@@ -141,16 +148,18 @@ Comparison compare_builds(const Config& config, const Builds& builds, const Pair
       pairs.timed.push_back(&both);
       timed.push_back({id, threshold_of(options.thresholds, id)});
     } else {
-      gate.admit(result_of(both.before), result_of(both.after));
+      admit_as(id, both, gate);
     }
   }
-  const auto verdicts =
-      judge_in_pairs(timed, {settings.rounds, settings.time_limit_s, settings.seed}, pairs);
+  const PairedPlan plan{settings.rounds, settings.time_limit_s, settings.seed,
+                        sides[1].times_all_cases_at_once};
+  auto verdicts = judge_in_pairs(timed, plan, pairs);
   for (std::size_t i = 0; i < timed.size(); ++i) {
     // A case that passed its check may have failed in a later round.
-    if (!gate.admit(result_of(pairs.timed[i]->before), result_of(pairs.timed[i]->after))) continue;
-    if (const std::optional<ComparedCase>& judged = verdicts[i]) {
-      gate.add(*judged);
+    if (!admit_as(timed[i].id, *pairs.timed[i], gate)) continue;
+    if (std::optional<ComparedCase>& judged = verdicts[i]) {
+      add_leads(*judged, *pairs.timed[i], sides[1], settings);
+      gate.add(std::move(*judged));
     } else {
       gate.add_missing(timed[i].id, "interrupted before its verdict");
     }
@@ -159,15 +168,16 @@ Comparison compare_builds(const Config& config, const Builds& builds, const Pair
   if (!pairs.scheduler.bad_exit().empty()) gate.mark_incomplete(pairs.scheduler.bad_exit());
 
   Comparison comparison = std::move(gate).conclude();
-  for (const WorkerSet& build : builds) {
-    for (Warning& warning : timing_warnings(build)) {
-      add_warning(comparison.warnings, std::move(warning));
-    }
+  for (const Side& side : sides) {
+    for (const Warning& warning : side.warnings) add_warning(comparison.warnings, warning);
   }
   comparison.method = "ab";
-  comparison.evidence = paired_evidence(comparison);
-  comparison.environment =
-      environment_differences(describe_context(builds[0]), describe_context(builds[1]));
+  comparison.evidence =
+      paired_evidence(comparison, !sides[1].context.program.empty(),
+                      layout_caveat(comparison, sides[0].context, sides[1].context));
+  comparison.environment = environment_differences(sides[0].context, sides[1].context);
+  // After the evidence, since it is no doubt about the times.
+  warn_of_dropped_offers(comparison, sides[0].workloads, sides[1].workloads);
   return comparison;
 }
 

@@ -1,19 +1,14 @@
 // Measures two builds in alternation, and judges them.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string_view>
 
 #include "gpukit/analysis/gate.hpp"
 #include "gpukit/analysis/thresholds.hpp"
-#include "gpukit/run/scheduler.hpp"
-#include "gpukit/run/worker_set.hpp"
+#include "gpukit/run/side.hpp"
 
 namespace gpukit {
-
-/// The old build, and the new.
-using Builds = std::array<WorkerSet, 2>;
 
 struct PairOptions {
   GatePolicy policy;
@@ -23,7 +18,6 @@ struct PairOptions {
 };
 
 /// All but the labels of the two sides. After an interrupt, the comparison is incomplete.
-/// Throws `InputError` if the config does not suit the builds.
-Comparison compare_builds(const Config& config, const Builds& builds, const PairOptions& options);
+Comparison compare_sides(const Settings& settings, const Sides& sides, const PairOptions& options);
 
 }  // namespace gpukit

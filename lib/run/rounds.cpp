@@ -37,7 +37,8 @@ class Runner {
         rounds_(options.timed ? plan.settings.rounds : 1),
         measurements_(plan.cases.begin(), plan.cases.end()),
         scheduler_(settings_,
-                   {std::bind_front(&WorkerSet::open, &workers),
+                   {options.open_source ? options.open_source
+                                        : std::bind_front(&WorkerSet::open, &workers),
                     std::bind_front(&Runner::show_progress, this),
                     std::bind_front(&Runner::take_outcome, this),
                     std::bind_front(&Runner::run_ceilings, this)},

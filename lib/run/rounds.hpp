@@ -14,6 +14,7 @@ struct RunOptions {
   bool timed = true;     ///< Otherwise there is one round, which only checks.
   std::string dump_dir;  ///< Gets a folder of arrays for each case, unless it is empty.
 
+  OpenSource open_source;  ///< In place of the workers, if it is set.
   ShowProgress show_progress;
   /// Called after each round of each case, with its figures so far and that round's samples.
   std::function<void(const Result&)> on_result;

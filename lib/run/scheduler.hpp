@@ -25,6 +25,8 @@ std::vector<ProcessGroup> group_by_process(std::vector<CaseSides> cases);
 using ShowProgress =
     std::function<void(double fraction, std::string_view stage, std::string_view id)>;
 
+using OpenSource = std::function<std::unique_ptr<OutcomeSource>(const Measurement&)>;
+
 class Scheduler {
  public:
   struct Task {
@@ -34,7 +36,7 @@ class Scheduler {
   };
 
   struct Hooks {
-    std::function<std::unique_ptr<OutcomeSource>(const Measurement&)> open_source;
+    OpenSource open_source;
     std::function<void(const Measurement&)> before_request;
     std::function<void(std::size_t group, Measurement&, const OutcomeSource&)> after_outcome;
     /// While the group's process still runs. It may call `ask`.

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "gpukit/analysis/caveats.hpp"
 #include "gpukit/analysis/gate.hpp"
 #include "gpukit/analysis/thresholds.hpp"
 
@@ -119,6 +120,59 @@ TEST_CASE("a case that is new, or has a new revision, is not compared") {
     CHECK_FALSE(comparison.cases.front().fails_gate);
     CHECK_FALSE(comparison.cases.front().ratio.has_value());
   }
+}
+
+/// Beside a case that stayed the same.
+Comparison gate_with(const Result& before, const Result& after, GatePolicy policy) {
+  Gate gate(policy);
+  gate.add(judged(1, 0.001));
+  gate.admit(&before, &after);
+  return std::move(gate).conclude();
+}
+
+TEST_CASE("with only new failures, what the old side failed passes, and is fixed if it is right") {
+  const auto check = [](Status before, Status after, Verdict verdict, ExitCode code) {
+    const Comparison comparison =
+        gate_with(result_with(before), result_with(after), {.only_new_failures = true});
+    CHECK(comparison.cases.front().verdict == verdict);
+    CHECK(comparison.exit_code == code);
+  };
+  using enum Status;
+  check(wrong, passed, Verdict::fixed, ExitCode::ok);
+  check(crashed, unchecked, Verdict::fixed, ExitCode::ok);
+  check(wrong, unchecked, Verdict::failed, ExitCode::ok);
+  check(wrong, wrong, Verdict::failed, ExitCode::ok);
+  check(timed_out, unsupported, Verdict::failed, ExitCode::ok);
+  check(passed, wrong, Verdict::failed, ExitCode::wrong);
+  check(unsupported, crashed, Verdict::failed, ExitCode::incomplete);
+}
+
+TEST_CASE("a bisection blames only what is slower or newly wrong, and clears only what is known") {
+  const auto code_of = [](Status before, Status after, int revision = 1) {
+    return bisect_exit_code(gate_with(result_with(before), result_with(after, revision), {}));
+  };
+  using enum Status;
+  CHECK(code_of(passed, wrong) == ExitCode::regression);
+  CHECK(code_of(wrong, wrong) == bisect_cannot_tell);
+  CHECK(code_of(wrong, passed) == bisect_cannot_tell);
+  CHECK(code_of(passed, crashed) == bisect_cannot_tell);
+  CHECK(code_of(passed, passed, 2) == bisect_cannot_tell);
+  CHECK(code_of(unsupported, passed) == ExitCode::ok);
+  CHECK(bisect_exit_code(gate_of({judged(1.04, 0.05), judged(1.5, 0.01)})) == ExitCode::regression);
+  CHECK(bisect_exit_code(gate_of({judged(1.04, 0.05)})) == bisect_cannot_tell);
+  CHECK(bisect_exit_code(gate_of({judged(0.9, 0.05)})) == ExitCode::ok);
+}
+
+TEST_CASE("placement is offered as a cause only of a change, and only for a side that allows it") {
+  Context stable;
+  stable.workers.emplace_back().stable_layout = true;
+  Context mixed = stable;
+  mixed.workers.emplace_back();
+  const Comparison slower = gate_of({judged(1.5, 0.01)});
+  CHECK(layout_caveat(slower, stable, stable).empty());
+  CHECK(layout_caveat(gate_of({judged(1, 0.001)}), mixed, mixed).empty());
+  CHECK(layout_caveat(slower, mixed, stable).find("the old side") != std::string::npos);
+  CHECK(layout_caveat(slower, stable, {}).find("the new side") != std::string::npos);
 }
 
 }  // namespace

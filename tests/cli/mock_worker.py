@@ -13,6 +13,7 @@
     at_start   an action before the catalogue is sent, and `at_exit` one after the last request
     unchecked  globs of the cases with no reference. Asked for no check, they claim to pass
     flops      for each element
+    revision   of every workload
     debug      whether it claims to be a debug build
 
 Globs are over case ids. `events()` gives what its processes did.
@@ -116,7 +117,7 @@ class Server:
         workload = {"name": name, "description": "A mock", "dtypes": list(DTYPE_BYTES),
                     "role": family if family in ("fault", "ceiling") else "workload",
                     "variants": ["plain", "tuned"], "layouts": ["contiguous", "pitched"],
-                    "fresh_process": family == "alloc"}
+                    "fresh_process": family == "alloc", "revision": self.script.get("revision", 1)}
         if family == "ceiling":
             kernels = list(self.script["ceilings"])
             workload["params"] = [{"name": "kernel", "kind": "choice", "default": kernels[0],

@@ -127,7 +127,7 @@ class CompareTest(CliTest):
                 ("unsupported", report(result(1), result(2, status="unsupported")), 4),
                 ("interrupted", {**whole, "complete": False}, 4),
                 ("untimed", report(result(1, timing=None), result(2, timing=None)), 4),
-                ("revised", report(result(1, revision=2), result(2, revision=2)), 4),
+                ("revised", report(result(1, revision=2), result(2, revision=2)), 0),
                 ("one round", one_round, 4)]:
             with self.subTest(name):
                 self.assertNotEqual(self.compare(whole, new, expect=code)["verdict"], "same")

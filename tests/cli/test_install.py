@@ -46,6 +46,11 @@ class InstallTest(CliTest):
     def test_an_install_runs_after_it_is_moved(self):
         prefix = self.install_and_move()
         self.assert_stands_alone(prefix)
+        worker = min(prefix.glob("bin/gpukit-worker-*"))
+        case = f"fill.value/{worker.name.split('-')[-1]}/f32/8/plain"
+        done = self.command(prefix / "bin/gpukit-bench", "run", "--program", "kokkos", worker,
+                            "--dry-run", "--", "--no-time", "--case", case)
+        self.assertIn("kernel/", done.stdout)
         for part in ["share/gpukit/configs/quick.json", "share/gpukit/configs/schemas",
                      "share/bash-completion/completions/gpukit-bench"]:
             self.assertTrue((prefix / part).exists(), part)

@@ -14,6 +14,8 @@
 #include "gpukit/documents/floors.hpp"
 #include "gpukit/harness/npy_reader.hpp"
 #include "gpukit/io/open_file.hpp"
+#include "gpukit/launch/label_table.hpp"
+#include "gpukit/launch/program.hpp"
 #include "gpukit/launch/worker_image.hpp"
 #include "gpukit/plan/plan.hpp"
 
@@ -109,6 +111,30 @@ bool read_floors(const std::string& input) {
 
 bool read_program(const std::string& input) { return is_worker_image(input); }
 
+/// Whatever a foreign program leaves behind must give a report that reads back.
+template <class Read>
+bool gives_sound_outcomes(const Read& read) {
+  try {
+    for (const auto& [id, outcome] : read()) {
+      must_hold(decode_outcome(encode(outcome)).id == id, "an id is not plain text");
+      must_hold(id == trimmed(id) && !id.empty(), "an id would read back as another");
+    }
+    return true;
+  } catch (const NoAnswer&) {
+    return false;
+  }
+}
+
+bool read_label_table(const std::string& input) {
+  std::string bytes = input;
+  bytes.resize(sizeof(LabelTable));
+  return gives_sound_outcomes([&] { return outcomes_from_label_table(bytes); });
+}
+
+bool read_gbench_run(const std::string& input) {
+  return gives_sound_outcomes([&] { return outcomes_from_gbench(input); });
+}
+
 bool read_message(const std::string& input) {
   using Line = const std::string&;
   return rewrites_stably<Error>(input, [](Line line) { return encode(decode_catalogue(line)); }) ||
@@ -132,9 +158,9 @@ bool read_npy_header(const std::string& input) {
 
 const std::map<std::string, Reader>& fuzzed_readers() {
   static const std::map<std::string, Reader> readers{
-      {"shape", read_shape},         {"config", read_config},   {"report", read_any_document},
-      {"expectations", read_floors}, {"program", read_program}, {"npy", read_npy_header},
-      {"protocol", read_message}};
+      {"shape", read_shape},         {"config", read_config},      {"report", read_any_document},
+      {"expectations", read_floors}, {"program", read_program},    {"npy", read_npy_header},
+      {"protocol", read_message},    {"labels", read_label_table}, {"gbench", read_gbench_run}};
   return readers;
 }
 
