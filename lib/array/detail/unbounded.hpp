@@ -65,7 +65,8 @@ struct UnboundedProduct {
   GPUKIT_FUNCTION static UnboundedProduct of(const T& x, double earlier_shifts = 0) {
     const double size = magnitude(x);
     const double scale = size > 0x1p500 ? 0x1p-600 : size < 0x1p-500 ? 0x1p600 : 1;
-    const double shift = size > 0x1p500 ? 1 : size < 0x1p-500 ? -1 : 0;
+    // From integers, icpx 2025.3's device code makes the -1 into +1.
+    const double shift = size > 0x1p500 ? 1.0 : size < 0x1p-500 ? -1.0 : 0.0;
     return {x * scale, earlier_shifts + shift};
   }
 
