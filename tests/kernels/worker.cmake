@@ -6,5 +6,6 @@ gpukit_worker_program(kernels-${backend} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS
   ${backend_sources} ${PROJECT_SOURCE_DIR}/lib/workloads/ceiling.cpp ${test_workloads} ${examples})
 set_target_properties(kernels-${backend} PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/.workers)
-target_compile_options(kernels-${backend} PRIVATE -O0)
+# Unoptimised, Debian's hipcc keeps calls that are meant for other GPUs, and then fails on them.
+target_compile_options(kernels-${backend} PRIVATE $<IF:$<STREQUAL:${backend},hip>,-O1,-O0>)
 gpukit_expose_headers(kernels-${backend} PRIVATE backend)
