@@ -11,20 +11,21 @@ gpukit_library(protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS}
 
 gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-# The worker's side.
+# The worker's side. What runs while the clock does has a stable layout.
+set(timed $<BUILD_INTERFACE:gpukit::stable_layout>)
 
-gpukit_library(simd USES core LINK hwy::hwy)
+gpukit_library(simd USES core LINK hwy::hwy ${timed})
 
-gpukit_library(array USES core simd)
+gpukit_library(array USES core simd LINK ${timed})
 gpukit_sources(host_sources lib/array/host)
 target_sources(gpukit_array PRIVATE ${host_sources})
 target_link_libraries(gpukit_array INTERFACE Random123::headers)
 
 gpukit_library(reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT_ARCH_FLAGS})
 
-gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads)
+gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads ${timed})
 
-gpukit_library(ceilings USES harness array)
+gpukit_library(ceilings USES harness array LINK ${timed})
 
 # The driver's side.
 

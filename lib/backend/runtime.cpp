@@ -113,6 +113,7 @@ WorkerInfo Runtime::info() const {
                         std::to_string(KOKKOS_VERSION % 100);
   info.compiler = compiler_name();
   info.flags = GPUKIT_FLAGS;
+  info.stable_layout = GPUKIT_STABLE_LAYOUT;
   info.debug_build = is_debug_build;
   info.simd_targets = simd::supported_targets();
   for (const auto& device : devices_) info.backends.push_back(device->info());

@@ -42,6 +42,7 @@ macro(gpukit_install_package)
     scripts/cmake/FindRandom123.cmake
     scripts/cmake/KokkosCompiler.cmake
     scripts/cmake/RepairKokkos.cmake
+    scripts/cmake/StableLayout.cmake
     scripts/cmake/Worker.cmake
     DESTINATION lib/cmake/gpukit)
 

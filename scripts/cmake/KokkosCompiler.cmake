@@ -39,6 +39,8 @@ function(gpukit_compile_with_kokkos target)
     kokkos_compilation(TARGET ${target} COMPILER ${compiler})
     # Kokkos's launcher replaces the compiler only where that is the command's first word.
     set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "" CXX_LINKER_LAUNCHER "")
+    gpukit_layout_flags(layout_flags is_stable ${compiler})
+    set_target_properties(${target} PROPERTIES GPUKIT_LAYOUT_FLAGS "SHELL:${layout_flags}")
     if(NOT GPUKIT_KOKKOS_COMPILER_ID STREQUAL "GNU")
       target_compile_options(${target} PRIVATE -Wno-unknown-warning-option)
     endif()

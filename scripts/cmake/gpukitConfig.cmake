@@ -1,6 +1,8 @@
-# The CMake package: the target gpukit::array, and the functions gpukit_add_worker and
-# gpukit_compile_with_kokkos. All use the Kokkos that the calling project finds.
-if(TARGET gpukit::array)
+# The CMake package: the targets gpukit::array and gpukit::stable_layout, and the functions
+# gpukit_add_worker and gpukit_compile_with_kokkos. They use the Kokkos that the calling project
+# finds, but the component stable_layout alone needs none.
+include(${CMAKE_CURRENT_LIST_DIR}/StableLayout.cmake)
+if(TARGET gpukit::array OR "${gpukit_FIND_COMPONENTS}" STREQUAL "stable_layout")
   return()
 endif()
 
