@@ -7,9 +7,11 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from calibration.builds import Builder
 from calibration.neighbour import bursty_neighbour
 
 PROXY = Path(__file__).with_name("proxy.py")
@@ -30,14 +32,34 @@ class Job:
         return next(case for case in self.comparison["cases"] if case["id"] == self.planted)
 
 
+@dataclass(frozen=True)
+class Foreign:
+    """A program that others wrote, and a copy of it with more work in one case."""
+
+    kind: str
+    path: Path
+    flags: list[str]
+    slowed: tuple[Path, str] | None
+
+
 class Lab:
     """One build, and a scratch folder for its proxies and reports."""
 
-    def __init__(self, programs: Path, scratch: Path, selection: list[str]) -> None:
+    def __init__(self, programs: Path, scratch: Path, selection: list[str], sources: list[str],
+                 foreign: Foreign | None) -> None:
         self.programs = programs
         self.scratch = scratch
         self.selection = selection
-        self.cases = self.gpukit("run", *selection, "--worker", programs, "--dry-run").split()
+        self.sources = sources
+        self.foreign = foreign
+
+    @cached_property
+    def cases(self) -> list[str]:
+        return self.gpukit("run", *self.selection, "--worker", self.programs, "--dry-run").split()
+
+    @cached_property
+    def builder(self) -> Builder:
+        return Builder(self.programs.parent, self.scratch / "builds", self.sources)
 
     def gpukit(self, *arguments: object) -> str:
         """Its output. Anything but a pass or a regression spoils the calibration."""
@@ -68,9 +90,11 @@ class Lab:
             (folder / worker.name).chmod(0o755)
         return folder
 
-    def ab(self, old: Path, new: Path, seed: int, planted: str | None = None) -> Job:
+    def ab(self, old: Path, new: Path, seed: int, planted: str | None = None,
+           flags: list[str] | None = None) -> Job:
+        """`flags` stand in place of the selection."""
         start = time.monotonic()
-        output = self.gpukit("ab", old, new, *self.selection, "--seed", seed, "-o", "-")
+        output = self.gpukit("ab", old, new, "--seed", seed, "-o", "-", *(flags or self.selection))
         return Job(json.loads(output), time.monotonic() - start, planted)
 
     def run(self, name: str, workers: Path) -> Path:
@@ -99,6 +123,20 @@ def ab_with_extra_work(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
     for job in range(jobs):
         case = lab.case_for(job, jobs)
         yield lab.ab(lab.proxied("old", case, 1), lab.proxied("new", case, factor), job, case)
+
+
+def ab_with_small_change(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
+    for job in range(jobs):
+        case = lab.case_for(job, jobs)
+        yield lab.ab(lab.proxied("old", case, 1), lab.proxied("new", case, factor), job,
+                     case if factor > 1 else None, [*lab.selection, "--threshold", "1.5%"])
+
+
+def ab_on_one_case(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
+    for job in range(jobs):
+        case = lab.case_for(job, jobs)
+        yield lab.ab(lab.proxied("old", case, 1), lab.proxied("new", case, factor), job, case,
+                     ["--case", case, "--threshold", "0.5%", "--time-limit", "3s"])
 
 
 def compare_consecutive_runs(lab: Lab, jobs: int) -> Iterator[Job]:

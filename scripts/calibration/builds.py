@@ -1,0 +1,89 @@
+"""Builds what some experiments compare, against the installed package as a user would."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+WORKLOADS = HERE.parents[1] / "lib/workloads"
+
+PROJECT = """cmake_minimum_required(VERSION 3.22)
+project(calibration CXX)
+find_package(gpukit REQUIRED)
+file(GLOB workloads workloads/*.cpp)
+gpukit_add_worker(gpukit-worker-rebuilt padding.cpp ${workloads})
+set_target_properties(gpukit-worker-rebuilt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+set_source_files_properties(padding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_executable(ten_kernels ten_kernels.cpp)
+target_compile_features(ten_kernels PRIVATE cxx_std_20)
+target_link_libraries(ten_kernels PRIVATE Kokkos::kokkos gpukit::stable_layout)
+"""
+
+# Bytes of padding in front of the workloads, and statements of an unrelated function in each file.
+PLACEMENTS = [(0, 0), (16, 0), (48, 0), (1040, 0), (0, 3), (32, 11)]
+
+
+def cmake(*arguments: object) -> None:
+    done = subprocess.run(["cmake", *map(str, arguments)], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"cmake {arguments[0]} failed:\n{done.stdout[-4000:]}")
+
+
+def update(path: Path, text: str) -> None:
+    """Leaves a file alone if it is right, so that it is not compiled again."""
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+def unrelated_function(name: str, statements: int) -> str:
+    body = "".join(f"x = x * {2 * step + 3} + 1; " for step in range(statements))
+    return f"void unrelated_{name}(volatile unsigned& x) {{ {body}}}\n" if statements else ""
+
+
+class Builder:
+    """`package` is a build tree or an install prefix. `sources` are globs in lib/workloads."""
+
+    def __init__(self, package: Path, folder: Path, sources: list[str]) -> None:
+        self.folder = folder
+        self.sources = sorted({path for glob in sources for path in WORKLOADS.glob(glob + ".cpp")
+                               if not path.name.startswith(("ceiling", "fault"))})
+        (folder / "workloads").mkdir(parents=True, exist_ok=True)
+        update(folder / "CMakeLists.txt", PROJECT)
+        update(folder / "ten_kernels.cpp", (HERE / "ten_kernels.cpp").read_text())
+        self.place(0, 0)
+
+        cache: dict[str, str] = {}
+        if (package / "CMakeCache.txt").exists():
+            text = (package / "CMakeCache.txt").read_text()
+            cache = dict(re.findall(r"^(\w+):\w+=(.+)$", text, re.M))
+            cmake("--install", package, "--prefix", folder / "package")
+            package = folder / "package"
+        prefixes = [str(package), cache.get("CMAKE_PREFIX_PATH"),
+                    cache.get("GPUKIT_UNPACKED_PREFIX")]
+        cmake("-S", folder, "-B", folder / "build", "-DCMAKE_BUILD_TYPE=Release",
+              "-DCMAKE_PREFIX_PATH=" + ";".join(filter(None, prefixes)),
+              *(f"-D{name}={cache[name]}"
+                for name in ("CMAKE_CXX_COMPILER", "Kokkos_DIR", "GPUKIT_ARCH") if name in cache))
+
+    def place(self, padding: int, statements: int) -> None:
+        update(self.folder / "padding.cpp",
+               f'asm(".pushsection .text; .fill {padding}; .popsection");\n')
+        for source in self.sources:
+            update(self.folder / "workloads" / source.name,
+                   unrelated_function(source.stem, statements) + source.read_text())
+
+    def build(self, target: str, name: str) -> Path:
+        cmake("--build", self.folder / "build", "--target", target)
+        (self.folder / name).mkdir(exist_ok=True)
+        return Path(shutil.copy(self.folder / "build" / target, self.folder / name))
+
+    def worker(self, placement: int) -> Path:
+        """The same workloads, with their code in one of `PLACEMENTS`."""
+        built = self.folder / f"placed-{placement}/gpukit-worker-rebuilt"
+        if built.exists():
+            return built
+        self.place(*PLACEMENTS[placement])
+        return self.build(built.name, built.parent.name)

@@ -1,0 +1,30 @@
+"""Experiments on sides that differ only in where their code lies."""
+
+from collections.abc import Iterator
+
+from calibration.builds import PLACEMENTS
+from calibration.experiments import Job, Lab
+from calibration.neighbour import bursty_neighbour
+
+# Short plain loops, which placement moves most.
+SMALL_CASES = ["--backend", "serial", "--workload", "fill.*,transform.*,reduce.*,scan.*,find.*",
+               "--dtype", "i32", "--variant", "plain", "--shape", "2000"]
+
+
+def pairs_of_placements(jobs: int) -> list[tuple[int, int]]:
+    """Each against each other, in both directions, those nearest in the list first."""
+    count = len(PLACEMENTS)
+    pairs = [(old, (old + gap) % count) for gap in range(1, count) for old in range(count)]
+    return [pairs[job % len(pairs)] for job in range(jobs)]
+
+
+def rebuilt_sides(lab: Lab, jobs: int, small: bool, noisy: bool) -> Iterator[Job]:
+    sides = [(lab.builder.worker(old), lab.builder.worker(new))
+             for old, new in pairs_of_placements(jobs)]
+    selection = SMALL_CASES if small else lab.selection
+    runs = (lab.ab(old, new, job, flags=selection) for job, (old, new) in enumerate(sides))
+    if not noisy:
+        yield from runs
+        return
+    with bursty_neighbour():
+        yield from runs
