@@ -14,6 +14,7 @@
 #include "gpukit/documents/floors.hpp"
 #include "gpukit/harness/npy_reader.hpp"
 #include "gpukit/io/open_file.hpp"
+#include "gpukit/io/text.hpp"
 #include "gpukit/launch/label_table.hpp"
 #include "gpukit/launch/program.hpp"
 #include "gpukit/launch/worker_image.hpp"
