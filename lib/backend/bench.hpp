@@ -18,9 +18,10 @@ using Acceptance = std::function<bool(const HostViews& got, const HostViews& exp
 
 // These serve `Bench`. Whatever is not a template is compiled once, not for every workload and
 // type.
-void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path);
-void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char* path);
-void set_named_kernel(Declaration& declaration, std::string_view variant, const Kernel& kernel);
+void set_plain_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path);
+void set_tuned_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path);
+void set_named_kernel(Declaration& declaration, std::string_view variant,
+                      const SharedKernel& kernel);
 void set_work(Declaration& declaration, std::int64_t flops, DType dtype);
 void set_work(Declaration& declaration, Declaration::Bytes bytes);
 void set_reference(Declaration& declaration, const HostCode& code);
@@ -173,13 +174,13 @@ class Bench {
   // A kernel only enqueues work: the harness fences. `path` tells the report which code ran; for a
   // tuned kernel it is by default what the array library says.
 
-  void variant(std::string_view name, const Kernel& kernel) {
+  void variant(std::string_view name, const SharedKernel& kernel) {
     set_named_kernel(declaration_, name, kernel);
   }
-  void plain(const Kernel& kernel, const char* path = "kokkos") {
+  void plain(const SharedKernel& kernel, const char* path = "kokkos") {
     set_plain_kernel(declaration_, kernel, path);
   }
-  void tuned(const Kernel& kernel, const char* path = "") {
+  void tuned(const SharedKernel& kernel, const char* path = "") {
     set_tuned_kernel(declaration_, kernel, path);
   }
 

@@ -21,7 +21,8 @@ std::function<void(const HostMemory&)> on_host_views(const HostCode& code) {
 
 }  // namespace
 
-void set_named_kernel(Declaration& declaration, std::string_view variant, const Kernel& kernel) {
+void set_named_kernel(Declaration& declaration, std::string_view variant,
+                      const SharedKernel& kernel) {
   const Variant named = variant_named(variant);
   if (std::ranges::count(declaration.variants, named) > 0) {
     throw Error(declaration.spec().workload + " has two kernels for the variant " +
@@ -33,7 +34,7 @@ void set_named_kernel(Declaration& declaration, std::string_view variant, const 
   declaration.describe_kernel = [](Execution& execution) { execution.kernel_path = "kokkos"; };
 }
 
-void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
+void set_plain_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path) {
   note_variant(declaration, Variant::plain);
   if (declaration.spec().variant != Variant::plain) return;
   declaration.kernel = kernel;
@@ -42,7 +43,7 @@ void set_plain_kernel(Declaration& declaration, const Kernel& kernel, const char
   };
 }
 
-void set_tuned_kernel(Declaration& declaration, const Kernel& kernel, const char* path) {
+void set_tuned_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path) {
   note_variant(declaration, Variant::tuned);
   if (declaration.spec().variant != Variant::tuned) return;
   declaration.kernel = kernel;

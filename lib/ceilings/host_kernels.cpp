@@ -10,8 +10,6 @@
 namespace gpukit::ceilings {
 namespace {
 
-using Kernel = std::function<void()>;
-
 constexpr int fill_byte = 0x3c;
 static_assert(std::bit_cast<std::uint64_t>(fill_value) == fill_byte * 0x0101010101010101U);
 
@@ -37,7 +35,7 @@ T* data_of(const Declaration& declaration, std::size_t operand) {
 }
 
 template <class T>
-Kernel arithmetic(const Declaration& declaration, const Rival& rival, Chunks chunks) {
+SharedKernel arithmetic(const Declaration& declaration, const Rival& rival, Chunks chunks) {
   chunks.count = declaration.backend().concurrency;
   return [chunks, x = data_of<T>(declaration, rival.x), out = data_of<T>(declaration, rival.out)] {
     chunks.run(
@@ -45,7 +43,7 @@ Kernel arithmetic(const Declaration& declaration, const Rival& rival, Chunks chu
   };
 }
 
-Kernel kernel_of(const Declaration& declaration, const Rival& rival, const SharedPool& pool) {
+SharedKernel kernel_of(const Declaration& declaration, const Rival& rival, const SharedPool& pool) {
   const Operation operation = rival.operation;
   const bool is_fold = operation == Operation::sum || operation == Operation::dot;
   const Index size = reference::element_count(declaration.spec().shape);
@@ -58,7 +56,7 @@ Kernel kernel_of(const Declaration& declaration, const Rival& rival, const Share
 
   const auto store =
       rival.name.starts_with("streaming") ? simd::Store::streaming : simd::Store::cached;
-  const auto writing = [&](auto body) -> Kernel {
+  const auto writing = [&](auto body) -> SharedKernel {
     return [=] {
       chunks.run([&](int, Index first, Index n) {
         body(first, n);

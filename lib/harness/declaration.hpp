@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gpukit/harness/operand.hpp"
+#include "gpukit/harness/shared_kernel.hpp"
 #include "gpukit/reference/expectation.hpp"
 
 namespace gpukit {
@@ -101,7 +102,7 @@ class Declaration {
   /// Unless empty, a request to time the case is unsupported once the check has passed.
   std::string why_untimed;
 
-  std::function<void()> kernel;   ///< Only enqueues work.
+  SharedKernel kernel;            ///< Only enqueues work.
   std::vector<Variant> variants;  ///< Those that were given a kernel by name.
   bool is_repeatable = false;     ///< Whether a call may see what the one before it left.
 

@@ -92,7 +92,7 @@ void Timer::prepare() {
 }
 
 BatchTime Timer::time_calls(std::int64_t calls) {
-  const std::function<void()>& kernel = trial_.declaration().kernel;
+  const SharedKernel& kernel = trial_.declaration().kernel;
   const MathsMode mode = MathsMode::of_kernels();
   device_.fence();
 

@@ -29,7 +29,7 @@ auto view_of_rank(const Operand& operand) {
 
 /// Copies a strided `from` into a `LayoutLeft` `out`, or without one fills a strided `out`.
 template <class Exec, std::size_t Rank, std::size_t LastRank>
-Kernel deep_copy_kernel(const Operand& out, const Operand* from) {
+SharedKernel deep_copy_kernel(const Operand& out, const Operand* from) {
   if constexpr (Rank < LastRank) {
     if (out.storage.placement.shape.size() > Rank) {
       return deep_copy_kernel<Exec, Rank + 1, LastRank>(out, from);
@@ -44,6 +44,6 @@ Kernel deep_copy_kernel(const Operand& out, const Operand* from) {
           x = view_of_rank<Exec, Rank, Kokkos::LayoutStride>(*from)] { Kokkos::deep_copy(to, x); };
 }
 
-Kernel high_rank_kernel(const std::string& backend, const Operand& out, const Operand* from);
+SharedKernel high_rank_kernel(const std::string& backend, const Operand& out, const Operand* from);
 
 }  // namespace gpukit::idioms

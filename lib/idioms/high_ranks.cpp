@@ -16,8 +16,8 @@
 
 namespace gpukit::idioms {
 
-Kernel high_rank_kernel(const std::string& backend, const Operand& out, const Operand* from) {
-  Kernel kernel;
+SharedKernel high_rank_kernel(const std::string& backend, const Operand& out, const Operand* from) {
+  SharedKernel kernel;
   for_each_space([&](auto space) {
     using Exec = typename decltype(space)::type;
     if (backend != backend_name<Exec>()) return;

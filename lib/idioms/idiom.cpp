@@ -42,7 +42,7 @@ void require_kokkos(int since, const char* feature) {
   throw Unsupported(std::string(feature) + " came with Kokkos " + release_name(since));
 }
 
-void set_raw_kernel(Declaration& declaration, const Kernel& kernel) {
+void set_raw_kernel(Declaration& declaration, const SharedKernel& kernel) {
   if (name_of(declaration.spec().variant) != "raw") return;
   if (declaration.backend().is_device() || declaration.spec().layout != Layout::contiguous) {
     throw Unsupported("the raw variant needs contiguous operands on a host backend");

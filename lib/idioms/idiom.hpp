@@ -25,7 +25,7 @@ int count_of(const Declaration& declaration);
 /// is spelt as `KOKKOS_VERSION` is.
 void require_kokkos(int since, const char* feature);
 
-void set_raw_kernel(Declaration& declaration, const Kernel& kernel);
+void set_raw_kernel(Declaration& declaration, const SharedKernel& kernel);
 
 /// Names the defect that explains a wrong result, if this Kokkos is older than `fixed_in` and the
 /// outputs are also wrong in the defect's own way.
