@@ -59,11 +59,13 @@ struct Aliased {
 WorkloadInfo alias_info(const char* name, const char* description) {
   const ParamInfo shift = integer_param(
       "shift", 0, "Elements by which the output lies after the input; 0 is in place", -4096, 4096);
-  return idiom({.name = name,
-                .description = description,
-                .shape = {65536},
-                .variants = {"tuned"},
-                .params = {swept(shift, {0, 1, -1, 67})}});
+  // With no shape of its own, so that `soak` also draws arrays beyond the cache.
+  WorkloadInfo info = idiom({.name = name,
+                             .description = description,
+                             .variants = {"tuned"},
+                             .params = {swept(shift, {0, 1, -1, 67})}});
+  info.max_rank = 1;
+  return info;
 }
 
 const Register<Aliased, double> alias_scan(alias_info("alias.scan", "cumsum onto its own input"),

@@ -46,6 +46,25 @@ void expect_sorted(Declaration& declaration, double* keys, Index stride, int fir
   set_raw_kernel(declaration, [=] { std::sort(keys + first, keys + end); });
 }
 
+/// A user's View counts its references, and an operand does not. Where `std::sort` copies a View
+/// with each iterator, the counting is most of the time. So a sort copies its keys to such a View
+/// and back.
+template <class View>
+View counted_view_like(const View& operand) {
+  if (operand.data() == nullptr) return operand;
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, "keys"), operand.layout());
+}
+
+/// Makes the plain kernel `sort(keys)`.
+template <class Exec, class View, class Sort>
+void time_sort(Bench<Exec, double>& bench, const View& operand, const Sort& sort) {
+  bench.plain([operand, keys = counted_view_like(operand), sort] {
+    Kokkos::deep_copy(keys, operand);
+    sort(keys);
+    Kokkos::deep_copy(operand, keys);
+  });
+}
+
 struct SortWhole {
   template <class Exec>
   void declare(Bench<Exec, double>& bench) const {
@@ -62,7 +81,7 @@ struct SortWhole {
     const auto keys =
         bench.state("keys", view_of<double*, KeyLayout>(n), keys_of(bench.declaration()));
     expect_sorted(bench.declaration(), keys.data(), keys.stride(0), 0, n);
-    bench.plain([keys] { Kokkos::sort(keys); });
+    time_sort(bench, keys, [](const auto& view) { Kokkos::sort(view); });
   }
 };
 
@@ -75,7 +94,7 @@ struct SortRange {
     const int first = n / 4;
     const int end = n - n / 8;
     expect_sorted(bench.declaration(), keys.data(), 1, first, end);
-    bench.plain([=] { Kokkos::sort(keys, first, end); });
+    time_sort(bench, keys, [=](const auto& view) { Kokkos::sort(view, first, end); });
   }
 };
 
@@ -86,12 +105,11 @@ struct SortInBins {
     const auto keys = bench.state("keys", view_of<double*>(n), keys_of(bench.declaration()));
     expect_sorted(bench.declaration(), keys.data(), 1, 0, n);
     const double limit = bench.choice("keys") == "few" ? 4 : key_limit;
-    bench.plain([=] {
-      using Keys = std::remove_const_t<decltype(keys)>;
+    time_sort(bench, keys, [=]<class Keys>(const Keys& view) {
       using Bins = Kokkos::BinOp1D<Keys>;
-      Kokkos::BinSort<Keys, Bins> sorter(keys, Bins(n / 4 + 8, 0, limit), true);
+      Kokkos::BinSort<Keys, Bins> sorter(view, Bins(n / 4 + 8, 0, limit), true);
       sorter.create_permute_vector();
-      sorter.sort(keys);
+      sorter.sort(view);
     });
   }
 };
@@ -125,7 +143,8 @@ struct SortByKey {
       return follow_their_keys(&got(values), &expected(values), &expected(keys), n);
     });
 #if KOKKOS_VERSION >= 40300
-    bench.plain([=] { Kokkos::Experimental::sort_by_key(Exec(), keys, values); });
+    time_sort(bench, keys,
+              [=](const auto& view) { Kokkos::Experimental::sort_by_key(Exec(), view, values); });
 #endif
   }
 };

@@ -1,0 +1,66 @@
+"""The `kokkos` suite finds the defects of the Kokkos that it is built with, and no others."""
+
+from mock_worker import MockWorker
+from support import CliTest
+
+FAMILIES = {"atomic", "sort", "algorithm", "view", "policy", "team", "container"}
+YIELDING = {"OMP_WAIT_POLICY": "passive"}
+
+
+def family(case_id):
+    return case_id.split(".")[0]
+
+
+class KokkosSuite(CliTest):
+    def test_it_is_wrong_exactly_where_this_kokkos_has_a_known_defect(self):
+        report = self.gpukit_json("validate", "--suite", "kokkos", env=YIELDING, expect=None)
+        release = {}
+        for worker in reversed(report["context"]["workers"]):
+            for backend in worker["backends"]:
+                release[backend["name"]] = tuple(map(int, worker["kokkos_version"].split(".")))
+        for result in report["results"]:
+            params, version = result["params"], release[result["backend"]]
+            fixed_in = None
+            if result["workload"] == "view.fill" and params["rank"] == 7 and version < (4, 4):
+                fixed_in = "4.4.00"
+            if params.get("in_place") and params["exclusive"] and (3, 6) <= version < (4, 3):
+                fixed_in = "4.3.00"
+            with self.subTest(result["id"]):
+                self.assertEqual((result["known_defect"] or {}).get("fixed_in"), fixed_in)
+                if fixed_in:
+                    self.assertEqual(result["status"], "wrong")
+                    self.assertIn(f"fixed in {fixed_in}", result["message"])
+                elif result["status"] != "passed":
+                    self.assertRegex(result["message"], "came with Kokkos|on a host backend")
+        self.assertEqual({family(result["id"]) for result in report["results"]}, FAMILIES)
+
+    def test_a_version_alone_does_not_make_a_defect(self):
+        [result] = self.gpukit_json("validate", "--case",
+                                    "view.fill/serial/f64/50000/plain/rank=7")["results"]
+        self.assertEqual((result["status"], result["known_defect"]), ("passed", None))
+
+    def test_unoptimised_ranks_are_checked_and_not_timed(self):
+        results = self.gpukit_json("run", "--workload", "view.copy", "--backend", "serial",
+                                   "--set", "rank=2,4", "--rounds", 1, "--no-ceilings")["results"]
+        self.assertEqual([result["status"] for result in results], ["passed", "unsupported"])
+        self.assertIn("right, but not timed", results[1]["message"])
+
+    def test_a_glob_takes_them_only_by_their_family(self):
+        def families(glob):
+            ids = self.gpukit("run", "--workload", glob, "--dry-run").stdout.split()
+            return set(map(family, ids))
+        self.assertFalse(families("*") & (FAMILIES | {"alias"}))
+        self.assertEqual(families("s*"), {"scan"})
+        self.assertEqual(families("sort.*"), {"sort"})
+
+    def test_the_array_library_is_right_in_place_and_with_overlap(self):
+        results = self.gpukit_json("validate", "--workload", "alias.*", "--shape", "0,1,67,2^18+1",
+                                   env=YIELDING)["results"]
+        self.assertEqual({result["status"] for result in results}, {"passed"})
+
+    def test_workers_may_lack_the_workloads_of_an_optional_entry(self):
+        mock = MockWorker(self.dir)
+        for optional, code in ((True, 0), (False, 2)):
+            config = self.write("c.json", {"cases": [
+                {"workload": "fill.value"}, {"workload": "sort.whole", "optional": optional}]})
+            self.gpukit("validate", "--worker", mock.path, "--config", config, expect=code)
