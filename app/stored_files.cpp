@@ -1,6 +1,8 @@
 // What `compare` and `history` share: reading many reports, and `--rename`.
 #include "stored_files.hpp"
 
+#include <filesystem>
+
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/folders.hpp"
@@ -65,18 +67,19 @@ void read_reports(const std::string& path, const Destination& destination,
     take(path, read_report(path));
     return;
   }
+  const bool replaces = destination.is_file() && std::filesystem::exists(destination.path());
   for (const std::string& file : files_under(path)) {
     Report report;
     try {
       report = read_report(file);
     } catch (const InputError& error) {
       // The last job may have left its own output in the folder.
-      if (!destination.is_file() || !is_same_file(file, destination.path())) {
+      if (!replaces || !is_same_file(file, destination.path())) {
         warnings.push_back({"unreadable", error.what()});
       }
       continue;
     }
-    destination.protect(file);
+    if (replaces) destination.protect(file);
     take(file, std::move(report));
   }
 }

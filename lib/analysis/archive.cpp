@@ -41,8 +41,14 @@ std::optional<std::string> Archive::add(const std::string& file, const Report& r
                 .configuration = id_of(configuration_text(context)),
                 .compiler_family = id_of(compiler_family(context)),
                 .hardware = id_of(hardware_text(context))};
-  for (const auto& [field, value] : facts_of(context)) {
-    if (!value.empty()) run.facts.emplace_back(id_of(field), id_of(value));
+  const Facts own = own_facts_of(context);
+  run.facts.reserve(own.size() + context.properties.size());
+  for (const Facts* facts : {&own, &context.properties}) {
+    for (const auto& [field, value] : *facts) {
+      if (value.empty()) continue;
+      const TextId field_id = id_of(field);
+      run.facts.emplace_back(field_id, id_of(value));
+    }
   }
   std::sort(run.facts.begin(), run.facts.end());
   run.times.reserve(report.results.size());

@@ -56,7 +56,7 @@ std::vector<std::pair<int, std::int64_t>> cache_sizes(const Context& context) {
 
 }  // namespace
 
-Facts facts_of(const Context& context) {
+Facts own_facts_of(const Context& context) {
   Facts facts = {{"gpukit", context.gpukit_version},
                  {"host", context.host},
                  {"cpu", context.cpu},
@@ -67,7 +67,6 @@ Facts facts_of(const Context& context) {
   for (const Cache& cache : context.caches) {
     facts[fmt::format("L{} cache KiB", cache.level)] = count_fact(cache.bytes >> 10);
   }
-  facts.insert(context.properties.begin(), context.properties.end());
   if (!context.tags.contains("commit")) facts["commit"] = context.commit;
   if (!context.tags.contains("commit_subject")) facts["commit subject"] = context.commit_subject;
   facts["executable"] = executable_name(context);
@@ -85,8 +84,12 @@ Facts facts_of(const Context& context) {
 std::vector<EnvironmentDifference> environment_differences(const Context& old_context,
                                                            const Context& new_context) {
   std::map<std::string, EnvironmentDifference> fields;
-  for (const auto& [field, value] : facts_of(old_context)) fields[field].old_value = value;
-  for (const auto& [field, value] : facts_of(new_context)) fields[field].new_value = value;
+  const auto add = [&](const Context& context, std::string EnvironmentDifference::*side) {
+    for (const auto& [field, value] : own_facts_of(context)) fields[field].*side = value;
+    for (const auto& [field, value] : context.properties) fields[field].*side = value;
+  };
+  add(old_context, &EnvironmentDifference::old_value);
+  add(new_context, &EnvironmentDifference::new_value);
 
   std::vector<EnvironmentDifference> differences;
   for (const auto& [field, values] : fields) {

@@ -12,7 +12,9 @@ namespace gpukit {
 
 /// A context as text by field, where empty text means unknown or unset.
 using Facts = std::map<std::string, std::string>;
-Facts facts_of(const Context& context);
+
+/// All but the `properties` of an import, which are such text already.
+Facts own_facts_of(const Context& context);
 
 /// In order of field. Dates and paths, which always differ, are left out.
 std::vector<EnvironmentDifference> environment_differences(const Context& old_context,

@@ -20,8 +20,10 @@ constexpr std::size_t max_telling_runs = 60;
 
 /// Five digits, which halves the file.
 double short_time(double log_seconds) {
-  const double scale = std::pow(10.0, 4 - std::floor(log_seconds / std::log(10.0)));
-  return std::round(std::exp(log_seconds) * scale) / scale;
+  double scale = 1;
+  const double seconds = std::exp(log_seconds);
+  while (seconds * scale < 1e4) scale *= 10;
+  return std::round(seconds * scale) / scale;
 }
 
 /// The position from which runs are recent: that of the program with the newest run sets the pace.

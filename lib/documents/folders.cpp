@@ -11,7 +11,12 @@
 namespace gpukit {
 
 bool is_before_by_name(const std::string& a, const std::string& b) {
-  return ::strverscmp(a.c_str(), b.c_str()) < 0;
+  // Paths share long beginnings, which `strverscmp` is slow to pass.
+  std::size_t same = 0;
+  while (same + 16 < std::min(a.size(), b.size()) && std::memcmp(&a[same], &b[same], 16) == 0)
+    same += 16;
+  while (same > 0 && a[same - 1] >= '0' && a[same - 1] <= '9') --same;
+  return ::strverscmp(&a[same], &b[same]) < 0;
 }
 
 bool is_folder(const std::string& path) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory_resource>
 #include <set>
 
 #include "gpukit/documents/imports.hpp"
@@ -40,7 +41,9 @@ std::string compiler_text(const std::string& family, const std::string& version)
 
 void read_gbench_fact(const std::string& key, const std::string& value, Context& context) {
   constexpr std::string_view compiler_key = "KOKKOS_COMPILER_";
-  const auto is = [&](auto... spellings) { return (same_name(key, spellings) || ...); };
+  const auto is = [&](const auto&... spellings) {
+    return ((key.size() + 1 == sizeof spellings && same_name(key, spellings)) || ...);
+  };
   if (is("host_name")) {
     context.host = value;
   } else if (is("date")) {
@@ -74,7 +77,8 @@ Context context_from_gbench(const JsonObject& json) {
   Context context;
   std::optional<JsonValue> caches;
   // Users' keys follow Google Benchmark's own, and may repeat them. So the first of two counts.
-  std::set<std::string_view> seen;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::set<std::string_view> seen(&arena);
   for (const auto& [name, key, value] : json.members()) {
     if (!seen.insert(name).second || value.is_missing()) continue;
     if (same_name(name, "caches")) {

@@ -1,6 +1,7 @@
 // Reads Google Benchmark's JSON as a report.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <memory_resource>
 
@@ -43,8 +44,10 @@ class GbenchRow {
   explicit GbenchRow(const JsonValue& json) {
     json.for_each_member([&](std::string_view key, const JsonValue& value) {
       if (key.empty() || key.front() < '0' || key.back() < '0') key = trimmed(key);
-      for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (key.size() != keys[i].size() || (key[0] | ' ') != keys[i][0] || members_[i]) continue;
+      if (key.size() >= keys_by_size.size()) return;
+      for (unsigned left = keys_by_size[key.size()]; left != 0; left &= left - 1) {
+        const int i = std::countr_zero(left);
+        if (members_[i] || (key[0] | ' ') != keys[i][0]) continue;
         if (key != keys[i] && !same_name(key, keys[i])) continue;
         members_[i] = value;
         break;
@@ -86,7 +89,8 @@ class GbenchRow {
   /// The benchmark's name, and that of the aggregate, which is empty for a repetition.
   [[nodiscard]] std::pair<std::string, std::string> names_of() const {
     std::string name = value_or<std::string>(RowKey::name);
-    const std::string run_type = folded(value_or<std::string>(RowKey::run_type));
+    std::string run_type = value_or<std::string>(RowKey::run_type);
+    if (run_type != "iteration") run_type = folded(run_type);
     if (run_type == "iteration") return {std::move(name), ""};
     const std::size_t mark = name.rfind('_');
     const std::string suffix = mark == std::string::npos ? "" : name.substr(mark + 1);
@@ -102,6 +106,12 @@ class GbenchRow {
 
  private:
   static constexpr auto keys = enum_names(RowKey{});
+  /// A bit for each key of each length.
+  static constexpr auto keys_by_size = [] {
+    std::array<unsigned, 32> bits{};
+    for (std::size_t i = 0; i < keys.size(); ++i) bits.at(keys[i].size()) |= 1U << i;
+    return bits;
+  }();
   std::array<std::optional<JsonValue>, keys.size()> members_;
 };
 

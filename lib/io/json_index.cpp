@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "gpukit/core/error.hpp"
@@ -53,6 +55,22 @@ bool is_keyword(std::string_view word) {
   constexpr auto keywords = names("true", "false", "null", "NaN", "-NaN", "Infinity", "-Infinity");
   return std::any_of(keywords.begin(), keywords.end(),
                      [&](std::string_view keyword) { return same_name(word, keyword); });
+}
+
+/// Goes on from `at`, eight bytes at a time, but not past a quote, a backslash or a control byte.
+std::size_t past_plain_bytes(std::string_view text, std::size_t at) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  for (; std::endian::native == std::endian::little && at + 8 <= text.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + at, 8);
+    // A byte that is too small for its subtraction borrows, which sets its top bit.
+    const std::uint64_t borrows =
+        ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) | (word - ones * ' ');
+    if (const std::uint64_t stops = borrows & ~word & ones << 7) {
+      return at + std::countr_zero(stops) / 8;
+    }
+  }
+  return at;
 }
 
 class Indexer {
@@ -131,7 +149,10 @@ class Indexer {
     while (!take(closer)) {
       if (is_object) {
         if (peek() != '"') expected("a key in double quotes");
-        value(depth);
+        const auto begin = static_cast<std::uint32_t>(at_);
+        string();
+        nodes_.push_back({begin, static_cast<std::uint32_t>(at_),
+                          static_cast<std::uint32_t>(nodes_.size() + 1)});
         if (!take(':')) expected("':' after the key");
       }
       value(depth);
@@ -140,9 +161,8 @@ class Indexer {
   }
 
   void string() {
-    for (std::size_t at = at_ + 1; at < text_.size(); ++at) {
+    for (std::size_t at = at_ + 1; (at = past_plain_bytes(text_, at)) < text_.size(); ++at) {
       const char c = text_[at];
-      if (c > '"' && c != '\\') continue;
       if (c == '"') {
         at_ = at + 1;
         return;

@@ -128,4 +128,13 @@ TEST_CASE("the writer gives strict JSON for any value") {
         "-9223372036854775808,18446744073709551615]\n}\n");
 }
 
+TEST_CASE("a string ends at its own quote, wherever its escapes and wide characters fall") {
+  for (std::size_t length = 0; length < 20; ++length) {
+    const std::string lead(length, '#');
+    const JsonDocument document("[\"" + lead + "\\\"\xC2\xA2\\\\\", \"and some more text\"]", "f");
+    CHECK(document.root().items().at(0).text() == lead + "\"\xC2\xA2\\");
+    CHECK_REFUSED(JsonDocument("[\"" + lead + "\n and some more text\"]", "f"), "not closed");
+  }
+}
+
 }  // namespace gpukit
