@@ -1,8 +1,10 @@
 # Unit tests for each library without Kokkos, and end-to-end tests of the command line.
 add_compile_options(-O0)
 
+add_library(test_runner STATIC runner.cpp)
+target_link_libraries(test_runner PUBLIC doctest::doctest)
 add_library(test_main OBJECT main.cpp)
-target_link_libraries(test_main PRIVATE doctest::doctest)
+target_link_libraries(test_main PUBLIC test_runner)
 
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM folders array)

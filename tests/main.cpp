@@ -1,3 +1,4 @@
 // The entry point of every unit test program that needs no Kokkos.
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
+
+int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }

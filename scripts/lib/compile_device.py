@@ -15,7 +15,8 @@ from pathlib import Path
 
 from compile_commands import preprocessor_flags
 
-CUDA_HEADERS = Path(__file__).resolve().parents[2] / "lib/array/cuda"
+ROOT = Path(__file__).resolve().parents[2]
+CUDA_HEADERS = ROOT / "lib/array/cuda"
 
 
 @dataclass
@@ -122,6 +123,9 @@ def main() -> int:
         sys.exit(f"No source of {args.build} is compiled with the packaged OpenMP Kokkos.")
     if args.backend == "cuda":
         sources |= dict.fromkeys(sorted(CUDA_HEADERS.glob("*.hpp")), next(iter(sources.values())))
+    if args.backend == "hip":
+        # It times the host, and Google Benchmark's header crashes Debian 12's hipcc.
+        sources.pop(ROOT / "scripts/benchmarking/agreement.cpp", None)
     sources = {source: flags for source, flags in sources.items() if source in wanted or not wanted}
     if wanted - sources.keys():
         sys.exit(f"Not a Kokkos source of {args.build}: {min(wanted - sources.keys())}")

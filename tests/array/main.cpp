@@ -1,5 +1,4 @@
 // Runs the array tests inside Kokkos. The suite "big" runs only when asked for: -ts=big.
-#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
 #include <Kokkos_Core.hpp>

@@ -45,7 +45,7 @@ list(APPEND GPUKIT_WORKERS ${worker})
 set(GPUKIT_WORKERS ${GPUKIT_WORKERS} CACHE INTERNAL "The workers of this build")
 
 if(GPUKIT_TESTS)
-  gpukit_test(array-${backend} array gpukit::array Kokkos::kokkos)
+  gpukit_test(array-${backend} array gpukit::array Kokkos::kokkos test_runner)
   target_compile_options(test-array-${backend} PRIVATE ${GPUKIT_ARCH_FLAGS} ${GPUKIT_UNTIMED_FLAGS})
   gpukit_compile_with_kokkos(test-array-${backend})
   include(${PROJECT_SOURCE_DIR}/tests/kernels/worker.cmake)
