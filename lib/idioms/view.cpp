@@ -43,11 +43,12 @@ struct ResizeView {
         to[i] = (i + 1) % sides.columns == 0 ? 0 : from[i];
       }
     });
+    using Flat = typename Bench<Exec, double>::template View<double*, void>;
     bench.plain([=] {
       auto view = x;
       Kokkos::resize(view, sides.rows + 1, sides.columns - 1);
       Kokkos::resize(view, sides.rows, sides.columns);
-      Kokkos::deep_copy(out, decltype(out)(view.data(), view.size()));
+      Kokkos::deep_copy(out, Flat(view.data(), view.size()));
     });
   }
 };
