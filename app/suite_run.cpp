@@ -138,7 +138,8 @@ Report empty_report(const std::string& command, const Setup& setup) {
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
   take_commit_from_tags(context);
-  if (command == "run") context.warnings = timing_warnings(setup.workers);
+  context.warnings = command == "run" ? timing_warnings(setup.workers)
+                                      : placement_warnings(setup.workers.placement);
   for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});
   return report;
 }

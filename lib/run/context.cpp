@@ -43,21 +43,8 @@ Context describe_context(const WorkerSet& workers) {
   return context;
 }
 
-std::vector<Warning> timing_warnings(const WorkerSet& workers) {
+std::vector<Warning> placement_warnings(const JobPlacement& placement) {
   std::vector<Warning> warnings;
-  for (const Catalogue& catalogue : workers.catalogues) {
-    if (!catalogue.worker.debug_build) continue;
-    warnings.push_back({"debug_build", fmt::format("{} is a debug build, so its timings say little "
-                                                   "about a release build.",
-                                                   catalogue.worker.path)});
-  }
-  if (const std::string governor = scaling_governor(); !governor.empty()) {
-    warnings.push_back({"frequency_scaling",
-                        fmt::format("The CPU's frequency governor is '{}', not 'performance', so "
-                                    "the clock follows the load.",
-                                    governor)});
-  }
-  const JobPlacement& placement = workers.placement;
   if (placement.shares_cores) {
     warnings.push_back({"shared_cores",
                         "Another rank has the same core, so they slow each other down. The node, "
@@ -69,8 +56,25 @@ std::vector<Warning> timing_warnings(const WorkerSet& workers) {
   }
   if (placement.is_assumed) {
     warnings.push_back({"assumed_placement",
-                        "The node's other ranks were not found in /dev/shm, so this one could not "
+                        "Not all of the node's ranks were found in /dev/shm, so this one could not "
                         "make sure that its place is its own."});
+  }
+  return warnings;
+}
+
+std::vector<Warning> timing_warnings(const WorkerSet& workers) {
+  std::vector<Warning> warnings = placement_warnings(workers.placement);
+  for (const Catalogue& catalogue : workers.catalogues) {
+    if (!catalogue.worker.debug_build) continue;
+    warnings.push_back({"debug_build", fmt::format("{} is a debug build, so its timings say little "
+                                                   "about a release build.",
+                                                   catalogue.worker.path)});
+  }
+  if (const std::string governor = scaling_governor(); !governor.empty()) {
+    warnings.push_back({"frequency_scaling",
+                        fmt::format("The CPU's frequency governor is '{}', not 'performance', so "
+                                    "the clock follows the load.",
+                                    governor)});
   }
   return warnings;
 }

@@ -29,12 +29,17 @@ bool has_living_writer(const OpenFile& file) {
 }
 
 /// Anyone can write in the folder, so only this user's own plain files are read.
-OpenFile open_living_rank(const std::string& path) {
+OpenFile open_own_file(const std::string& path) {
   OpenFile file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   struct stat facts = {};
   const bool is_ours =
       fstat(file.descriptor(), &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_uid == geteuid();
-  return is_ours && has_living_writer(file) ? std::move(file) : OpenFile();
+  return is_ours ? std::move(file) : OpenFile();
+}
+
+OpenFile open_living_rank(const std::string& path) {
+  OpenFile file = open_own_file(path);
+  return has_living_writer(file) ? std::move(file) : OpenFile();
 }
 
 /// The last piece is a line that is not finished yet, or empty.
@@ -42,6 +47,19 @@ std::vector<std::string> lines_so_far(const OpenFile& file) {
   std::string text(std::max<off_t>(lseek(file.descriptor(), 0, SEEK_END), 0), '\0');
   text.resize(std::max<ssize_t>(pread(file.descriptor(), text.data(), text.size(), 0), 0));
   return split(text, '\n');
+}
+
+/// A rank that was killed leaves its file. A new one is locked well within a minute.
+void remove_abandoned(const std::string& folder, const std::string& prefix) {
+  std::error_code ignored;
+  const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::minutes(1);
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().string().starts_with(prefix)) continue;
+    const OpenFile file = open_own_file(entry.path());
+    if (file.is_open() && !has_living_writer(file) && entry.last_write_time(ignored) < long_ago) {
+      unlink(entry.path().c_str());
+    }
+  }
 }
 
 bool may_wait_longer(double deadline_s) {
@@ -54,8 +72,10 @@ bool may_wait_longer(double deadline_s) {
 
 NodeMeeting::NodeMeeting(const Rank& rank, double patience_s, const std::string& folder)
     : local_rank_(rank.local_rank) {
+  const std::string of_user = fmt::format("gpukit-rank-{}-", geteuid());
+  remove_abandoned(folder, of_user);
   const std::string prefix =
-      fmt::format("gpukit-{}-{:x}-", geteuid(), std::hash<std::string>()(host_name() + rank.job));
+      fmt::format("{}{:x}-", of_user, std::hash<std::string>()(host_name() + rank.job));
   path_ = fmt::format("{}/{}{}", folder, prefix, local_rank_);
   // If another job has this name too, nothing says whose ranks are whose.
   if (open_living_rank(path_).is_open()) return;

@@ -41,6 +41,8 @@ void take_cores(JobPlacement& placement) {
   placement.has_met_all = rank.local_size ? meeting.size() == *rank.local_size
                                           : meeting.size() > 1 || rank.likely_local_size == 1;
   if (placement.has_met_all) {
+    // An even spread leaves some nodes one rank short, and no more.
+    placement.is_assumed = !rank.local_size && meeting.size() + 1 < rank.likely_local_size;
     const std::vector<int> dealt = deal_cores(bound)[meeting.place()];
     std::erase_if(cores, [&](const Core& core) { return lacks(dealt, core); });
   } else {
@@ -127,6 +129,9 @@ void take_device(JobPlacement& placement, std::vector<std::string> cards, std::o
   const std::vector<NodeMeeting::Words> visible = placement.meeting->exchange(cards, timeout_s);
   const std::vector<int> dealt = deal_cards(visible);
   const std::size_t own = placement.meeting->place();
+  // For a rank without a card, `{device}` is its local rank, which may be another's card.
+  const auto without = std::count(dealt.begin(), dealt.end(), -1);
+  if (without > 0 && without < std::ssize(dealt)) placement.device_is_own = false;
   if (dealt[own] < 0) return;
   placement.device = dealt[own];
   for (std::size_t other = 0; other < dealt.size(); ++other) {

@@ -12,8 +12,7 @@ elseif(Kokkos_CXX_COMPILER AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
   # For CUDA, Kokkos redirects the compiler itself. Any compiler's OpenMP runtime serves g++'s code,
   # but not the other way round.
   cmake_path(GET Kokkos_CXX_COMPILER FILENAME gpukit_wanted_name)
-  cmake_path(GET CMAKE_CXX_COMPILER FILENAME gpukit_present_name)
-  if((Kokkos_DEVICES MATCHES "HIP|SYCL" AND NOT gpukit_wanted_name STREQUAL gpukit_present_name)
+  if((Kokkos_DEVICES MATCHES "HIP|SYCL" AND NOT Kokkos_CXX_COMPILER STREQUAL CMAKE_CXX_COMPILER)
      OR (Kokkos_DEVICES MATCHES "OPENMP" AND gpukit_wanted_id MATCHES "Clang|IntelLLVM"
          AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"))
     cmake_path(GET Kokkos_CXX_COMPILER PARENT_PATH gpukit_wanted_folder)

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from mock_worker import MockWorker
 from support import DRIVER, CliTest
@@ -84,7 +85,7 @@ class Ranks(CliTest):
         self.need_two_cores()
         hydra = [{"PMI_ID": rank, "MPI_LOCALRANKID": rank, "MPI_LOCALNRANKS": "2",
                   "PMI_PORT": f"node:{os.getpid()}"} for rank in "01"]
-        for ranks in slurm_node(2, 2), flux_node(2, 1, 2), flux_node(9, 2, 2), hydra:
+        for ranks in slurm_node(2, 2), flux_node(2, 1, 2), flux_node(5, 2, 2), hydra:
             (context, first), (_, second) = self.together(ranks)
             self.assertEqual(set(first["cpus"]) & set(second["cpus"]), set())
             self.assertEqual(placement_warnings(context), set())
@@ -120,6 +121,26 @@ class Ranks(CliTest):
     def test_only_the_ranks_that_must_share_a_card_warn(self):
         self.assertEqual(self.with_cards("a", "b", "a"),
                          [("a", {"shared_device"}), ("b", set()), ("a", {"shared_device"})])
+
+    def test_a_rank_without_a_card_keeps_its_report_beside_those_with_one(self):
+        with_cards = {"backends": ["cuda"], "gpus": 2}
+        self.together(slurm_node(3, 3), "run", *CASE, "-o", "{device}.json",
+                      scripts=[with_cards, {}, with_cards])
+        self.assertEqual(len(self.reports()), 3)
+
+    def test_validate_warns_too_and_so_do_far_fewer_flux_ranks_than_is_likely(self):
+        self.together(flux_node(8, 2, 2), "validate", *CASE[:4], "--shape", 8, "-o", "{rank}.json")
+        for rank in range(2):
+            context = self.reports()[f"{rank}.json"]["context"]
+            self.assertIn("assumed_placement", placement_warnings(context))
+
+    def test_what_a_killed_rank_left_long_ago_is_removed(self):
+        left = Path(f"/dev/shm/gpukit-rank-{os.geteuid()}-test{os.getpid()}-0")
+        self.addCleanup(left.unlink, missing_ok=True)
+        left.touch()
+        os.utime(left, (0, 0))
+        self.together(slurm_node(1, 1))
+        self.assertFalse(left.exists())
 
     def test_kokkos_device_id_is_obeyed_and_checked(self):
         self.assertEqual(self.with_cards("ab", "ab", KOKKOS_DEVICE_ID="1"),
