@@ -11,7 +11,7 @@
 namespace gpukit {
 namespace {
 
-using Facts = std::vector<std::pair<std::string, std::string>>;
+using InfoRows = std::vector<std::pair<std::string, std::string>>;
 
 std::string cache_list(const std::vector<Cache>& caches) {
   std::vector<std::string> items;
@@ -39,31 +39,32 @@ std::string backend_facts(const BackendInfo& backend) {
   return joined(items);
 }
 
-Facts host_facts(const Context& context) {
-  Facts facts = {{"CPU", fmt::format("{}, {}", context.cpu, counted(context.cores, "usable core"))},
-                 {"Caches", cache_list(context.caches)},
-                 {"Memory", size_text(context.memory_bytes)},
-                 {"OS", context.os},
-                 {"Settings", pairs_text(context.settings, " ")}};
+InfoRows host_facts(const Context& context) {
+  InfoRows facts = {
+      {"CPU", fmt::format("{}, {}", context.cpu, counted(context.cores, "usable core"))},
+      {"Caches", cache_list(context.caches)},
+      {"Memory", size_text(context.memory_bytes)},
+      {"OS", context.os},
+      {"Settings", pairs_text(context.settings, " ")}};
   if (context.rank) facts.emplace_back("Rank", std::to_string(*context.rank));
   for (const Warning& warning : context.warnings) facts.emplace_back("Warning", warning.message);
   return facts;
 }
 
-Facts worker_facts(const WorkerInfo& worker) {
+InfoRows worker_facts(const WorkerInfo& worker) {
   if (!worker.error.empty()) return {{"Broken", joined(split(worker.error, '\n'), " ")}};
-  Facts facts = {{"gpukit", worker.gpukit_version},
-                 {"Kokkos", worker.kokkos_version},
-                 {"Compiler", worker.compiler},
-                 {"Flags", worker.flags},
-                 {"SIMD", joined(worker.simd_targets)}};
+  InfoRows facts = {{"gpukit", worker.gpukit_version},
+                    {"Kokkos", worker.kokkos_version},
+                    {"Compiler", worker.compiler},
+                    {"Flags", worker.flags},
+                    {"SIMD", joined(worker.simd_targets)}};
   for (const BackendInfo& backend : worker.backends) {
     facts.emplace_back("Backend", fmt::format("{}: {}", backend.name, backend_facts(backend)));
   }
   return facts;
 }
 
-std::string fact_sheet(const std::string& title, const Facts& facts, int width) {
+std::string fact_sheet(const std::string& title, const InfoRows& facts, int width) {
   std::string text = printable(title) + '\n';
   for (const auto& [label, value] : facts) {
     if (!value.empty()) text += labelled_lines("  " + label, printable(value), 12, width);

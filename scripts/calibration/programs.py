@@ -38,8 +38,8 @@ def tool_overhead(lab: Lab, jobs: int) -> Iterator[Job]:
     tool = lab.programs.parent / "lib/gpukit/libgpukit-kokkos-tool.so"
     with_tool = [f"KOKKOS_PROFILE_LIBRARY={tool}", f"KOKKOS_TOOLS_LIBS={tool}",
                  f"GPUKIT_LABEL_TABLE={table}"]
-    for name, variables in (("bare", []), ("tool", with_tool)):
-        command = shlex.join(["env", *variables, str(application)])
+    for name in ("bare", "tool"):
+        command = shlex.join(["env", *(with_tool if name == "tool" else []), str(application)])
         (lab.scratch / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (lab.scratch / name).chmod(0o755)
     flags = ["--program", "command", "--threshold", "2%", "--rounds", "24", "--",
