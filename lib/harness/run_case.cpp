@@ -74,7 +74,7 @@ bool passes(Trial& trial, const reference::Pass& pass, const std::string& when, 
   if (found.mismatches > 0) {
     outcome.status = Status::wrong;
     outcome.message = describe_failure(found, when.empty() ? "" : " (" + when + ")");
-    if (trial.shows_defect()) {
+    if (found.first_mismatch->check == "value" && trial.shows_defect()) {
       const KnownDefect& defect = outcome.known_defect.emplace(trial.declaration().defect);
       outcome.message += fmt::format(". This is a known defect of Kokkos, fixed in {}: {}",
                                      defect.fixed_in, defect.description);

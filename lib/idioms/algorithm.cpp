@@ -19,6 +19,13 @@ namespace {
 #if KOKKOS_VERSION >= 30600
 namespace algorithms = Kokkos::Experimental;
 
+/// A scan that adds what it has just stored doubles at each step, but where a thread begins.
+bool doubles_from_zero(const unsigned* sums, int count, int threads) {
+  int beginnings = 1;
+  for (int i = 1; i < count; ++i) beginnings += sums[i] != 2 * sums[i - 1];
+  return sums[0] == 0 && sums[1] == 0 && beginnings <= threads;
+}
+
 struct StandardScan {
   template <class Exec>
   void declare(Bench<Exec, int>& bench) const {
@@ -39,13 +46,12 @@ struct StandardScan {
       }
     });
     if (in_place && is_exclusive && n > 1) {
-      // It adds the 0 that it has just stored, where every input is 1 or more.
-      expect_defect(declaration, 40300,
-                    "exclusive_scan in place overwrites each input before it reads it",
-                    [out = out.data()](const HostMemory& got) {
-                      const int* sums = static_cast<const int*>(got.find(out));
-                      return sums[0] == 0 && sums[1] == 0;
-                    });
+      expect_defect(
+          declaration, 40300, "exclusive_scan in place overwrites each input before it reads it",
+          [out = out.data(), n,
+           threads = declaration.backend().concurrency](const HostMemory& got) {
+            return doubles_from_zero(static_cast<const unsigned*>(got.find(out)), n, threads);
+          });
     }
     bench.plain([=] {
       is_exclusive ? algorithms::exclusive_scan(Exec(), x, out, 0)

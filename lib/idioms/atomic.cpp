@@ -46,12 +46,14 @@ struct AtomicUpdate {
   void declare(Bench<Exec, T>& bench) const {
     const int n = count_of(bench.declaration());
     const Index slots = bench.integer("slots");
-    // A sum has no zeros, so that every lost update shows. Extremes keep improving on a wide range.
-    const bool adds = Kind == Update::add || Kind == Update::compare_exchange;
-    const Contents values = adds ? whole_numbers(1, 8) : whole_numbers(-1000000000, 1000000000);
+    // A sum has no zeros, so that every lost update shows. Most items improve on an extreme.
+    const Contents values = whole_numbers(1, 8,
+                                          Kind == Update::min   ? -4
+                                          : Kind == Update::max ? 4
+                                                                : 0);
     const auto key = bench.input("key", view_of<int*>(n), uniform(0, slots));
     const auto x = bench.input("x", view_of<T*>(n), values);
-    const auto slot = bench.state("slot", view_of<T*>(slots), values);
+    const auto slot = bench.state("slot", view_of<T*>(slots), whole_numbers(1, 8));
 
     bench.reference([slot = slot.data(), key = key.data(), x = x.data(), n](const HostViews& host) {
       update_in_order<Kind>(&host(slot), &host(key), &host(x), n);

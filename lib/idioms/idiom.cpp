@@ -48,7 +48,10 @@ void set_raw_kernel(Declaration& declaration, const SharedKernel& kernel) {
     throw Unsupported("the raw variant needs contiguous operands on a host backend");
   }
   declaration.kernel = kernel;
-  declaration.describe_kernel = [](Execution& execution) { execution.kernel_path = "raw"; };
+  declaration.describe_kernel = [](Execution& execution) {
+    execution.kernel_path = "raw";
+    execution.threads = 1;
+  };
 }
 
 void expect_defect(Declaration& declaration, int fixed_in, const char* description,
@@ -58,14 +61,15 @@ void expect_defect(Declaration& declaration, int fixed_in, const char* descripti
   declaration.shows_defect = shows;
 }
 
-Contents whole_numbers(int low, int high) {
+Contents whole_numbers(int low, int high, int slope) {
   return {[=](const reference::Elements& elements, const ElementType& type, std::uint64_t key) {
     const DType lane = reference::lane_type(*type.dtype);
     const Index count = reference::element_count(elements.placement.shape);
     for_each_element(elements, 0, count, [&](Index index, Index at) {
       for (Index byte = 0; byte < type.bytes; byte += size_of(lane)) {
         const auto drawn = reference::hash(key, index * type.bytes + byte) % (high - low);
-        reference::store_lane(elements.base + at + byte, lane, low + static_cast<int>(drawn));
+        reference::store_lane(elements.base + at + byte, lane,
+                              low + slope * index + static_cast<int>(drawn));
       }
     });
   }};

@@ -40,7 +40,7 @@ void time_range(Bench<Exec, T>& bench, int count, const Body& body) {
   });
 }
 
-/// Whole numbers, whose sums are exact in any order.
-Contents whole_numbers(int low, int high);
+/// Whole numbers, whose sums are exact in any order. Each element's range lies `slope` higher.
+Contents whole_numbers(int low, int high, int slope = 0);
 
 }  // namespace gpukit::idioms

@@ -100,8 +100,10 @@ const Register<AllocateView, double> view_allocate(
                       .description = "Construct a View of zeros, and release it",
                       .shape = {256},
                       .variants = plain_and_raw})));
-const Register<ResizeView, double> view_resize(allocating(
-    idiom({.name = "view.resize", .description = "Resize a matrix, and back", .shape = {60, 50}})));
+const Register<ResizeView, double> view_resize(
+    allocating(idiom({.name = "view.resize",
+                      .description = "Resize a matrix and back, and copy it out",
+                      .shape = {60, 50}})));
 const Register<SubviewInKernel, double> view_subview(
     idiom({.name = "view.subview",
            .description = "Sum each short row through a subview",

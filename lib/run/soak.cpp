@@ -64,6 +64,9 @@ class Soaker {
     const auto add = [&](Result& result) {
       if (ids.insert(result.spec.id).second) report.results.push_back(std::move(result));
     };
+    // Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
+    std::stable_partition(findings_.begin(), findings_.end(),
+                          [](const Result& finding) { return finding.status == Status::wrong; });
     for (Result& finding : findings_) add(finding);
     for (auto& [key, subject] : subjects_) {
       soak.tallies.push_back(subject.tally);
@@ -202,7 +205,7 @@ class Soaker {
   [[nodiscard]] std::string place_of(const Draw& draw, const Case& spec) const {
     const BackendInfo& backend = backend_of(draw.planned, workers_.catalogues);
     if (backend.is_device()) {
-      return fmt::format(" on device {} ({})", workers_.shared.device.value_or(0),
+      return fmt::format(" on device {} ({})", workers_.placement.device.value_or(0),
                          backend.device_name);
     }
     const int threads = std::max(spec.threads, 1);

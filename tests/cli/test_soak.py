@@ -64,6 +64,15 @@ class Soak(CliTest):
         self.command("bash", "-c", found["reproduce"], expect=3)
         self.assertIn("every_50th_call", self.gpukit("fleet", "node.json", expect=3).stdout)
 
+    def test_a_fleet_need_not_have_drawn_the_same_cases(self):
+        mock = MockWorker(self.dir, backends=["serial"])
+        report = self.gpukit_json("soak", "--worker", mock.path, "--duration", "1ms")
+        for host in ("a", "b", "c"):
+            report["context"]["host"] = host
+            report["results"][0]["id"] += "/other" if host == "c" else ""
+            self.write(f"{host}.json", report)
+        self.gpukit("fleet", "a.json", "b.json", "c.json")
+
     def test_an_interrupt_keeps_what_was_found(self):
         mock = MockWorker(self.dir, backends=["serial"], faults={"reduce.sum/*": "wrong"})
         command = [DRIVER, "soak", "--worker", mock.path, "--duration", "1h", "-o", "s.json"]
