@@ -86,10 +86,11 @@ class Help(UsageTest):
     def test_the_help_has_each_setting_as_the_schema_describes_it(self):
         # A unit test holds the schema to the table of settings.
         schema = json.loads(self.gpukit("schema", "config").stdout)["properties"]
-        run, ab = (" ".join(self.gpukit(name, "--help").stdout.split()) for name in ("run", "ab"))
+        run, ab, validate = (" ".join(self.gpukit(name, "--help").stdout.split())
+                             for name in ("run", "ab", "validate"))
         for key in self.gpukit_json("validate", "--worker", MockWorker(self.dir).path, "--workload",
                                     "reduce.sum")["config"].keys() - {"cases", "thresholds"}:
-            self.assertIn(schema[key]["description"].rstrip("."), run + ab)
+            self.assertIn(schema[key]["description"].rstrip("."), run + ab + validate)
         self.assertIn("time each case. Default: 5 ", run)
         self.assertIn("time each case. Default: 12 ", ab)
         self.assertIn("gives none. Default: 5% ", ab)
