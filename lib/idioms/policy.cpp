@@ -13,7 +13,7 @@ template <class Exec>
 auto launch_output(Bench<Exec, int>& bench) {
   const int n = count_of(bench.declaration());
   if (n > 1 << 16) throw Unsupported("it makes at most 2^16 launches");
-  const auto out = bench.output("out", view_of<int*>(n * items_per_launch));
+  auto out = bench.output("out", view_of<int*>(n * items_per_launch));
   const auto number = [n](int* to) {
     for (int i = 0; i < n * items_per_launch; ++i) to[i] = i / items_per_launch + 1;
   };

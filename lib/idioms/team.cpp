@@ -38,7 +38,7 @@ template <class Exec>
 auto row_wise_output(Bench<Exec, double>& bench, double* x,
                      void (*row_of)(double* out, const double* x, int columns)) {
   const Sides sides = sides_of(bench.declaration());
-  const auto out = bench.output("out", view_of<double**, Kokkos::LayoutRight>(bench.shape()));
+  auto out = bench.output("out", view_of<double**, Kokkos::LayoutRight>(bench.shape()));
   const auto each_row = [=](double* to, const double* from) {
     for (int i = 0; i < sides.rows; ++i) {
       row_of(to + i * sides.columns, from + i * sides.columns, sides.columns);
