@@ -2,7 +2,7 @@
 gpukit_sources(sources app)
 add_executable(gpukit-bench ${sources})
 gpukit_join_sources(gpukit-bench)
-target_compile_options(gpukit-bench PRIVATE ${GPUKIT_UNTIMED_FLAGS})
+target_compile_options(gpukit-bench PRIVATE ${GPUKIT_IDLE_FLAGS})
 target_compile_definitions(gpukit-bench PRIVATE GPUKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpukit-bench PRIVATE
   gpukit::analysis

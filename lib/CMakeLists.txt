@@ -9,7 +9,7 @@ gpukit_library(io USES core LINK ${json} $<BUILD_INTERFACE:BoostMath::headers> f
 
 gpukit_library(protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 
 # The worker's side. What runs while the clock does has a stable layout.
 set(timed $<BUILD_INTERFACE:gpukit::stable_layout>)
@@ -32,15 +32,15 @@ gpukit_library(ceilings USES harness array LINK ${timed})
 gpukit_library(documents USES protocol LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 gpukit_embed(gpukit_documents embedded_schemas configs/schemas/*.json)
 
-gpukit_library(plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
-gpukit_library(launch USES documents system LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(launch USES documents system LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 
 gpukit_library(analysis USES documents LINK BoostMath::headers fmt::fmt Threads::Threads
   FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(report USES analysis LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_report html_assets lib/report/html/*)
 
-gpukit_library(run USES analysis launch plan LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(run USES analysis launch plan LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})

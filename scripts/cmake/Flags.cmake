@@ -10,6 +10,12 @@ if(GPUKIT_WERROR)
     endforeach()
   endif()
 endif()
+# g++ spends a tenth of its time collecting garbage, unless it may first use a gibibyte.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(is_own_compiler $<NOT:$<BOOL:$<TARGET_PROPERTY:GPUKIT_OTHER_COMPILER>>>)
+  add_compile_options(
+    $<$<AND:$<COMPILE_LANGUAGE:CXX>,${is_own_compiler}>:--param=ggc-min-heapsize=524288>)
+endif()
 if(GPUKIT_SANITIZE)
   add_compile_options(-fsanitize=${GPUKIT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${GPUKIT_SANITIZE})
@@ -31,5 +37,7 @@ else()
   set(GPUKIT_STRICT_MATHS -fno-fast-math)
 endif()
 
-# For code that is never timed, where the full optimiser would only slow the build.
+# For code that is never timed, where the full optimiser would only slow the build; and for
+# such code that does not even go through large files.
 set(GPUKIT_UNTIMED_FLAGS $<$<CONFIG:Release>:-O1>)
+set(GPUKIT_IDLE_FLAGS $<$<CONFIG:Release>:-Og>)

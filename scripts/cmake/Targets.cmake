@@ -11,7 +11,7 @@ endfunction()
 # themselves, and cannot be joined.
 function(gpukit_join_sources target)
   if(NOT target MATCHES "simd")
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   endif()
 endfunction()
 
