@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "gpukit/analysis/environment.hpp"
 #include "gpukit/analysis/noise.hpp"
@@ -34,14 +35,19 @@ std::string some_files(const std::vector<std::string>& files) {
 
 /// A real change in the history is no noise, so each case keeps only the baseline's level. The
 /// baseline's place among the runs holds a null.
-std::map<std::string, EarlierTimes> times_at_level(const Report& baseline, const Archive& archive,
-                                                   const std::vector<const StoredRun*>& runs) {
+std::map<std::string, EarlierTimes> times_at_level(
+    const Report& baseline, const Archive& archive, const std::vector<const StoredRun*>& runs,
+    const std::map<std::string, LikeResult>& borrowed) {
   std::vector<const Result*> results;
+  std::vector<std::string_view> sources;  // A run that lent its time must not count twice.
   std::unordered_map<std::uint64_t, std::size_t> index;
   for (const Result& result : baseline.results) {
     const auto id = archive.find(result.spec.id);
     if (!id || !is_timed(result)) continue;
+    if (!borrowed.empty() && !borrowed.contains(result.spec.id)) continue;  // Of other hardware.
     index.emplace(StoredTime{*id, result.revision, {}}.key(), results.size());
+    const auto source = borrowed.find(result.spec.id);
+    sources.push_back(source == borrowed.end() ? std::string_view() : source->second.file);
     results.push_back(&result);
   }
   std::vector<Series> series(results.size());
@@ -62,7 +68,9 @@ std::map<std::string, EarlierTimes> times_at_level(const Report& baseline, const
     }
     for (const StoredTime& time : runs[run]->times) {
       const auto found = index.find(time.key());
-      if (found != index.end()) add(found->second, run, time.times);
+      if (found != index.end() && sources[found->second] != runs[run]->file) {
+        add(found->second, run, time.times);
+      }
     }
   }
 
@@ -135,12 +143,50 @@ void BaselineChooser::offer(const std::string& file, Report report) {
     left_out_["a copy of another run"].push_back(file);
     return;
   }
+  if (!is_like_old && !same_hardware(old_.report.context, new_.context) &&
+      method_text(old_.report.context) == method_text(new_.context)) {
+    offer_stand_in(file, std::move(report));
+  }
+}
+
+void BaselineChooser::offer_stand_in(const std::string& file, Report report) {
   const double moment = moment_of(report.context);
-  if (is_like_old || same_hardware(old_.report.context, new_.context) || is_after_new(moment))
-    return;
-  if (!stand_in_ || moment >= moment_of(stand_in_->report.context)) {
+  if (is_after_new(moment)) return;
+  std::map<std::string_view, int> revisions;
+  for (const Result& result : new_.results) revisions[result.spec.id] = result.revision;
+  bool lends = false;
+  for (Result& result : std::exchange(report.results, {})) {
+    const auto wanted = revisions.find(result.spec.id);
+    if (wanted == revisions.end() || wanted->second != result.revision || !is_timed(result))
+      continue;
+    const auto [entry, is_first] = like_results_.try_emplace(result.spec.id);
+    if (!is_first && moment < entry->second.moment) continue;
+    entry->second = {moment, file, std::move(result)};
+    lends = true;
+  }
+  if (lends && (!stand_in_ || moment >= moment_of(stand_in_->report.context))) {
     stand_in_ = {file, std::move(report)};
   }
+}
+
+/// The old report still says which cases there must be.
+void BaselineChooser::fill_stand_in() {
+  Report& report = stand_in_->report;
+  report.complete = old_.report.complete;
+  for (const auto& [id, like] : like_results_) report.results.push_back(like.result);
+  std::vector<std::string> kept;
+  for (const Result& result : old_.report.results) {
+    if (like_results_.contains(result.spec.id)) continue;
+    report.results.push_back(result);
+    if (is_timed(result)) kept.push_back(result.spec.id);
+  }
+  std::string message = fmt::format("{} is from other hardware than NEW, so {} stands in for it.",
+                                    input_name(old_.file), input_name(stand_in_->file));
+  if (!kept.empty()) {
+    message += fmt::format(" Cases that keep OLD's time, for want of a like one: {}, such as {}.",
+                           kept.size(), in_quotes(kept.front()));
+  }
+  stand_in_->warnings.push_back({"other_baseline", std::move(message)});
 }
 
 void BaselineChooser::add_earlier_times(const Archive& archive, Baseline& baseline) {
@@ -169,17 +215,12 @@ void BaselineChooser::add_earlier_times(const Archive& archive, Baseline& baseli
   for (std::ptrdiff_t i = 0; i < std::ssize(dated); ++i) {
     if (std::abs(i - own) <= max_nearby_runs) runs.push_back(dated[i].second);
   }
-  baseline.earlier = times_at_level(baseline.report, archive, runs);
+  baseline.earlier = times_at_level(baseline.report, archive, runs, like_results_);
 }
 
 Baseline BaselineChooser::choose() && {
   const bool stands_in = stand_in_.has_value();
-  if (stands_in) {
-    stand_in_->warnings.push_back(
-        {"other_baseline",
-         fmt::format("{} is from other hardware than NEW, so {} stands in for it.",
-                     input_name(old_.file), input_name(stand_in_->file))});
-  }
+  if (stands_in) fill_stand_in();
   Baseline baseline = stands_in ? std::move(*stand_in_) : std::move(old_);
   add_earlier_times(stands_in ? like_only_new_ : like_old_, baseline);
   for (const StoredRun& run : (stands_in ? like_old_ : like_only_new_).runs()) {

@@ -23,6 +23,13 @@ struct Baseline {
   std::vector<Warning> warnings = {};
 };
 
+/// The newest time of one of the new report's cases on its own hardware.
+struct LikeResult {
+  double moment = 0;
+  std::string file;
+  Result result;
+};
+
 class BaselineChooser {
  public:
   /// The new report must outlive this.
@@ -30,12 +37,15 @@ class BaselineChooser {
 
   void offer(const std::string& file, Report report);
 
-  /// The old report or, if that is from other hardware than the new one, the newest that is not.
+  /// The old report or, if that is from other hardware than the new one, its cases as the newest
+  /// runs that are not have timed them.
   Baseline choose() &&;
 
  private:
   [[nodiscard]] std::string why_unlike(const Report& report) const;
   [[nodiscard]] bool is_after_new(double moment) const;
+  void offer_stand_in(const std::string& file, Report report);
+  void fill_stand_in();
   void add_earlier_times(const Archive& archive, Baseline& baseline);
 
   Baseline old_;
@@ -47,6 +57,7 @@ class BaselineChooser {
   Archive like_old_;
   Archive like_only_new_;
   std::optional<Baseline> stand_in_;
+  std::map<std::string, LikeResult> like_results_;            ///< By id.
   std::map<std::string, std::vector<std::string>> left_out_;  ///< Files, by reason.
 };
 

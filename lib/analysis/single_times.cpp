@@ -27,8 +27,10 @@ constexpr double unusual_deviations = 6;
 constexpr double lone_deviations = 12;
 constexpr double busy_deviations = 1.5;
 
-/// Blips have so heavy a tail that the next may be this many times the largest so far.
+/// Blips have so heavy a tail that the logarithm of the next may be this many times that of the
+/// largest so far. But the slowed time is taken to grow by no more than the second factor.
 constexpr double blip_growth = 10;
+constexpr double max_blip_factor = 3;
 
 /// A case's new time against its level, in logarithms.
 struct Departure {
@@ -78,11 +80,12 @@ std::vector<Departure> departures_of(std::vector<Series>& series) {
 /// The rise that each case needs with no other to back it. Few cases have had few chances to blip.
 std::vector<double> lone_hurdles(const std::vector<Departure>& departures, double deviations) {
   const double blip = std::ranges::max(departures, {}, &Departure::blip).blip;
+  const double next_blip = std::min(blip_growth * blip, blip + std::log(max_blip_factor));
   deviations *= 1 + 0.7 / std::sqrt(static_cast<double>(departures.size()));
   std::vector<double> hurdles;
   hurdles.reserve(departures.size());
   for (const Departure& departure : departures) {
-    hurdles.push_back(blip_growth * blip + deviations * departure.deviation);
+    hurdles.push_back(next_blip + deviations * departure.deviation);
   }
   return hurdles;
 }

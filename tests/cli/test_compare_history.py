@@ -50,6 +50,28 @@ class CompareHistoryTest(CliTest):
         self.compare(old, run(11, {"axpy": 200}), steady(8), expect=1)
         self.compare(old, run(11, {"axpy": 100}), steady(8, 40, cache=1 << 20), expect=4)
 
+    def test_a_stand_in_loses_none_of_the_old_cases(self):
+        both = {"axpy": 100, "dot": 100}
+        old = run(10, both, cache=1 << 20)
+        self.compare(old, run(11, {"axpy": 100}), steady(8), expect=4)
+        history = [run(i, {**both, "removed": 1}) for i in range(7)] + steady(1, start=7)
+        self.assertIn("6 to 7 earlier", self.compare(old, run(11, both), history)["evidence"])
+        self.compare(old, run(11, {**both, "dot": 1000}), history, expect=1)
+
+    def test_a_case_that_no_like_run_has_keeps_the_old_time(self):
+        def repeated(document):
+            return {**document, "benchmarks": document["benchmarks"] * 5}
+        old = repeated(run(10, {"axpy": 100, "dot": 100}, cache=1 << 20))
+        new = repeated(run(11, {"axpy": 100, "dot": 1000}))
+        comparison = self.compare(old, new, map(repeated, steady(3)), expect=1)
+        self.assertIn("keep OLD's time", json.dumps(comparison["warnings"]))
+
+    def test_a_blip_in_one_case_hides_no_great_slowdown_in_another(self):
+        times = dict.fromkeys("abcde", 100)
+        history = [run(i, {**times, "b": 150 if i == 4 else 100}) for i in range(10)]
+        self.compare(run(10, times), run(11, {**times, "a": 600}), history, expect=1)
+        self.compare(run(10, times), run(11, {**times, "a": 180}), history)
+
     def test_a_bad_file_in_a_folder_is_named_and_passed_over(self):
         comparison = self.compare(run(10, {"axpy": 100}), run(11, {"axpy": 100}), steady(5) + ["{"])
         self.assertIn("runs/5.json", comparison["warnings"][0]["message"])
