@@ -7,9 +7,11 @@
 #include <cmath>
 #include <set>
 
+#include "gpukit/analysis/archive.hpp"
 #include "gpukit/analysis/case_traits.hpp"
 #include "gpukit/analysis/run_times.hpp"
 #include "gpukit/analysis/verdict.hpp"
+#include "gpukit/io/input.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -46,6 +48,7 @@ std::vector<VersusEntry> entries_of(const std::vector<NamedReport>& reports, con
   std::vector<VersusEntry> entries;
   std::set<std::string> keys{"file"};
   std::size_t untimed = 0;
+  std::map<std::pair<std::uint64_t, std::string>, std::string> originals;
   for (const NamedReport& source : reports) {
     const Context& context = source.report.context;
     Facts of_run = run_traits(context);
@@ -55,6 +58,13 @@ std::vector<VersusEntry> entries_of(const std::vector<NamedReport>& reports, con
                                : take_trait(of_run, key.starts_with("tag.") ? key.substr(4) : key);
     const std::string hardware = hardware_text(context);
     const std::string setting = hardware + facts_text(of_run);
+    const auto [original, is_new] = originals.try_emplace(
+        {hash_of_times(source.report), setting + run_value.value_or("")}, source.file);
+    if (!is_new && std::ranges::any_of(source.report.results, is_timed)) {
+      warnings.push_back({"duplicate", input_name(source.file) + ": left out, as a copy of " +
+                                           input_name(original->second)});
+      continue;
+    }
     for (const Result& result : source.report.results) {
       untimed += is_measured(result.status) || result.status == Status::unsupported ? 0 : 1;
       if (!is_timed(result)) continue;
@@ -195,13 +205,18 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
 
   std::map<std::string, std::vector<VersusRow>> rows;
   std::vector<std::string> unpaired;
+  std::set<std::pair<std::string, std::string>> crossings;
   for (const VersusEntries& runs : others) {
     const VersusEntry& entry = *runs.front();
     const auto candidates = baselines.find(loose_identity(entry, key));
     if (candidates == baselines.end()) {
       unpaired.push_back(entry.result->spec.id);
     } else {
-      rows[entry.value].push_back(versus_row(runs, closest_baselines(entry, candidates->second)));
+      const VersusEntries closest = closest_baselines(entry, candidates->second);
+      rows[entry.value].push_back(versus_row(runs, closest));
+      if (!same_hardware(entry.source->report.context, closest.front()->source->report.context)) {
+        crossings.emplace(entry.hardware, closest.front()->hardware);
+      }
     }
   }
   if (rows.empty()) {
@@ -213,6 +228,12 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
   for (const std::string& value : values) {
     if (!rows.contains(value)) continue;
     versus.groups.push_back({value, geometric_mean(rows[value]), std::move(rows[value])});
+  }
+  for (const auto& [own, other] : crossings) {
+    versus.warnings.push_back(
+        {"other_hardware",
+         fmt::format("Times on {} have a baseline on {}, so their ratios show the hardware too.",
+                     own, other)});
   }
   if (!unpaired.empty()) {
     versus.warnings.push_back({"no_baseline", fmt::format("Left out, since they have no baseline: "

@@ -47,6 +47,16 @@ class VersusTest(CliTest):
         self.assertEqual(self.ratios("compiler=gcc", tagged("gcc", 1), tagged("gcc", 4),
                                      tagged("gcc", 99, "B"), tagged("clang", 3))[0], ("clang", 1.5))
 
+    def test_other_hardware_is_warned_of_and_a_copy_is_no_repeat(self):
+        gcc, clang = run(0, {"copy": 100}, cc="gcc"), run(0, {"copy": 200}, cc="clang")
+        self.assertEqual(self.rows("cc=gcc", gcc, clang, gcc, clang)[0]["ci_low"], "")
+        text = self.gpukit("report", "0.json", "1.json", "2.json", "--versus", "cc=gcc").stdout
+        self.assertIn("as a copy of 0.json", text)
+        self.assertNotIn("hardware", text)
+        other = self.write("other.json", run(0, {"copy": 200}, cc="clang", num_cpus=64))
+        self.assertRegex(self.gpukit("report", "0.json", other, "--versus", "cc=gcc").stdout,
+                         r"(?s)64\s+cores.*4\s+cores.*hardware")
+
     def test_the_arguments_in_another_tools_names_are_parameters(self):
         row = self.rows("N=8", run(0, {"copy/N:8": 100, "copy/N:64": 800}))[0]
         self.assertEqual((row["id"], row["ci_low"]), ("copy/N:64", ""))
