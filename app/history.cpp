@@ -1,7 +1,9 @@
 // The `history` subcommand: finds the changes in a series of stored reports.
 #include "gpukit/analysis/history.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "gpukit/documents/documents.hpp"
 #include "gpukit/documents/folders.hpp"
@@ -20,12 +22,27 @@ namespace {
 HistoryRules history_rules(const Arguments& arguments) {
   HistoryRules rules{thresholds_of(load_settings(selection_from(arguments, "ci")))};
   rules.recent = static_cast<int>(
-      arguments.parsed("--recent", parse_integer, 1, 1'000'000'000).value_or(rules.recent));
+      arguments.parsed("--recent", parse_integer, int{min_level_runs}, 1'000'000'000)
+          .value_or(rules.recent));
   const auto parse_order = [](std::string_view name) {
     return parse_name<RunOrder>("order", name);
   };
   rules.order = arguments.parsed("--order", parse_order).value_or(rules.order);
   return rules;
+}
+
+/// A file that cannot be read has no date, so only its name can tell that it was a new run.
+void warn_of_lost_runs(const Archive& archive, const std::vector<std::string>& unreadable,
+                       std::vector<Warning>& warnings) {
+  if (unreadable.size() < min_level_runs) return;
+  std::vector<std::string> files;
+  files.reserve(archive.runs().size());
+  for (const StoredRun& run : archive.runs()) files.push_back(run.file);
+  const std::vector<std::string> lost = files_after(files, unreadable);
+  if (lost.size() < min_level_runs) return;
+  warnings.push_back({"unjudged", "The newest " + std::to_string(lost.size()) +
+                                      " files cannot be read, such as " + input_name(lost.back()) +
+                                      "."});
 }
 
 /// A path that does not exist is a mistake in the command, but one bad file among many is not.
@@ -35,6 +52,7 @@ Archive read_archive(const Arguments& arguments, const Destination& destination,
     throw InputError("history needs a PATH: a report, or a folder of them");
   Renames renames(arguments);
   Archive archive;
+  std::vector<std::string> unreadable;
   const auto take = [&](const std::string& file, Report report) {
     renames.apply(report);
     if (const auto original = archive.add(file, report)) {
@@ -45,16 +63,19 @@ Archive read_archive(const Arguments& arguments, const Destination& destination,
   for (const std::string& path : arguments.values("PATH")) {
     destination.protect(path);
     try {
-      read_reports(path, destination, warnings, take);
+      std::ranges::move(read_reports(path, destination, warnings, take),
+                        std::back_inserter(unreadable));
     } catch (const InputError& error) {
       std::error_code ignored;
       if (is_folder(path) || !std::filesystem::exists(path, ignored)) throw;
       warnings.push_back({"unreadable", error.what()});
+      unreadable.push_back(path);
     }
   }
   if (archive.runs().empty() && !warnings.empty()) {
     throw InputError("no file is a report. " + warnings.front().message);
   }
+  warn_of_lost_runs(archive, unreadable, warnings);
   renames.note_unused();
   return archive;
 }
@@ -85,7 +106,7 @@ Command history_command() {
   const std::vector<Option> options = {
       {"PATH", "", "Reports, or folders of them: gpukit's, Google Benchmark's or nvbench's",
        Arity::many},
-      {"--recent", "N", "Fail for a slowdown within a case's last N runs. Default: 10"},
+      {"--recent", "N", "Fail for a slowdown within a case's last N runs, 3 or more. Default: 10"},
       {"--order", "ORDER", "By the date of the commit or the run, or as given. Default: commit",
        Arity::once, orders},
       rename_option(),

@@ -17,9 +17,18 @@ Option rename_option() {
 
 Renames::Renames(const Arguments& arguments) {
   for (const Given& given : given_by_flag(arguments.flags, "--rename")) {
-    const std::vector<std::string> sides = split(given.text(), '=');
+    std::vector<std::string> sides;
+    for (const std::string& piece : split(given.text(), '=')) {
+      if (sides.empty() || !sides.back().ends_with('\\')) {
+        sides.push_back(piece);
+      } else {
+        sides.back().back() = '=';
+        sides.back() += piece;
+      }
+    }
     if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
-      given.fail("expected OLD=NEW, but got " + in_quotes(given.text()));
+      given.fail("expected OLD=NEW, but got " + in_quotes(given.text()) +
+                 (sides.size() > 2 ? "; write \\= for = in a name" : ""));
     }
     if (!new_names_.emplace(sides[0], sides[1]).second) {
       given.fail(in_quotes(sides[0]) + " is renamed twice");
@@ -59,16 +68,18 @@ void Renames::note_unused() const {
   }
 }
 
-void read_reports(const std::string& path, const Destination& destination,
-                  std::vector<Warning>& warnings,
-                  const std::function<void(const std::string&, Report)>& take) {
+std::vector<std::string> read_reports(const std::string& path, const Destination& destination,
+                                      std::vector<Warning>& warnings,
+                                      const std::function<void(const std::string&, Report)>& take) {
   if (!is_folder(path)) {
     destination.protect(path);
     take(path, read_report(path));
-    return;
+    return {};
   }
   const bool replaces = destination.is_file() && std::filesystem::exists(destination.path());
-  for (const std::string& file : files_under(path)) {
+  std::vector<std::string> skipped;
+  std::vector<std::string> unreadable;
+  for (const std::string& file : files_under(path, skipped)) {
     Report report;
     try {
       report = read_report(file);
@@ -76,12 +87,15 @@ void read_reports(const std::string& path, const Destination& destination,
       // The last job may have left its own output in the folder.
       if (!replaces || !is_same_file(file, destination.path())) {
         warnings.push_back({"unreadable", error.what()});
+        unreadable.push_back(file);
       }
       continue;
     }
     if (replaces) destination.protect(file);
     take(file, std::move(report));
   }
+  for (std::string& message : skipped) warnings.push_back({"unreadable", std::move(message)});
+  return unreadable;
 }
 
 }  // namespace gpukit

@@ -34,9 +34,10 @@ class Renames {
 };
 
 /// Calls `take` for each report at `path`, which is a file or a folder. A file in a folder that
-/// cannot be read gives a warning, and any other throws `InputError`.
-void read_reports(const std::string& path, const Destination& destination,
-                  std::vector<Warning>& warnings,
-                  const std::function<void(const std::string&, Report)>& take);
+/// cannot be read gives a warning, and any other throws `InputError`. Gives the files that it
+/// warned of.
+std::vector<std::string> read_reports(const std::string& path, const Destination& destination,
+                                      std::vector<Warning>& warnings,
+                                      const std::function<void(const std::string&, Report)>& take);
 
 }  // namespace gpukit

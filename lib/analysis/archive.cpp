@@ -57,7 +57,7 @@ std::optional<std::string> Archive::add(const std::string& file, const Report& r
       run.times.push_back(
           {id_of(result.spec.id), result.revision, {result.timing->median_s, best_time(result)}});
     } else if (!is_measured(result.status) && result.status != Status::unsupported) {
-      ++run.failed_cases;
+      run.failed_cases.push_back(id_of(result.spec.id));
     }
   }
   runs_.push_back(std::move(run));

@@ -41,7 +41,7 @@ struct StoredRun {
   TextId hardware = 0;
   std::vector<std::pair<TextId, TextId>> facts = {};  ///< Fields and values, in order of field id.
   std::vector<StoredTime> times = {};                 ///< In the order of the report.
-  int failed_cases = 0;
+  std::vector<TextId> failed_cases = {};
 
   [[nodiscard]] TextId fact(TextId field) const;
 };

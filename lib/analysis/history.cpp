@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "gpukit/analysis/change_groups.hpp"
 #include "gpukit/analysis/in_parallel.hpp"
 #include "gpukit/analysis/program_levels.hpp"
 #include "gpukit/analysis/verdict.hpp"
+#include "gpukit/documents/folders.hpp"
 #include "gpukit/io/input.hpp"
 
 namespace gpukit {
@@ -26,17 +28,46 @@ double short_time(double log_seconds) {
   return std::round(seconds * scale) / scale;
 }
 
-/// The position from which runs are recent: that of the program with the newest run sets the pace.
-int first_recent_position(const std::vector<Program>& programs, int recent) {
-  const Runs* newest = nullptr;
+/// However often a program ran, a pause this long does not retire it.
+constexpr double pause_seconds = 7 * 24 * 3600;
+
+std::span<const PlacedRun* const> last_runs(const Program& program, std::size_t count) {
+  return std::span(program.runs).last(std::min(count, program.runs.size()));
+}
+
+/// For each program, the position from which its runs are recent. A retired one has none: another
+/// has run `recent` times since, and it has been away for longer than its own recent runs took.
+std::vector<int> first_recent_positions(const std::vector<Program>& programs, std::size_t recent) {
+  const auto moment = [](const PlacedRun* run) { return seconds_of_date(run->date).value_or(0); };
+  double now = 0;
+  int overtaken = 0;
   for (const Program& program : programs) {
     if (program.runs.back()->date.empty()) continue;
-    if (newest == nullptr || program.runs.back()->position > newest->back()->position) {
-      newest = &program.runs;
-    }
+    now = std::max(now, moment(program.runs.back()));
+    const auto runs = last_runs(program, recent);
+    if (runs.size() == recent) overtaken = std::max(overtaken, runs.front()->position);
   }
-  if (newest == nullptr || std::ssize(*newest) <= recent) return 0;
-  return (*(newest->end() - recent - 1))->position + 1;
+  std::vector<int> positions;
+  positions.reserve(programs.size());
+  for (const Program& program : programs) {
+    const auto runs = last_runs(program, recent);
+    const double last = moment(runs.back());
+    const bool is_retired = runs.back()->position < overtaken &&
+                            now - last > std::max(pause_seconds, last - moment(runs.front()));
+    positions.push_back(is_retired ? INT_MAX : runs.front()->position);
+  }
+  return positions;
+}
+
+/// Whether undated runs stand in the order of names that are hashes, which is no order at all.
+bool is_sorted_by_hash(const Runs& runs) {
+  if (runs.size() < 2 * min_level_runs || !runs.back()->date.empty()) return false;
+  std::size_t hashes = 0;
+  for (std::size_t i = 1; i < runs.size(); ++i) {
+    if (!is_before_by_name(runs[i - 1]->stored->file, runs[i]->stored->file)) return false;
+    hashes += differ_in_hash(runs[i - 1]->stored->file, runs[i]->stored->file) ? 1 : 0;
+  }
+  return 2 * hashes >= runs.size();
 }
 
 class HistoryJudge {
@@ -45,7 +76,7 @@ class HistoryJudge {
       : archive_(archive), rules_(rules), history_(history) {}
 
   void judge(const std::vector<Program>& programs) {
-    first_recent_ = first_recent_position(programs, rules_.recent);
+    first_recent_ = first_recent_positions(programs, rules_.recent);
     for (const Program& program : programs) {
       for (const TrackSeries& track : program.tracks) {
         all_series_ += std::ranges::count_if(track.series, [](const Series& series) {
@@ -61,16 +92,48 @@ class HistoryJudge {
       for (std::size_t i = 0; i < program.tracks.size(); ++i) {
         add_track(program, program.tracks[i], levels[program_][i]);
       }
+      if (is_recent(*program.runs.back())) warn_if_unjudged(program);
     }
     group_changes(std::move(found_), history_);
   }
 
  private:
-  [[nodiscard]] bool is_recent(const PlacedRun& run, const Program& program) const {
-    if (!run.date.empty()) return run.position >= first_recent_;
-    // Without dates, nothing says how the runs of two programs interleave.
-    const auto first = std::max<std::ptrdiff_t>(0, std::ssize(program.runs) - rules_.recent);
-    return run.position >= program.runs[first]->position;
+  [[nodiscard]] bool is_recent(const PlacedRun& run) const {
+    return run.position >= first_recent_[program_];
+  }
+
+  /// Old runs must not pass a job whose newest runs say nothing. Follows the program's
+  /// `add_track`s.
+  void warn_if_unjudged(const Program& program) {
+    const auto newest = last_runs(program, min_level_runs);
+    const std::string file = input_name(newest.back()->stored->file);
+    if (is_sorted_by_hash(program.runs)) {
+      warn("unjudged", file +
+                           " and its like are in the order of the hashes in their names. Give them "
+                           "dates or numbers, or list them in order with --order given.");
+      return;
+    }
+    int last_judged = -1;
+    for (const Track& track : std::span(history_.tracks).last(program.tracks.size())) {
+      for (const CaseHistory& entry : track.cases) {
+        if (!entry.detectable_change) continue;
+        last_judged =
+            std::max(last_judged, track.runs[entry.first_run + entry.times_s.size() - 1].position);
+        const auto failed = [&](const PlacedRun* run) {
+          return std::ranges::count(run->stored->failed_cases,
+                                    archive_.find(entry.id).value_or(0)) > 0;
+        };
+        if (!entry.current || !std::ranges::all_of(newest, failed)) continue;
+        warn("unjudged", fmt::format("{} failed in the last {} runs, up to {}.", entry.id,
+                                     newest.size(), file));
+        return;
+      }
+    }
+    if (last_judged < 0 || last_judged >= newest.front()->position) return;
+    warn("unjudged",
+         fmt::format(
+             "No case of the last {} runs, up to {}, has runs enough like it to show a step.",
+             newest.size(), file));
   }
 
   void add_track(const Program& program, const TrackSeries& runs,
@@ -86,16 +149,18 @@ class HistoryJudge {
           {run->stored->file, run->date, archive_.text(run->stored->commit), run->position});
     }
     std::vector<std::vector<Shift>> shifts;
+    std::vector<double> tolerances;
     for (std::size_t i = 0; i < levels.size(); ++i) {
       const double threshold = threshold_of(rules_.thresholds, archive_.text(runs.cases[i].id));
       shifts.push_back(shifts_of(levels[i], std::log1p(threshold)));
+      tolerances.push_back(std::max(std::log1p(threshold), 2 * levels[i].noise));
       const bool creeps = std::ranges::any_of(
           shifts.back(), [](const Shift& shift) { return shift.last > shift.first; });
       const double noise = creeps ? run_to_run_deviation(levels[i].logs) : levels[i].noise;
       track.cases.push_back(case_history(runs.cases[i], runs.series[i], noise, threshold));
-      track.cases.back().current = is_recent(*runs.runs[runs.series[i].runs.back()], program);
+      track.cases.back().current = is_recent(*runs.runs[runs.series[i].runs.back()]);
     }
-    for (const auto& [first, last] : remove_busy_spells(runs, shifts)) {
+    for (const auto& [first, last] : remove_busy_spells(runs, tolerances, shifts)) {
       warn("busy_runner",
            fmt::format("Most cases were slow from {} to {}, and then recovered: a busy runner, or "
                        "a change that was undone.",
@@ -107,7 +172,7 @@ class HistoryJudge {
         add_change(shift, track.cases[i], runs.series[i], runs.runs, places);
       }
     }
-    if (is_recent(*runs.runs.back(), program)) warn_of_newest_run(runs, levels, track);
+    if (is_recent(*runs.runs.back())) warn_of_newest_run(runs, levels, track);
     history_.tracks.push_back(std::move(track));
   }
 
@@ -154,7 +219,7 @@ class HistoryJudge {
                           const Track& track) {
     constexpr double far = 10;
     const std::string file = input_name(track.runs.back().file);
-    if (const int failed = runs.runs.back()->stored->failed_cases; failed > 0) {
+    if (const std::size_t failed = runs.runs.back()->stored->failed_cases.size(); failed > 0) {
       warn("failed_cases",
            fmt::format("{}: {} of its cases failed, and have no time.", file, failed));
     }
@@ -187,7 +252,7 @@ class HistoryJudge {
   History& history_;
   std::size_t all_series_ = 0;
   std::size_t program_ = 0;
-  int first_recent_ = 0;
+  std::vector<int> first_recent_;  ///< By program.
   std::vector<FoundChange> found_;
 };
 
@@ -211,6 +276,9 @@ void conclude_history(History& history) {
     history.verdict = Verdict::slower;
     history.exit_code = ExitCode::regression;
     history.summary = fmt::format("{} lasting slowdown{} {}", failing, plural(failing), recently);
+  } else if (std::ranges::count(history.warnings, "unjudged", &Warning::code) > 0) {
+    history.exit_code = ExitCode::incomplete;
+    history.summary = "The newest runs could not be judged, as a warning explains";
   } else if (judged == 0) {
     history.exit_code = ExitCode::incomplete;
     history.summary = fmt::format(

@@ -13,7 +13,9 @@ struct HistoryRules {
   RunOrder order = RunOrder::commit;
 };
 
-/// `warnings` are those from reading the files, and come first in the history's own.
+/// `warnings` are those from reading the files, and come first in the history's own. One with
+/// the code `unjudged` says that the newest runs could not be judged, and keeps the job from
+/// passing.
 History judge_history(const Archive& archive, const HistoryRules& rules,
                       std::vector<Warning> warnings = {});
 

@@ -133,6 +133,14 @@ std::vector<double> without_partner(const Series& series, const Cuts& cuts,
     logs[i] = partner.slope * partner.residuals->at(series.runs[i]);
   }
   centre_levels(logs, cuts);
+  if (!cuts.empty()) {
+    // Large blips that both share would draw a short level's mean to a time that no run showed.
+    const std::vector<double> by_median = residuals_of(logs, cuts);
+    const double reach = run_to_run_deviation(series.logs);
+    for (std::size_t i = 0; i < logs.size(); ++i) {
+      logs[i] = std::clamp(logs[i], by_median[i] - reach, by_median[i] + reach);
+    }
+  }
   for (std::size_t i = 0; i < logs.size(); ++i) logs[i] = series.logs[i] - logs[i];
   return logs;
 }
@@ -166,6 +174,7 @@ void fit_neighbours(std::span<const Series> series, std::size_t all_series,
   std::size_t end = 0;
   for (std::size_t i = 0; i < series.size(); ++i) {
     fitted[i].cuts = settled_cuts(series[i].logs, find_cuts(series[i].logs, {}, all_series));
+    fitted[i].cuts = with_plain_cuts(series[i].logs, std::move(fitted[i].cuts));
     cases.push_back(residuals_by_run(series[i], fitted[i].cuts));
     first = std::min(first, cases.back().first);
     end = std::max(end, cases.back().end());

@@ -103,7 +103,8 @@ std::vector<std::vector<Levels>> levels_of(const Program& program, std::size_t a
 }
 
 std::vector<std::pair<std::size_t, std::size_t>> remove_busy_spells(
-    const TrackSeries& track, std::vector<std::vector<Shift>>& shifts) {
+    const TrackSeries& track, const std::vector<double>& tolerances,
+    std::vector<std::vector<Shift>>& shifts) {
   std::map<std::pair<std::size_t, std::size_t>, double> shared;
   std::vector<std::pair<std::size_t, std::size_t>> found;
   for (std::size_t i = 0; i < shifts.size(); ++i) {
@@ -112,7 +113,7 @@ std::vector<std::pair<std::size_t, std::size_t>> remove_busy_spells(
       const Shift up = kept.empty() ? Shift{} : kept.back();
       const std::pair spell(track.series[i].runs[up.first], track.series[i].runs[down.last]);
       kept.push_back(down);
-      if (std::abs(down.after - up.before) >= up.rise() / 3) continue;
+      if (std::abs(down.after - up.before) >= std::min(up.rise() / 3, tolerances[i])) continue;
       if (spell.second - spell.first > max_busy_runs) continue;
       if (!shared.contains(spell)) shared[spell] = shared_rise(track, spell.first, spell.second);
       if (shared[spell] < up.rise() / 3) continue;

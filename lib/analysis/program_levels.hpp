@@ -14,8 +14,10 @@ namespace gpukit {
 std::vector<std::vector<Levels>> levels_of(const Program& program, std::size_t all_series);
 
 /// Takes out of each case's shifts the short spells in which most cases of the track were slow.
-/// Gives the first and last run of each such spell.
+/// A case has recovered if it is back within its tolerance, a logarithm. Gives the first and last
+/// run of each such spell.
 std::vector<std::pair<std::size_t, std::size_t>> remove_busy_spells(
-    const TrackSeries& track, std::vector<std::vector<Shift>>& shifts);
+    const TrackSeries& track, const std::vector<double>& tolerances,
+    std::vector<std::vector<Shift>>& shifts);
 
 }  // namespace gpukit

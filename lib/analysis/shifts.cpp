@@ -6,6 +6,8 @@
 #include <cmath>
 #include <optional>
 
+#include "gpukit/analysis/statistics.hpp"
+
 namespace gpukit {
 namespace {
 
@@ -157,8 +159,9 @@ std::vector<Shift> with_small_steps_joined(const std::vector<Shift>& shifts, dou
   return joined;
 }
 
-/// A shift is undone by a later level near the old one, or by a newest run that is plainly back.
+/// A shift is undone by a later level near the old one, or by newest runs that are plainly back.
 void mark_undone(std::vector<Shift>& shifts, const Levels& levels, double threshold) {
+  if (levels.logs.size() < min_level_runs) return;
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   for (auto shift = shifts.rbegin(); shift != shifts.rend(); ++shift) {
@@ -166,9 +169,11 @@ void mark_undone(std::vector<Shift>& shifts, const Levels& levels, double thresh
     highest = std::max(highest, shift->after);
     const bool rose = shift->rise() > 0;
     const double lasting = rose ? lowest - shift->before : shift->before - highest;
-    const double newest = (rose ? 1 : -1) * (levels.logs.back() - shift->before);
-    const bool came_back = newest < std::max(threshold, 2 * levels.noise) &&
-                           lasting - newest > std::max(threshold, 5 * levels.noise);
+    std::vector<double> newest(levels.logs.end() - min_level_runs, levels.logs.end());
+    for (double& value : newest) value = (rose ? 1 : -1) * (value - shift->before);
+    const bool came_back =
+        median(newest) < std::max(threshold, 2 * levels.noise) &&
+        lasting - std::ranges::max(newest) > std::max(threshold, 5 * levels.noise);
     shift->holds = lasting > threshold && !came_back;
   }
 }

@@ -270,6 +270,26 @@ Cuts settled_cuts(std::span<const double> logs, Cuts cuts) {
   return cuts;
 }
 
+Cuts with_plain_cuts(std::span<const double> logs, Cuts cuts) {
+  constexpr std::size_t max_short_runs = 20;
+  constexpr double plain_deviations = 10;
+  if (cuts.empty()) return cuts;
+  const double least_gap = plain_deviations * run_to_run_deviation(logs);
+  for (std::size_t i = 0; i <= cuts.size(); ++i) {
+    const std::size_t begin = start_before(cuts, i);
+    const auto level = logs.subspan(begin, (i < cuts.size() ? cuts[i] : logs.size()) - begin);
+    if (level.size() > max_short_runs) continue;
+    for (std::size_t cut = min_level_runs; cut + min_level_runs <= level.size(); ++cut) {
+      const auto before = std::ranges::minmax(level.first(cut));
+      const auto after = std::ranges::minmax(level.subspan(cut));
+      if (std::max(after.min - before.max, before.min - after.max) <= least_gap) continue;
+      cuts.insert(cuts.begin() + i, begin + cut);
+      break;
+    }
+  }
+  return cuts;
+}
+
 bool confirms_cut(std::span<const double> logs, std::size_t cut, bool rising) {
   const RankSum sum = rank_sum_after(logs, cut);
   const double wanted =

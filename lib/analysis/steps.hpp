@@ -27,6 +27,10 @@ Cuts find_cuts(std::span<const double> logs, const Cuts& known, std::size_t seri
 /// Moves each cut to the run that best parts the levels beside it, and drops those that part none.
 Cuts settled_cuts(std::span<const double> logs, Cuts cuts);
 
+/// Also cuts each short level that is plainly two, as after a partial fix. It has too few runs for
+/// ranks to prove that. A series with no cut gets none, so this raises no alarm of its own.
+Cuts with_plain_cuts(std::span<const double> logs, Cuts cuts);
+
 /// Whether the values from `cut` on lie on the given side of the others, by a test with no
 /// correction. It serves to confirm what other values have proved.
 bool confirms_cut(std::span<const double> logs, std::size_t cut, bool rising);

@@ -93,7 +93,7 @@ TEST_CASE("only a slowdown that is recent and still holds fails the job") {
   CHECK(exit_code(step_at(29, 1.5)) == ExitCode::ok);
   CHECK(exit_code(step_at(35, 0.5)) == ExitCode::ok);
   CHECK(exit_code(spell(30, 37, 1)) == ExitCode::ok);
-  CHECK(exit_code(spell(31, 39, 1)) == ExitCode::ok);
+  CHECK(exit_code(spell(31, 39, 1)) == ExitCode::regression);
 }
 
 TEST_CASE("a blip is no change, wherever it falls") {
@@ -108,6 +108,30 @@ TEST_CASE("a short spell is a busy runner if most cases share it, and else two c
   REQUIRE(busy.warnings.size() == 1);
   CHECK(busy.warnings[0].code == "busy_runner");
   CHECK(simulate({}, spell(20, 27, 2)).changes.size() == 4);
+}
+
+/// Every case takes ten times as long from run 30, and twice as long from `mended` on.
+History partly_mended(int mended, int runs) {
+  return simulate({.runs = runs, .cases = 5, .own = 0.01}, [=](int run, int /*index*/) {
+    return run < 30 ? 1 : run < mended ? 10 : 2;
+  });
+}
+
+TEST_CASE("a partial fix is a second change, and no recovery from a busy spell") {
+  for (const auto& [mended, runs] : {std::pair(34, 39), std::pair(38, 46)}) {
+    const History history = partly_mended(mended, runs);
+    CHECK(history.changes.size() == 10);
+    for (const Change& change : history.changes) {
+      CHECK(change.ratio / (change.first_run == 30 ? 10 : 0.2) == doctest::Approx(1).epsilon(0.02));
+    }
+  }
+}
+
+TEST_CASE("blips that all cases share do not set the size of a step") {
+  const History history = partly_mended(32, 39);
+  CHECK(history.changes.size() == 5);
+  for (const Change& change : history.changes)
+    CHECK(change.ratio == doctest::Approx(2).epsilon(0.03));
 }
 
 TEST_CASE("creep is one change, which fails the job while it grows") {

@@ -1,8 +1,10 @@
 """`history` on folders of made-up runs, and its renderings."""
 
 import csv
+import hashlib
 import io
 import json
+import os
 from xml.etree import ElementTree
 
 import jsonschema
@@ -38,7 +40,7 @@ class HistoryTest(CliTest):
         self.assertEqual(self.history(stepping(), "--threshold", "60%")["changes"], [])
         config = self.write("gate.json", {"thresholds": {"axpy/*": "60%"}})
         self.history(stepping(), "--config", config)
-        for flags in (["--recent", "0"], ["--order", "size"], ["--rename", "a"], ["nowhere"]):
+        for flags in (["--recent", "2"], ["--order", "size"], ["--rename", "a"], ["nowhere"]):
             self.gpukit("history", "runs", *flags, expect=2)
 
     def test_creep_of_4_percent_a_run_fails(self):
@@ -82,6 +84,12 @@ class HistoryTest(CliTest):
         self.history(runs, "--rename", "saxpy=axpy", expect=1)
         self.assertIn("'typo'", self.gpukit("history", "runs", "--rename", "typo=a").stderr)
 
+    def test_a_renamed_case_may_have_an_equals_sign(self):
+        runs = stepping(name="f/N=1")[:25] + stepping(name="g/N=1")[25:]
+        self.history(runs, "--rename", r"f/N\=1=g/N\=1", expect=1)
+        done = self.gpukit("history", "runs", "--rename", "f/N=1=g/N=1", expect=2)
+        self.assertIn(r"write \=", done.stderr)
+
     def test_bad_files_are_named_and_the_rest_are_judged(self):
         runs = stepping()
         save(self, runs)
@@ -107,6 +115,57 @@ class HistoryTest(CliTest):
 
     def test_too_few_runs_give_4(self):
         self.assertEqual(self.history(stepping(4), expect=4)["verdict"], "inconclusive")
+
+    def test_old_runs_do_not_pass_a_job_whose_newest_runs_say_nothing(self):
+        def failing(count):
+            runs = stepping(at=99)
+            for document in runs[-3:]:
+                for row in document["benchmarks"][:count]:
+                    row.update(error_occurred=True, error_message="no memory")
+            return runs
+        old = stepping(at=99)[:27]
+        for runs, wanted in [(failing(2), "failed in the last 3"), (failing(1), "axpy/64 failed"),
+                             (old + stepping(cache=1 << 20)[27:], "No case of the last 3"),
+                             (old + ["{"] * 3, "newest 3 files")]:
+            self.assertIn(wanted, json.dumps(self.history(runs, expect=4)["warnings"]))
+        self.history(["{"] * 3 + old)
+        self.history(old + stepping(executable="added")[27:])
+
+    def test_each_program_has_its_own_recent_runs_until_it_is_retired(self):
+        dates = [day(29).replace("03:00", f"04:{i:02}") for i in range(30)]
+        quick = [run(0, {"copy": 1}, executable="quick", date=date) for date in dates]
+        self.history(stepping() + quick, expect=1)
+        later = [run(i, {"copy": 1}, executable="later") for i in range(30, 60)]
+        self.history(stepping() + later + [run(60, {"copy": 1}, executable="added")])
+
+    def test_hashes_give_no_order(self):
+        names = [f"runs/{hashlib.sha256(bytes([i])).hexdigest()[:8]}.json" for i in range(33)]
+        save(self, [])
+        for name, document in zip(names, stepping(date="")):
+            self.write(name, document)
+        self.assertIn("--order given", self.gpukit("history", "runs", expect=4).stdout)
+        self.gpukit("history", *names[:30], "--order", "given", expect=1)
+        for name, document in zip(names, stepping(at=99) + ["{"] * 3):
+            self.write(name, document)
+        for written, expect in [(1, 0), (2 ** 32, 4)]:
+            for name in names[30:]:
+                os.utime(self.dir / name, (written, written))
+            self.gpukit("history", "runs", expect=expect)
+
+    def test_a_folder_that_is_not_read_is_named_and_the_rest_are_judged(self):
+        save(self, stepping())
+        (self.dir / "runs/link").symlink_to(".")
+        # Permissions do not stop root, but a path that is too long does.
+        folder = os.open(self.dir / "runs", os.O_RDONLY)
+        for _ in range(17):
+            os.mkdir("x" * 255, dir_fd=folder)
+            inner = os.open("x" * 255, os.O_RDONLY, dir_fd=folder)
+            os.close(folder)
+            folder = inner
+        os.close(folder)
+        warnings = json.dumps(self.gpukit_json("history", "runs", expect=1)["warnings"])
+        self.assertIn("runs/link: a link to a folder", warnings)
+        self.assertIn("runs/xxx", warnings)
 
     def test_gpukits_own_reports_take_their_commit_from_a_tag(self):
         runs = [made_up.report([made_up.result(seconds=2 if i > 14 else 1)], date=day(i),
