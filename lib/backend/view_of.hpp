@@ -133,7 +133,7 @@ class HostViews {
       for (std::size_t d = 0; d < rank; ++d) shape[d] = view.extent(d);
       view.stride(strides);
     }
-    const auto host = view_detail::view_at<Host>(memory_.find(view.data()), shape, strides, rank);
+    auto host = view_detail::view_at<Host>(memory_.find(view.data()), shape, strides, rank);
     if (view.size() > 0 && host.span() != view.span()) refuse_padded_subview();
     return host;
   }

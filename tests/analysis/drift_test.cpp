@@ -12,7 +12,7 @@
 namespace gpukit {
 namespace {
 
-struct Runs {
+struct MadeUpRuns {
   double drift = 0.04;  ///< Between runs, which no number of rounds averages out.
   int earlier = 0;
   int rounds = 10;
@@ -39,7 +39,7 @@ std::vector<double> busy_run(double quiet_s, double busy_s) {
   return rounds;
 }
 
-std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed) {
+std::vector<ComparedCase> compare_simulated(const MadeUpRuns& runs, std::uint64_t seed) {
   test::Noise noise(seed);
   const auto run = [&](double ratio) {
     const double level = ratio * std::exp(runs.drift * noise.normal());
@@ -61,7 +61,7 @@ std::vector<ComparedCase> compare_simulated(const Runs& runs, std::uint64_t seed
   return judge_unpaired(cases, StoredRules().assumed_drift);
 }
 
-int failing_jobs(const Runs& runs, int jobs) {
+int failing_jobs(const MadeUpRuns& runs, int jobs) {
   int count = 0;
   for (std::uint64_t job = 0; job < static_cast<std::uint64_t>(jobs); ++job) {
     const auto verdicts = compare_simulated(runs, job);
