@@ -47,7 +47,7 @@ def main() -> int:
     known = preprocessor_flags(args.build, "second-kokkos")
     # A source that the build does not compile is a program of its own, and may include anything.
     anything = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
-    anything += next(flags for source, flags in known.items() if source.parent in WORKER_FOLDERS)
+    anything += known[ROOT / "lib/backend/runtime.cpp"]
     groups = defaultdict(list)
     for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
         place = source.parent if source in known else source
