@@ -23,7 +23,7 @@ target_link_libraries(gpukit_array INTERFACE Random123::headers)
 
 gpukit_library(reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT_ARCH_FLAGS})
 
-gpukit_library(harness USES protocol reference system LINK fmt::fmt Threads::Threads ${timed})
+gpukit_library(harness USES protocol reference simd system LINK fmt::fmt Threads::Threads ${timed})
 
 gpukit_library(ceilings USES harness array LINK ${timed})
 

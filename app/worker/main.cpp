@@ -23,20 +23,21 @@ std::vector<WorkloadInfo> infos_of(const std::vector<Workload>& workloads) {
 }
 
 Outcome answer(const Request& request, const std::vector<Workload>& workloads,
-               const Runtime& runtime) {
+               const Runtime& runtime, CaseRunner& runner) {
   const auto found = std::find_if(workloads.begin(), workloads.end(), [&](const Workload& each) {
     return each.info.name == request.spec.workload;
   });
   if (found == workloads.end()) throw InputError("no workload is named " + request.spec.workload);
-  return run_case(*found, request, runtime.device(request.spec.backend));
+  return runner.run(*found, request, runtime.device(request.spec.backend));
 }
 
 ExitCode serve(const WorkerOptions& options, const std::vector<Workload>& workloads) {
   const Runtime runtime(options.runtime);
   Channel channel(*options.serve_descriptor);
-  channel.send(encode(Catalogue{runtime.info(), infos_of(workloads)}));
+  channel.send(encode(Catalogue{runtime.info(), infos_of(workloads), true}));
+  CaseRunner runner(spare_memory_limit());
   while (const auto line = channel.receive()) {
-    channel.send(encode(answer(decode_request(*line), workloads, runtime)));
+    channel.send(encode(answer(decode_request(*line), workloads, runtime, runner)));
   }
   return ExitCode::ok;
 }
@@ -74,7 +75,8 @@ ExitCode run_alone(WorkerOptions options, const std::vector<Workload>& workloads
     options.runtime.threads = request.spec.threads;
   }
   const Runtime runtime(options.runtime);
-  const Outcome outcome = answer(request, workloads, runtime);
+  CaseRunner runner(0);
+  const Outcome outcome = answer(request, workloads, runtime, runner);
   print_outcome(outcome);
   if (outcome.status == Status::passed || (outcome.status == Status::unchecked && outcome.round)) {
     return ExitCode::ok;

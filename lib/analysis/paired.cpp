@@ -49,7 +49,8 @@ Estimate log_ratio_of(const Track& track) {
   std::array<std::vector<double>, 2> by_order;
   for (std::size_t i = 0; i < track.pairs.size(); ++i) {
     const TimedPair& pair = track.pairs[i];
-    by_order.at(track.old_first[i] ? 0 : 1).push_back(log_time(pair.new_s) - log_time(pair.old_s));
+    by_order.at(track.old_first[i] ? 0 : 1)
+        .push_back(pair.log_ratio.value_or(log_time(pair.new_s) - log_time(pair.old_s)));
   }
   const double order_effect = (median(by_order[0]) - median(by_order[1])) / 2;
   std::vector<double> ratios;
@@ -245,6 +246,14 @@ class PairedJob {
 };
 
 }  // namespace
+
+TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s) {
+  std::vector<double> ratios(old_s.size());
+  std::ranges::transform(old_s, new_s, ratios.begin(), [](double before, double after) {
+    return log_time(after) - log_time(before);
+  });
+  return {median(old_s), median(new_s), median(std::move(ratios))};
+}
 
 std::string paired_evidence(const Comparison& comparison, bool is_foreign,
                             const std::string& caveat) {

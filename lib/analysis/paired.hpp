@@ -17,7 +17,7 @@ struct PairedCase {
   double threshold = default_threshold;
 };
 
-/// One case's turn in a round: both builds, one straight after the other.
+/// One case's place in a round: both builds, one straight after the other.
 struct Turn {
   std::size_t index = 0;  ///< Into the cases of the job.
   bool old_first = true;
@@ -27,7 +27,12 @@ struct Turn {
 struct TimedPair {
   double old_s = 0;
   double new_s = 0;
+  /// Of new time over old, where short turns tell it better than those two.
+  std::optional<double> log_ratio = {};
 };
+
+/// From the times of turns that alternated, as many for each build. A burst spoils only a few.
+TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s);
 
 enum class Stage { screening, confirming };
 constexpr auto enum_names(Stage) { return names("screening", "confirming"); }

@@ -121,12 +121,10 @@ bool passes_all(Trial& trial, Outcome& outcome) {
   return true;
 }
 
-void time_round(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
-  Timer timer(trial, device, request.sampling->cache);
+void time_round(Timer& timer, const Request& request, Device& device, Outcome& outcome) {
   const StealWatch steal;
-  Round round =
-      collect_samples(*request.sampling, [&](auto calls) { return timer.time_batch(calls); });
-  outcome.warnings = device.conditions();
+  Round round = timer.sample(*request.sampling);
+  if (request.turn <= 1) outcome.warnings = device.conditions();
   if (const auto stolen = steal.warning(device.info().is_gpu ? 1 : device.info().concurrency)) {
     outcome.warnings.push_back(*stolen);
   }
@@ -154,7 +152,8 @@ void record_execution(const Declaration& declaration, const Device& device, Outc
   if (declaration.describe_kernel) declaration.describe_kernel(execution);
 }
 
-void conduct(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
+void conduct(Trial& trial, std::optional<Timer>& timer, const Request& request, Device& device,
+             Outcome& outcome) {
   const reference::Pass& timed_pass = trial.passes().back();
   outcome.status = trial.declaration().is_unchecked ? Status::unchecked : Status::passed;
   if (request.check) {
@@ -167,8 +166,12 @@ void conduct(Trial& trial, const Request& request, Device& device, Outcome& outc
     throw Unsupported((request.check ? "right, but not timed: " : "not timed: ") + why);
   }
 
-  trial.load(timed_pass);
-  time_round(trial, request, device, outcome);
+  if (!timer) {
+    trial.load(timed_pass);
+    timer.emplace(trial, device, request.sampling->cache);
+  }
+  time_round(*timer, request, device, outcome);
+  if (request.turn == 0) timer.reset();
   if (request.check && !passes(trial, timed_pass, "after timing", outcome)) {
     outcome.round.reset();
     if (!request.dump_dir.empty()) trial.dump(request.dump_dir);
@@ -177,7 +180,38 @@ void conduct(Trial& trial, const Request& request, Device& device, Outcome& outc
 
 }  // namespace
 
-Outcome run_case(const Workload& workload, const Request& request, Device& device) {
+/// A trial points to its request, and a timer to its trial.
+struct CaseRunner::Loaded {
+  Request request;
+  std::optional<Trial> trial;
+  std::optional<Timer> timer;
+};
+
+CaseRunner::CaseRunner(std::int64_t spare_bytes) : spare_(spare_bytes) {}
+CaseRunner::~CaseRunner() = default;
+
+void CaseRunner::load_and_run(const Workload& workload, const Request& request, Device& device,
+                              Outcome& outcome) {
+  // Unless this request succeeds, nothing stays loaded.
+  std::unique_ptr<Loaded> loaded = std::move(loaded_);
+  const bool continues = loaded && request.turn > 1 && !request.check &&
+                         loaded->request.spec.id == request.spec.id &&
+                         loaded->request.seed == request.seed;
+  if (!continues) {
+    loaded.reset();
+    require_meaningful(workload.info, request.spec);
+    require_threads(request.spec, device);
+    loaded = std::make_unique<Loaded>();
+    loaded->request = request;
+    loaded->trial.emplace(workload, loaded->request, device, spare_);
+    require_listed(workload.info, loaded->trial->declaration().variants);
+  }
+  conduct(*loaded->trial, loaded->timer, request, device, outcome);
+  if (!continues) record_execution(loaded->trial->declaration(), device, outcome);
+  if (request.turn > 0 && outcome.round) loaded_ = std::move(loaded);
+}
+
+Outcome CaseRunner::run(const Workload& workload, const Request& request, Device& device) {
   const MathsMode mode = MathsMode::strict();
   Outcome outcome;
   const auto abandon = [&](Status status, const char* reason) {
@@ -186,12 +220,7 @@ Outcome run_case(const Workload& workload, const Request& request, Device& devic
     outcome.message = reason;
   };
   try {
-    require_meaningful(workload.info, request.spec);
-    require_threads(request.spec, device);
-    Trial trial(workload, request, device);
-    require_listed(workload.info, trial.declaration().variants);
-    conduct(trial, request, device, outcome);
-    record_execution(trial.declaration(), device, outcome);
+    load_and_run(workload, request, device, outcome);
   } catch (const Unsupported& reason) {
     abandon(Status::unsupported, reason.what());
   } catch (const std::exception& error) {
@@ -203,6 +232,10 @@ Outcome run_case(const Workload& workload, const Request& request, Device& devic
   }
   outcome.id = request.spec.id;
   return outcome;
+}
+
+Outcome run_case(const Workload& workload, const Request& request, Device& device) {
+  return CaseRunner(0).run(workload, request, device);
 }
 
 }  // namespace gpukit

@@ -1,11 +1,33 @@
-// Answers one request: checks a case, times it, and checks it again.
+// Answers requests: checks a case, times it, and checks it again.
 #pragma once
 
+#include <memory>
+
 #include "gpukit/harness/registry.hpp"
+#include "gpukit/harness/spare_memory.hpp"
 
 namespace gpukit {
 
-/// Whatever the workload throws becomes the outcome's status and message.
+/// Holds what one request leaves for the next. It must not outlive the devices.
+class CaseRunner {
+ public:
+  explicit CaseRunner(std::int64_t spare_bytes);
+  ~CaseRunner();
+
+  /// Whatever the workload throws becomes the outcome's status and message.
+  Outcome run(const Workload& workload, const Request& request, Device& device);
+
+ private:
+  struct Loaded;
+
+  void load_and_run(const Workload& workload, const Request& request, Device& device,
+                    Outcome& outcome);
+
+  SpareMemory spare_;
+  std::unique_ptr<Loaded> loaded_;
+};
+
+/// One request by itself.
 Outcome run_case(const Workload& workload, const Request& request, Device& device);
 
 }  // namespace gpukit

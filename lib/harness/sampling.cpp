@@ -27,13 +27,15 @@ bool median_is_known(std::vector<double> samples, double precision) {
 }  // namespace
 
 Round collect_samples(const Sampling& sampling,
-                      const std::function<BatchTime(std::int64_t calls)>& time_batch) {
+                      const std::function<BatchTime(std::int64_t calls)>& time_batch,
+                      std::int64_t first_batch) {
   // The first call pays for lazy loading, scratch memory and sleeping threads.
-  const BatchTime first = time_batch(1);
+  const BatchTime first = time_batch(first_batch);
   const double target = sample_target_s(sampling, first.device.has_value());
   const bool batches = sampling.cache == CacheMode::warm;
 
   Round round;
+  round.batch = first_batch;
   double spent = 0;
   while (true) {
     const BatchTime time = time_batch(round.batch);

@@ -20,6 +20,7 @@ struct BatchTime {
 /// Warms up, grows the batch until the clock and the fences are a small part of it, then samples.
 /// In cold mode a batch is one call, since a second would find the caches warm.
 Round collect_samples(const Sampling& sampling,
-                      const std::function<BatchTime(std::int64_t calls)>& time_batch);
+                      const std::function<BatchTime(std::int64_t calls)>& time_batch,
+                      std::int64_t first_batch = 1);
 
 }  // namespace gpukit

@@ -43,6 +43,13 @@ void Snapshot::restore() const {
 Timer::Timer(Trial& trial, Device& device, CacheMode cache)
     : trial_(trial), device_(device), cache_(cache), start_(operands_where(true), device) {}
 
+Round Timer::sample(const Sampling& sampling) {
+  Round round = collect_samples(
+      sampling, [this](std::int64_t calls) { return time_batch(calls); }, batch_);
+  batch_ = round.batch;
+  return round;
+}
+
 BatchTime Timer::time_batch(std::int64_t calls) {
   const auto begin = Clock::now();
   const bool is_apart = trial_.declaration().restores_each_call();

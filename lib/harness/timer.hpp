@@ -32,13 +32,15 @@ class Timer {
   /// The trial's operands must be as they start.
   Timer(Trial& trial, Device& device, CacheMode cache);
 
-  /// Prepares outside the timer, then times `calls` calls between fences.
-  BatchTime time_batch(std::int64_t calls);
+  /// A later call starts from the batch that the one before reached.
+  Round sample(const Sampling& sampling);
 
   /// Takes more calls, to see whether the way in which the round was timed has shaped its times.
   std::optional<Warning> doubt_about(const Round& round);
 
  private:
+  /// Prepares outside the timer, then times `calls` calls between fences.
+  BatchTime time_batch(std::int64_t calls);
   std::vector<const Operand*> operands_where(bool is_copied_only) const;
   void prepare();
   BatchTime time_calls(std::int64_t calls);
@@ -48,6 +50,7 @@ class Timer {
   Device& device_;
   CacheMode cache_;
   Snapshot start_;
+  std::int64_t batch_ = 1;
   std::shared_ptr<std::byte> sweep_;
 };
 

@@ -68,17 +68,23 @@ double share_of_tolerance(const Validation& found) {
 
 }  // namespace
 
-Trial::Trial(const Workload& workload, const Request& request, Device& device)
+Trial::Trial(const Workload& workload, const Request& request, Device& device, SpareMemory& spare)
     : request_(request), device_(device) {
   Declaration outline(request, device.info());
   workload.declare(outline);
   outline.require_complete();
-  require_free_memory(memory_need(outline, request.sampling), device);
+  const MemoryNeed need = memory_need(outline, request.sampling);
+  try {
+    require_free_memory(need, device);
+  } catch (const Error&) {
+    spare.release_unused();
+    require_free_memory(need, device);
+  }
 
   std::vector<std::byte*> bases;
   for (const Operand& operand : outline.operands) {
     memory_.push_back(
-        device.allocate(operand.residence, storage_bytes(operand.storage) + page_bytes));
+        spare.allocate(device, operand.residence, storage_bytes(operand.storage) + page_bytes));
     bases.push_back(page_aligned(memory_.back().get()));
   }
   declaration_ = std::make_unique<Declaration>(request, device.info(), std::move(bases));

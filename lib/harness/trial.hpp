@@ -10,13 +10,14 @@
 #include "gpukit/harness/host_copies.hpp"
 #include "gpukit/harness/registry.hpp"
 #include "gpukit/harness/sampling.hpp"
+#include "gpukit/harness/spare_memory.hpp"
 
 namespace gpukit {
 
 class Trial {
  public:
   /// Throws `Unsupported`, or `Error` before allocating if the case does not fit in memory.
-  Trial(const Workload& workload, const Request& request, Device& device);
+  Trial(const Workload& workload, const Request& request, Device& device, SpareMemory& spare);
 
   const Declaration& declaration() const { return *declaration_; }
 

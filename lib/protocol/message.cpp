@@ -76,6 +76,7 @@ void settle(Outcome& outcome, const JsonValue& json) {
 void describe(const auto& field, Is<Catalogue> auto& catalogue) {
   field.required("worker", catalogue.worker);
   field.required("workloads", catalogue.workloads);
+  field("takes_turns", catalogue.takes_turns);
 }
 
 void describe(const auto& field, Is<Sampling> auto& sampling) {
@@ -92,6 +93,7 @@ void describe(const auto& field, Is<Request> auto& request) {
   field("check", request.check);
   field("sampling", request.sampling);
   field("dump_dir", request.dump_dir);
+  field("turn", request.turn);
 }
 
 void describe(const auto& field, Is<Outcome> auto& outcome) {

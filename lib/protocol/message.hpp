@@ -36,6 +36,9 @@ struct Request {
   bool check = true;
   std::optional<Sampling> sampling;  ///< Absent: do not time.
   std::string dump_dir;              ///< This case's own folder for `.npy` files, or empty.
+  /// From 1, for one of the short parts of a round that alternate with another worker's. The case
+  /// then stays loaded for the next turn. Only for a worker whose catalogue says `takes_turns`.
+  int turn = 0;
 };
 
 /// An `unchecked` case ran, and was timed if asked, but its workload has no reference.

@@ -50,6 +50,15 @@ void write_block(const Storage& storage, std::int64_t first, std::int64_t n, con
   });
 }
 
+/// Where these elements lie, if that is side by side, and else null.
+std::byte* adjacent_elements(const Storage& storage, std::int64_t first, std::int64_t n) {
+  std::byte* place = nullptr;
+  for_each_run(storage.placement, first, n, [&](const Run& run) {
+    if (run.count == n && run.step == 1) place = storage.base + run.offset * size_of(storage.dtype);
+  });
+  return place;
+}
+
 /// Calls `visit(offset, count)` on each gap that ends at one of the elements [begin, end).
 template <class Visit>
 void for_each_gap(const Placement& placement, std::int64_t begin, std::int64_t end,
@@ -120,6 +129,9 @@ void write_values(const Storage& storage, const Source& source) {
   parallel_ranges(element_count(source.shape), task_size, [&](auto begin, auto end) {
     Block block;
     for_each_block(begin, end, [&](std::int64_t first, std::int64_t n) {
+      if (std::byte* place = adjacent_elements(storage, first, n)) {
+        return generate(source, first, n, place);
+      }
       generate(source, first, n, block.bytes);
       write_block(storage, first, n, block);
     });

@@ -29,8 +29,8 @@ Measurement::Measurement(const PlannedCase& planned)
   rounds_run_ = 1;
 }
 
-void Measurement::add(Outcome outcome) {
-  const bool first = ++rounds_run_ == 1;
+void Measurement::add(Outcome outcome, bool continues_round) {
+  const bool first = !continues_round && ++rounds_run_ == 1;
   const bool measured = is_measured(outcome.status);
   // Only the first round checks, so only it can tell `passed` from `unchecked`.
   if (first || !measured) result.status = outcome.status;

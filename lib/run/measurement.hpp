@@ -12,7 +12,7 @@ class Measurement {
   explicit Measurement(const PlannedCase& planned);
 
   /// Takes in one round. A failure in any round is the case's result, and voids its timings.
-  void add(Outcome outcome);
+  void add(Outcome outcome, bool continues_round = false);
 
   /// Whether a further round is of use: it has not failed, and is not unsupported.
   [[nodiscard]] bool is_open() const { return !has_result() || is_measured(result.status); }

@@ -81,7 +81,7 @@ class ScheduledPairs final : public PairSource {
                    },
                    [this](std::size_t, const Measurement& side, const OutcomeSource&) {
                      const std::optional<Timing>& timing = side.result.timing;
-                     if (timing) seconds_[&side] = median(timing->rounds.back().samples_s);
+                     if (timing) seconds_[&side].push_back(median(timing->rounds.back().samples_s));
                    }}) {}
 
   /// Has each build check each of its cases, and drops those that an interrupt came before.
@@ -115,8 +115,10 @@ class ScheduledPairs final : public PairSource {
     std::vector<std::optional<TimedPair>> pairs(turns.size());
     for (std::size_t i = 0; i < turns.size(); ++i) {
       const auto& [before, after] = *timed[turns[i].index];
-      if (!seconds_.contains(&*before) || !seconds_.contains(&*after)) continue;
-      pairs[i] = TimedPair{seconds_[&*before], seconds_[&*after]};
+      const std::vector<double>& old_s = seconds_[&*before];
+      const std::vector<double>& new_s = seconds_[&*after];
+      const bool is_whole = before->is_open() && after->is_open() && old_s.size() == new_s.size();
+      if (is_whole && !old_s.empty()) pairs[i] = pair_of_turns(old_s, new_s);
     }
     return pairs;
   }
@@ -127,7 +129,7 @@ class ScheduledPairs final : public PairSource {
   std::vector<CaseInBoth*> timed;  ///< What `Turn::index` counts through.
 
  private:
-  std::map<const Measurement*, double> seconds_;  ///< Of the present round.
+  std::map<const Measurement*, std::vector<double>> seconds_;  ///< Of this round's turns.
   double start_s_ = awake_seconds();
   std::string_view stage_ = "checking";
   double requests_done_ = 0;

@@ -10,6 +10,20 @@
 namespace gpukit {
 namespace {
 
+constexpr int most_turns = 8;
+constexpr double shortest_sample_s = 1e-4;
+
+/// Both sides hold their operands at once. A GPU would also change its context at every turn.
+bool can_take_turns(const Result& result, const Catalogue& catalogue) {
+  constexpr std::int64_t most_bytes = 64 << 20;
+  const auto is_its_device = [&](const BackendInfo& backend) {
+    return backend.name == result.spec.backend && backend.is_device();
+  };
+  return catalogue.takes_turns && result.timing && result.execution &&
+         result.execution->working_set_bytes <= most_bytes &&
+         std::ranges::none_of(catalogue.worker.backends, is_its_device);
+}
+
 bool needs_own_process(const CaseSides& sides) {
   return std::any_of(sides.begin(), sides.end(), std::mem_fn(&Measurement::fresh_process));
 }
@@ -64,25 +78,47 @@ void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
   for (const Measurement* side : sides) {
     if (alternates && source_for(*side).start()) source_for(*side).pause();
   }
-  for (Measurement* side : sides) {
-    if (!side->is_open()) continue;
-    ask(*side, task);
-    if (alternates) source_for(*side).pause();
-    hooks_.after_outcome(group, *side, source_for(*side));
+  task.turns = turns_for(sides, task);
+  for (int turn = 1; turn <= task.turns; ++turn) {
+    if (task.turns > 1) task.turn = turn;
+    for (Measurement* side : sides) {
+      if (!side->is_open()) continue;
+      ask(*side, task);
+      if (alternates) source_for(*side).pause();
+      hooks_.after_outcome(group, *side, source_for(*side));
+    }
   }
   if (task.time && needs_own_process(sides)) end_processes();
+}
+
+/// The machine's speed moves within milliseconds, so short calls alternate several times.
+int Scheduler::turns_for(const CaseSides& sides, Task task) {
+  const Sampling& sampling = settings_.sampling;
+  if (sides.size() < 2 || task.check || sampling.cache == CacheMode::cold) return 1;
+  double turns = most_turns;
+  for (const Measurement* side : sides) {
+    if (!can_take_turns(side->result, source_for(*side).catalogue())) return 1;
+    const Timing& timing = *side->result.timing;
+    const double sample_s = std::max(timing.median_s, shortest_sample_s);
+    turns = std::min(turns, sampling.budget_s / (2 * sample_s));
+  }
+  return std::max(static_cast<int>(turns), 1);
 }
 
 void Scheduler::ask(Measurement& measurement, Task task) {
   Result& result = measurement.result;
   Request request{result.spec, task.seed.value_or(settings_.seed), task.check, {}, {}};
-  if (task.time) request.sampling = settings_.sampling;
+  request.turn = task.turn;
+  if (task.time) {
+    request.sampling = settings_.sampling;
+    request.sampling->budget_s /= task.turns;
+  }
   if (!dump_dir_.empty()) request.dump_dir = dump_dir_ + '/' + case_folder_name(result.spec.id);
 
   throw_if_interrupted();
-  hooks_.before_request(measurement);
+  if (task.turn <= 1) hooks_.before_request(measurement);
   OutcomeSource& source = source_for(measurement);
-  measurement.add(source.run(request));
+  measurement.add(source.run(request), task.turn > 1);
   if (measurement.has_failed()) result.reproduce = source.command_for(request);
 }
 

@@ -33,6 +33,8 @@ class Scheduler {
     bool check = false;
     bool time = false;
     std::optional<std::uint64_t> seed = {};  ///< In place of the settings' own.
+    int turn = 0;                            ///< See `Request::turn`.
+    int turns = 1;                           ///< How many share the round's budget.
   };
 
   struct Hooks {
@@ -63,6 +65,7 @@ class Scheduler {
 
  private:
   void run_case(std::size_t group, const CaseSides& sides, Task task);
+  int turns_for(const CaseSides& sides, Task task);
   OutcomeSource& source_for(const Measurement& measurement);
   void end_processes();
 

@@ -27,6 +27,25 @@ std::vector<std::int64_t> targets_best_first() {
 
 }  // namespace
 
+std::int64_t detail::usable_targets() {
+#if defined(__x86_64__) && defined(GPUKIT_CHOOSES_TARGET)
+  // With no call into Highway's library, the linker drops it. Merely loading that of 1.0 calibrates
+  // a timer, which is half of a worker's start.
+  __builtin_cpu_init();
+  const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
+                    __builtin_cpu_supports("aes");
+  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  const bool avx3 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+                    __builtin_cpu_supports("avx512cd");
+  return HWY_TARGETS &
+         (HWY_SCALAR | (sse4 ? HWY_SSE4 : 0) | (avx2 ? HWY_AVX2 : 0) | (avx3 ? HWY_AVX3 : 0));
+#else
+  return hwy::SupportedTargets() & HWY_TARGETS;
+#endif
+}
+
 std::vector<std::string> supported_targets() {
   std::vector<std::string> names;
   for (const std::int64_t target : targets_best_first()) names.push_back(target_name(target));

@@ -1,5 +1,6 @@
 """Builds what some experiments compare, against the installed package as a user would."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-WORKLOADS = HERE.parents[1] / "lib/workloads"
+LIBRARY = HERE.parents[1] / "lib"
 
 PROJECT = """cmake_minimum_required(VERSION 3.22)
 project(calibration CXX)
@@ -43,24 +44,43 @@ def unrelated_function(name: str, statements: int) -> str:
     return f"void unrelated_{name}(volatile unsigned& x) {{ {body}}}\n" if statements else ""
 
 
-class Builder:
-    """`package` is a build tree or an install prefix. `sources` are globs in lib/workloads."""
+def cache_of(package: Path) -> dict[str, str]:
+    """Empty for an install prefix."""
+    path = package / "CMakeCache.txt"
+    return dict(re.findall(r"^(\w+):\w+=(.+)$", path.read_text() if path.exists() else "", re.M))
 
-    def __init__(self, package: Path, folder: Path, sources: list[str]) -> None:
+
+def kokkos_folders(package: Path) -> list[str | None]:
+    """None stands for the Kokkos that CMake finds."""
+    cache = cache_of(package)
+    return [cache.get("Kokkos_DIR"), *filter(None, [cache.get("GPUKIT_SECOND_KOKKOS")])]
+
+
+def built_proxy(folder: Path) -> Path:
+    subprocess.run([os.environ.get("CXX", "c++"), "-std=c++20", "-O1", HERE / "proxy.cpp", "-o",
+                    folder / "proxy"], check=True)
+    return folder / "proxy"
+
+
+class Builder:
+    """`package` is a build tree or an install prefix. `sources` are globs over workloads' files."""
+
+    def __init__(self, package: Path, folder: Path, sources: list[str], kokkos: str | None) -> None:
         self.folder = folder
-        self.sources = sorted({path for glob in sources for path in WORKLOADS.glob(glob + ".cpp")
+        self.sources = sorted({path for glob in sources for part in ("workloads", "idioms")
+                               for path in (LIBRARY / part).glob(glob + ".cpp")
                                if not path.name.startswith(("ceiling", "fault"))})
         (folder / "workloads").mkdir(parents=True, exist_ok=True)
         update(folder / "CMakeLists.txt", PROJECT)
         update(folder / "ten_kernels.cpp", (HERE / "ten_kernels.cpp").read_text())
         self.place(0, 0)
 
-        cache: dict[str, str] = {}
-        if (package / "CMakeCache.txt").exists():
-            text = (package / "CMakeCache.txt").read_text()
-            cache = dict(re.findall(r"^(\w+):\w+=(.+)$", text, re.M))
+        cache = cache_of(package)
+        if cache:
             cmake("--install", package, "--prefix", folder / "package")
             package = folder / "package"
+        if kokkos:
+            cache["Kokkos_DIR"] = kokkos
         prefixes = [str(package), cache.get("CMAKE_PREFIX_PATH"),
                     cache.get("GPUKIT_UNPACKED_PREFIX")]
         cmake("-S", folder, "-B", folder / "build", "-DCMAKE_BUILD_TYPE=Release",
@@ -82,8 +102,5 @@ class Builder:
 
     def worker(self, placement: int) -> Path:
         """The same workloads, with their code in one of `PLACEMENTS`."""
-        built = self.folder / f"placed-{placement}/gpukit-worker-rebuilt"
-        if built.exists():
-            return built
         self.place(*PLACEMENTS[placement])
-        return self.build(built.name, built.parent.name)
+        return self.build("gpukit-worker-rebuilt", "placed")

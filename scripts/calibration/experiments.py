@@ -11,10 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from calibration.builds import Builder
+from calibration.builds import Builder, built_proxy, kokkos_folders
 from calibration.neighbour import bursty_neighbour
-
-PROXY = Path(__file__).with_name("proxy.py")
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,15 @@ class Lab:
         return self.gpukit("run", *self.selection, "--worker", self.programs, "--dry-run").split()
 
     @cached_property
-    def builder(self) -> Builder:
-        return Builder(self.programs.parent, self.scratch / "builds", self.sources)
+    def builders(self) -> list[Builder]:
+        """One for each Kokkos of the build."""
+        return [Builder(self.programs.parent, self.scratch / f"builds-{number}", self.sources,
+                        kokkos)
+                for number, kokkos in enumerate(kokkos_folders(self.programs.parent))]
+
+    @cached_property
+    def proxy(self) -> Path:
+        return built_proxy(self.scratch)
 
     def gpukit(self, *arguments: object) -> str:
         """Its output. Anything but a pass or a regression spoils the calibration."""
@@ -70,8 +75,12 @@ class Lab:
         return done.stdout
 
     def case_for(self, job: int, jobs: int) -> str:
-        """Spreads the jobs evenly over the suite, so that no easy case flatters the gate."""
-        return self.cases[job * len(self.cases) // jobs]
+        """Spreads the jobs evenly over the suite, so that no easy case flatters the gate.
+
+        It leaves out those whose first extent is too short to grow by 1%.
+        """
+        cases = [case for case in self.cases if int(case.split("/")[3].split("x")[0]) >= 100]
+        return cases[job * len(cases) // jobs]
 
     def offers(self, worker: Path, case_id: str) -> bool:
         command = [str(self.programs / "gpukit-bench"), "run", "--worker", str(worker),
@@ -85,7 +94,7 @@ class Lab:
         for worker in self.programs.glob("gpukit-worker-*"):
             command = [str(worker)]
             if self.offers(worker, case_id):
-                command = [sys.executable, "-IS", str(PROXY), str(worker), case_id, str(factor)]
+                command = [str(self.proxy), str(worker), case_id, str(factor)]
             (folder / worker.name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
             (folder / worker.name).chmod(0o755)
         return folder

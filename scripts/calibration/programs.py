@@ -23,7 +23,7 @@ def elements_for_kernel_time(lab: Lab, application: Path) -> int:
 
 
 def one_of_ten_kernels(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
-    old, new = (lab.builder.build("ten_kernels", side) for side in ("old", "new"))
+    old, new = (lab.builders[0].build("ten_kernels", side) for side in ("old", "new"))
     flags = ["--program", "kokkos", "--", str(elements_for_kernel_time(lab, old)), str(STEPS)]
     for job in range(jobs):
         new.with_suffix(".extra").write_text(f"{job % 10} {factor}")
@@ -32,7 +32,7 @@ def one_of_ten_kernels(lab: Lab, jobs: int, factor: float) -> Iterator[Job]:
 
 def tool_overhead(lab: Lab, jobs: int) -> Iterator[Job]:
     """The same application as a whole, without the tool and with it."""
-    application = lab.builder.build("ten_kernels", "old")
+    application = lab.builders[0].build("ten_kernels", "old")
     table = lab.scratch / "labels"
     table.write_bytes(bytes(2 << 20))
     tool = lab.programs.parent / "lib/gpukit/libgpukit-kokkos-tool.so"

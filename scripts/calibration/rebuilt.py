@@ -1,6 +1,8 @@
 """Experiments on sides that differ only in where their code lies."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from calibration.builds import PLACEMENTS
 from calibration.experiments import Job, Lab
@@ -18,8 +20,20 @@ def pairs_of_placements(jobs: int) -> list[tuple[int, int]]:
     return [pairs[job % len(pairs)] for job in range(jobs)]
 
 
+def placed_workers(lab: Lab, placement: int) -> Path:
+    """A folder with a worker for each Kokkos, whose code lies in one of `PLACEMENTS`."""
+    folder = lab.scratch / f"placed-{placement}"
+    if not folder.exists():
+        with ThreadPoolExecutor() as pool:
+            workers = list(pool.map(lambda builder: builder.worker(placement), lab.builders))
+        folder.mkdir()
+        for number, worker in enumerate(workers):
+            worker.rename(folder / f"{worker.name}-{number}")
+    return folder
+
+
 def rebuilt_sides(lab: Lab, jobs: int, small: bool, noisy: bool) -> Iterator[Job]:
-    sides = [(lab.builder.worker(old), lab.builder.worker(new))
+    sides = [(placed_workers(lab, old), placed_workers(lab, new))
              for old, new in pairs_of_placements(jobs)]
     selection = SMALL_CASES if small else lab.selection
     runs = (lab.ab(old, new, job, flags=selection) for job, (old, new) in enumerate(sides))

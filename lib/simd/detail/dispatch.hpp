@@ -45,7 +45,7 @@ static_assert(GPUKIT_BASELINE_NEON == HWY_NEON_WITHOUT_AES);
 namespace gpukit::simd::detail {
 
 /// Highway's bits for the targets that are compiled in and that this CPU supports.
-inline std::int64_t usable_targets() { return hwy::SupportedTargets() & HWY_TARGETS; }
+std::int64_t usable_targets();
 
 /// A lower bit stands for a better target.
 constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets; }
