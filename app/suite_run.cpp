@@ -103,6 +103,11 @@ Setup prepare_program(const Arguments& arguments) {
   setup.context = std::move(side.context);
   setup.plan = std::move(side.plan);
   setup.open_source = std::move(side.open_source);
+  // A run shows it as the failure of a case.
+  if (arguments.has("--dry-run") && !side.listing_failure.empty()) {
+    setup.plan.unmet.push_back("the program " + side.listing_failure);
+    setup.plan.cases.clear();
+  }
   for (const std::string& line : setup.plan.unmet) note(line);
   return setup;
 }

@@ -61,6 +61,8 @@ bool may_be_slower(const ComparedCase& judged) {
 
 /// Tells a slower kernel from more launches.
 std::string calls_text(const ComparedCase& judged) {
+  // A Google Benchmark's counter may have this name, but its time is not that of all the calls.
+  if (!judged.id.starts_with("kernel/") && !judged.id.starts_with("region/")) return {};
   const auto before = judged.old_counters.find("calls");
   const auto after = judged.new_counters.find("calls");
   if (before == judged.old_counters.end() || after == judged.new_counters.end() ||
@@ -101,7 +103,9 @@ ExitCode bisect_exit_code(const Comparison& comparison) {
     }
     const bool revised =
         entry.verdict == Verdict::added && is_measured(entry.old_status.value_or(Status::error));
-    if (revised || may_be_slower(entry)) is_clear = false;
+    const bool untimed = entry.verdict == Verdict::fixed || entry.verdict == Verdict::failed ||
+                         entry.verdict == Verdict::missing;
+    if (revised || untimed || may_be_slower(entry)) is_clear = false;
   }
   return is_clear ? ExitCode::ok : bisect_cannot_tell;
 }
@@ -221,7 +225,9 @@ bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
     if (result->status == Status::wrong) code = ExitCode::wrong;
   }
   if (!entry) return false;
-  if (policy_.only_new_failures && has_failed(old_result)) {
+  const bool newly_wrong =
+      code == ExitCode::wrong && has_failed(old_result) && old_result->status != Status::wrong;
+  if (policy_.only_new_failures && has_failed(old_result) && !newly_wrong) {
     excuse_old_failure(*entry, *old_result, new_result);
     code = ExitCode::ok;
   }

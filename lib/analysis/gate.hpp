@@ -36,6 +36,9 @@ class Gate {
   /// supports it.
   bool admit(const Result* old_result, const Result* new_result);
 
+  /// For the cases that are still to come.
+  void stop_excusing_old_failures() { policy_.only_new_failures = false; }
+
   /// Enters a case that was timed. One with no interval had too few rounds for any slowdown to
   /// show, and fails the gate.
   void add(ComparedCase judged);

@@ -118,8 +118,10 @@ class PairedJob {
     const bool may_hide_much = std::log(seen.ci_high.value_or(1)) > 2 * threshold;
     const bool doubtful =
         last_look && (change > threshold / 2 || (may_hide_much && has_time_for_another_suspect()));
+    // Screening only chooses where the time goes, and a lone case can have it all.
+    const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
     const bool same = seen.verdict == Verdict::same;
-    if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful)) {
+    if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone)) {
       track.state = Track::State::suspect;
     } else if (same || last_look) {
       track.state = Track::State::settled;

@@ -48,6 +48,12 @@ Orphans::~Orphans() {
   prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
+void Orphans::reap_all_but(pid_t kept) const {
+  for (const pid_t pid : list()) {
+    if (pid != kept) waitpid(pid, nullptr, WNOHANG);
+  }
+}
+
 std::set<pid_t> Orphans::list() const {
   std::set<pid_t> children = own_children();
   for (const pid_t pid : earlier_children_) children.erase(pid);

@@ -18,6 +18,10 @@ class Orphans {
 
   [[nodiscard]] std::set<pid_t> list() const;
 
+  /// Lets go of those that have ended, as `init` would, since a program may wait until they are
+  /// gone.
+  void reap_all_but(pid_t kept) const;
+
  private:
   std::set<pid_t> earlier_children_;  ///< Such as the `tee` that a shell started for our output.
 };

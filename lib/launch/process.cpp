@@ -76,9 +76,10 @@ class ChildAlarm {
 
   [[nodiscard]] int descriptor() const { return file_.descriptor(); }
 
-  void reset() const {
+  /// Whether it had gone off.
+  [[nodiscard]] bool reset() const {
     signalfd_siginfo ignored{};
-    while (read(file_.descriptor(), &ignored, sizeof ignored) > 0) continue;
+    return read(file_.descriptor(), &ignored, sizeof ignored) > 0;
   }
 
  private:
@@ -164,7 +165,8 @@ void Process::finish(double timeout_s) {
   if (!ended_well_) throw NoAnswer(Status::crashed, *ending_);
 }
 
-std::string Process::run_to_end(double timeout_s) {
+std::string Process::run_to_end(double timeout_s,
+                                const std::function<void(pid_t)>& on_other_child) {
   const ChildAlarm alarm;
   const double deadline_s = awake_seconds() + timeout_s;
   for (bool has_more = true; has_more;) {
@@ -172,7 +174,7 @@ std::string Process::run_to_end(double timeout_s) {
     const double left_s = deadline_s - awake_seconds();
     const std::size_t had = received_.size();
     collect(ended ? 0 : std::clamp(left_s, 0.0, longest_wait_s), alarm.descriptor());
-    alarm.reset();
+    if (alarm.reset() && !has_ended()) on_other_child(child_.pid);
     throw_if_interrupted();
     if (received_.size() > max_listing_bytes) {
       throw NoAnswer(Status::error, "printed over 4 MiB where a list was expected, and was killed");

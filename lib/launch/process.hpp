@@ -47,7 +47,8 @@ class Process {
 
   /// For a child that takes no requests. Returns the moment that it exits, with all that it wrote
   /// to the channel. Throws `NoAnswer` unless it exits with status 0, and `Interrupted`.
-  std::string run_to_end(double timeout_s);
+  /// Meanwhile `on_other_child` gets this one's number whenever another of our children changes.
+  std::string run_to_end(double timeout_s, const std::function<void(pid_t)>& on_other_child);
 
   /// The last lines that the child printed.
   std::string last_output();

@@ -23,7 +23,8 @@ ProgramRun run_to_end(const ProgramOptions& options, const std::vector<std::stri
     process.emplace(spawn_program(padded_path(options.path, options.path_length), arguments,
                                   environment, keep_standard_output),
                     options.echo);
-    run.standard_output = process->run_to_end(options.timeout_s);
+    run.standard_output =
+        process->run_to_end(options.timeout_s, std::bind_front(&Orphans::reap_all_but, &orphans));
     run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   } catch (const NoAnswer& failure) {
     throw NoAnswer(failure.status(), with_last_output(failure.what(), process->last_output()));
@@ -32,6 +33,7 @@ ProgramRun run_to_end(const ProgramOptions& options, const std::vector<std::stri
   }
   run.last_output = process->last_output();
   process.reset();
+  orphans.reap_all_but(0);
   if (!orphans.list().empty()) {
     run.warnings.push_back({"left_processes",
                             "The program did not wait for a process that it started. That was "

@@ -153,6 +153,8 @@ Comparison compare_sides(const Settings& settings, const Sides& sides, const Pai
       admit_as(id, both, gate);
     }
   }
+  // An old side that passed its check and fails later is flaky, and must not hide a slowdown.
+  gate.stop_excusing_old_failures();
   const PairedPlan plan{settings.rounds, settings.time_limit_s, settings.seed,
                         sides[1].times_all_cases_at_once};
   auto verdicts = judge_in_pairs(timed, plan, pairs);

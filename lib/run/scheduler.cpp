@@ -11,6 +11,7 @@ namespace gpukit {
 namespace {
 
 constexpr int most_turns = 8;
+constexpr int least_turn_samples = 3;
 constexpr double shortest_sample_s = 1e-4;
 
 /// Both sides hold their operands at once. A GPU would also change its context at every turn.
@@ -78,9 +79,10 @@ void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
   for (const Measurement* side : sides) {
     if (alternates && source_for(*side).start()) source_for(*side).pause();
   }
-  task.turns = turns_for(sides, task);
-  for (int turn = 1; turn <= task.turns; ++turn) {
-    if (task.turns > 1) task.turn = turn;
+  const Turns turns = turns_for(sides, task);
+  task.turn_samples = turns.samples;
+  for (int turn = 1; turn <= turns.count; ++turn) {
+    if (turns.count > 1) task.turn = turn;
     for (Measurement* side : sides) {
       if (!side->is_open()) continue;
       ask(*side, task);
@@ -91,28 +93,33 @@ void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
   if (task.time && needs_own_process(sides)) end_processes();
 }
 
-/// The machine's speed moves within milliseconds, so short calls alternate several times.
-int Scheduler::turns_for(const CaseSides& sides, Task task) {
+/// The machine's speed moves within milliseconds, so short calls alternate several times. Their
+/// samples stay as long as in a whole round, since a shorter one could miss a rare slow call.
+Scheduler::Turns Scheduler::turns_for(const CaseSides& sides, Task task) {
   const Sampling& sampling = settings_.sampling;
-  if (sides.size() < 2 || task.check || sampling.cache == CacheMode::cold) return 1;
-  double turns = most_turns;
+  if (sides.size() < 2 || task.check || sampling.cache == CacheMode::cold) return {};
+  double sample_s = shortest_sample_s;
   for (const Measurement* side : sides) {
-    if (!can_take_turns(side->result, source_for(*side).catalogue())) return 1;
+    if (!can_take_turns(side->result, source_for(*side).catalogue())) return {};
     const Timing& timing = *side->result.timing;
-    const double sample_s = std::max(timing.median_s, shortest_sample_s);
-    turns = std::min(turns, sampling.budget_s / (2 * sample_s));
+    sample_s =
+        std::max(sample_s, timing.median_s * static_cast<double>(timing.rounds.back().batch));
   }
-  return std::max(static_cast<int>(turns), 1);
+  const auto samples =
+      static_cast<int>(std::min<double>(sampling.budget_s / sample_s, sampling.max_samples));
+  const int count = std::min({most_turns, samples / 2, sampling.max_samples / least_turn_samples});
+  if (count < 2) return {};
+  return {count,
+          std::max({least_turn_samples, samples / count, (sampling.min_samples - 1) / count + 1})};
 }
 
 void Scheduler::ask(Measurement& measurement, Task task) {
   Result& result = measurement.result;
   Request request{result.spec, task.seed.value_or(settings_.seed), task.check, {}, {}};
   request.turn = task.turn;
-  if (task.time) {
-    request.sampling = settings_.sampling;
-    request.sampling->budget_s /= task.turns;
-  }
+  if (task.time) request.sampling = settings_.sampling;
+  if (task.turn > 0)
+    request.sampling->min_samples = request.sampling->max_samples = task.turn_samples;
   if (!dump_dir_.empty()) request.dump_dir = dump_dir_ + '/' + case_folder_name(result.spec.id);
 
   throw_if_interrupted();

@@ -34,7 +34,7 @@ class Scheduler {
     bool time = false;
     std::optional<std::uint64_t> seed = {};  ///< In place of the settings' own.
     int turn = 0;                            ///< See `Request::turn`.
-    int turns = 1;                           ///< How many share the round's budget.
+    int turn_samples = 0;
   };
 
   struct Hooks {
@@ -64,8 +64,13 @@ class Scheduler {
   [[nodiscard]] const std::string& bad_exit() const { return bad_exit_; }
 
  private:
+  struct Turns {
+    int count = 1;
+    int samples = 0;  ///< In each.
+  };
+
   void run_case(std::size_t group, const CaseSides& sides, Task task);
-  int turns_for(const CaseSides& sides, Task task);
+  Turns turns_for(const CaseSides& sides, Task task);
   OutcomeSource& source_for(const Measurement& measurement);
   void end_processes();
 

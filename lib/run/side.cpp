@@ -90,6 +90,7 @@ Side side_of_program(const ListedProgram& listed, const Settings& settings,
   side.open_source = [program = listed.program, failure = listed.failure](const Measurement&) {
     return std::make_unique<ProgramSource>(program, failure);
   };
+  if (listed.failure) side.listing_failure = listed.failure->what();
   side.times_all_cases_at_once = listed.program->times_all_cases_at_once();
   return side;
 }

@@ -21,6 +21,7 @@ struct Side {
   std::map<std::string, std::string> new_ids = {};
   std::vector<WorkloadInfo> workloads = {};  ///< All that it offers, under their new names.
   bool times_all_cases_at_once = false;
+  std::string listing_failure = {};  ///< Why a program could not name its cases.
 };
 
 /// The old side, and the new.

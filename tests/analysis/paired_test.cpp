@@ -99,6 +99,20 @@ int false_alarms(Weather weather, double threshold, int jobs) {
   return count;
 }
 
+TEST_CASE("a pair's ratio comes from neighbouring turns, so a change of pace does not move it") {
+  const TimedPair pair = pair_of_turns({1, 1, 1, 2, 2}, {1.1, 1.1, 2.2, 2.2, 2.2});
+  CHECK(pair.old_s == 1);
+  CHECK(pair.new_s == 2.2);
+  CHECK(std::exp(*pair.log_ratio) == doctest::Approx(1.1));
+}
+
+TEST_CASE("a lone case that its first look leaves open spends its time on the test") {
+  SimulatedRunner runner(stormy_weather, 1);
+  runner.run(1, {}, 0.005);
+  CHECK(runner.screened.size() == 12);
+  CHECK(runner.confirmed.size() > 48);
+}
+
 TEST_CASE("ab holds its false alarm rate under drift, bursts and heavy tails") {
   CHECK(false_alarms(calm_weather, 0.05, 400) <= false_alarm_rate * 400);
   CHECK(false_alarms(stormy_weather, 0.05, 400) <= false_alarm_rate * 400);

@@ -143,6 +143,7 @@ TEST_CASE("with only new failures, what the old side failed passes, and is fixed
   check(wrong, unchecked, Verdict::failed, ExitCode::ok);
   check(wrong, wrong, Verdict::failed, ExitCode::ok);
   check(timed_out, unsupported, Verdict::failed, ExitCode::ok);
+  check(crashed, wrong, Verdict::failed, ExitCode::wrong);
   check(passed, wrong, Verdict::failed, ExitCode::wrong);
   check(unsupported, crashed, Verdict::failed, ExitCode::incomplete);
 }
@@ -157,6 +158,12 @@ TEST_CASE("a bisection blames only what is slower or newly wrong, and clears onl
   CHECK(code_of(wrong, passed) == bisect_cannot_tell);
   CHECK(code_of(passed, crashed) == bisect_cannot_tell);
   CHECK(code_of(passed, passed, 2) == bisect_cannot_tell);
+  const GatePolicy lenient{.allow_missing = true, .only_new_failures = true};
+  for (const auto& [before, after] :
+       {std::pair(crashed, passed), {wrong, wrong}, {passed, unsupported}}) {
+    CHECK(bisect_exit_code(gate_with(result_with(before), result_with(after), lenient)) ==
+          bisect_cannot_tell);
+  }
   CHECK(code_of(unsupported, passed) == ExitCode::ok);
   CHECK(bisect_exit_code(gate_of({judged(1.04, 0.05), judged(1.5, 0.01)})) == ExitCode::regression);
   CHECK(bisect_exit_code(gate_of({judged(1.04, 0.05)})) == bisect_cannot_tell);

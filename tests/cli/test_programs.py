@@ -100,6 +100,23 @@ class Command(ProgramTest):
         self.assertEqual(warning_codes(json.loads(done.stdout)["results"][0]), {"left_processes"})
         self.assert_all_gone()
 
+    def test_a_program_can_wait_until_its_daemon_is_gone(self):
+        script(self.dir / "app", "(sleep 0.05 & echo $! > pid)\n"
+                                 "while kill -0 $(cat pid); do sleep 0.01; done")
+        total = self.run_program("command", "app", "--timeout", "20s")["total"]
+        self.assertEqual(warning_codes(total), set())
+
+    def test_a_dry_run_says_why_a_program_named_no_cases(self):
+        script(self.dir / "app", "exit 7")
+        done = self.gpukit("run", "--program", "kokkos", "app", "--dry-run", expect=4)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("status 7", done.stderr)
+
+    def test_an_old_side_that_fails_only_now_and_then_is_not_excused(self):
+        script(self.dir / "old", "echo >> runs; [ $(wc -l < runs) != 3 ]")
+        script(self.dir / "new", "true")
+        self.gpukit("ab", "--program", "command", "--only-new-failures", "old", "new", expect=4)
+
     def test_an_interrupt_leaves_no_process(self):
         script(self.dir / "app", "setsid sleep 600 & echo $$ $! > new; mv new pids; wait")
         with subprocess.Popen([DRIVER, "run", "--program", "command", "app"], cwd=self.dir,

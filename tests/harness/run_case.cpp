@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <set>
+#include <utility>
 
 #include "gpukit/reference/elementwise.hpp"
 #include "gpukit/reference/values.hpp"
@@ -28,6 +29,8 @@ struct Rig {
     request.spec.shape = {100};
   }
 
+  CaseRunner runner{0};
+
   Outcome run() {
     Workload workload;
     workload.info.dtypes = {DType::u8};
@@ -47,7 +50,7 @@ struct Rig {
                       reference::ordinary_values(DType::u8, 1));
       if (own_check) declaration.expectation.front().check = own_check;
     };
-    return run_case(workload, request, gpu);
+    return runner.run(workload, request, gpu);
   }
 };
 
@@ -64,6 +67,49 @@ TEST_CASE("a right case is checked, timed, labelled and checked again") {
   CHECK(outcome.execution->traffic == Traffic::mixed);
   CHECK(outcome.round->device_samples_s.size() == outcome.round->samples_s.size());
   CHECK(outcome.round->labels.front() == "gpu_throttled");
+}
+
+TEST_CASE("a case stays loaded through its turns, and for nothing else") {
+  Rig rig;
+  rig.request.check = false;
+  rig.request.sampling = Sampling{.budget_s = 1e-4};
+  const auto loads = [&](int turn) {
+    rig.request.turn = turn;
+    const int before = rig.gpu.allocations;
+    CHECK(rig.run().round);
+    return rig.gpu.allocations > before;
+  };
+  CHECK(loads(1));
+  CHECK(!loads(2));
+  CHECK(!loads(3));
+  CHECK(loads(1));
+  rig.request.spec.id = "another";
+  CHECK(loads(2));
+  CHECK(loads(0));
+  CHECK(loads(2));
+}
+
+TEST_CASE("spare memory is given out once at a time, within its limit, and only on a CPU") {
+  constexpr std::int64_t size = SpareMemory::least_bytes;
+  PretendGpu device;
+  SpareMemory spare(size * 3 / 2);
+  const auto take = [&](std::int64_t bytes) { return spare.allocate(device, on_host, bytes); };
+  take(size);
+  take(size);
+  CHECK(device.allocations == 2);
+
+  device.backend.is_gpu = false;
+  take(size);
+  auto first = take(size + 100);
+  CHECK(device.allocations == 3);
+  auto beyond_limit = take(size);
+  CHECK(beyond_limit != first);
+  CHECK(beyond_limit.use_count() == 1);
+
+  const std::weak_ptr<std::byte> kept = std::exchange(first, nullptr);
+  CHECK(!kept.expired());
+  take(2 * size);
+  CHECK(kept.expired());
 }
 
 TEST_CASE("a kernel that is right only at first is wrong, and keeps no timing") {

@@ -13,7 +13,10 @@ namespace {
 /// Writes what it is asked into `log`, after its own name.
 class ScriptedSource final : public OutcomeSource {
  public:
-  ScriptedSource(std::string name, std::string& log) : name_(std::move(name)), log_(log) {}
+  ScriptedSource(std::string name, std::string& log, bool takes_turns)
+      : name_(std::move(name)), log_(log) {
+    catalogue_.takes_turns = takes_turns;
+  }
 
   bool start() override {
     if (!std::exchange(started_, true)) note("start");
@@ -21,11 +24,12 @@ class ScriptedSource final : public OutcomeSource {
   }
   Outcome run(const Request& request) override {
     start();
-    note(request.spec.id);
+    note(request.spec.id + (request.turn > 0 ? std::to_string(request.turn) : ""));
     running_ = true;
     Outcome outcome;
     outcome.status = request.spec.id == "bad" ? Status::wrong : Status::passed;
-    outcome.round = Round{{1e-6}, {}, 1, {}};
+    outcome.round = Round{{request.spec.id == "long" ? 1 : 4e-3}, {}, 1, {}};
+    outcome.execution.emplace().working_set_bytes = request.spec.id == "large" ? 1 << 30 : 1000;
     return outcome;
   }
   void pause() override {
@@ -59,11 +63,12 @@ Measurement case_on(std::size_t side, const std::string& id) {
   return measurement;
 }
 
-std::string log_of_round(const std::vector<CaseSides>& cases) {
+std::string log_of_round(const std::vector<CaseSides>& cases, std::size_t sides_with_turns = 0) {
   std::string log;
   const Settings settings;
   const auto open = [&](const Measurement& measurement) {
-    return std::make_unique<ScriptedSource>(measurement.side == 0 ? "old" : "new", log);
+    return std::make_unique<ScriptedSource>(measurement.side == 0 ? "old" : "new", log,
+                                            measurement.side < sides_with_turns);
   };
   Scheduler(settings, {open, [](auto&&) {}, [](auto&&...) {}})
       .run_round(group_by_process(cases), {.time = true});
@@ -86,6 +91,20 @@ TEST_CASE("two sides both start first, go in the order given, and never run at o
   CHECK(log_of_round({{&all[1], &all[0]}, {&all[2], &all[3]}}) ==
         "new:start old:start new:a new:stop old:a old:stop old:b old:stop new:b new:stop "
         "old:end new:end ");
+}
+
+TEST_CASE("two sides take turns within a round only if both can, at a short and small case") {
+  const auto second_round = [](const std::string& id, std::size_t sides_with_turns) {
+    std::vector<Measurement> both = {case_on(0, id), case_on(1, id)};
+    log_of_round({{&both[0], &both[1]}}, sides_with_turns);
+    return log_of_round({{&both[0], &both[1]}}, sides_with_turns);
+  };
+  CHECK(second_round("a", 2) ==
+        "old:start new:start old:a1 old:stop new:a1 new:stop old:a2 old:stop new:a2 new:stop "
+        "old:end new:end ");
+  CHECK(second_round("a", 1).find('1') == std::string::npos);
+  CHECK(second_round("long", 2).find('1') == std::string::npos);
+  CHECK(second_round("large", 2).find('1') == std::string::npos);
 }
 
 TEST_CASE("after each round a measurement has the figures of all, and the samples of that one") {
