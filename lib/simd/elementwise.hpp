@@ -18,7 +18,7 @@ void scale(T* out, const T* x, std::int64_t n, T alpha, Store store);
 template <class T>
 void offset(T* out, const T* x, std::int64_t n, T value, Store store);
 
-/// out = x + y
+/// out = x + y, for the `is_summable` types.
 template <class T>
 void add(T* out, const T* x, const T* y, std::int64_t n, Store store);
 

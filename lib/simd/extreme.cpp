@@ -106,9 +106,10 @@ HWY_NOINLINE T extreme(const T* x, std::int64_t n) {
   Extremes<T> chain[read_streams]{};
   for (auto& extremes : chain) extremes = {last, last, last};
   const std::int64_t part = n / (2 * width * read_streams) * 2 * width;
+  const Streams streams = streams_for<T>(read_streams, part, 2 * width);
   for (std::int64_t i = 0; i < part; i += 2 * width) {
     for (int k = 0; k < read_streams; ++k) {
-      const T* pair = x + k * part + i;
+      const T* pair = x + i * streams.spread + k * streams.gap;
       take_pair<Order>(chain[k], load(pair), load(pair + width));
     }
   }

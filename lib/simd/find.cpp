@@ -56,14 +56,20 @@ std::int64_t mark_greater(std::uint64_t* marks, const T* x, std::int64_t n, T th
 
 template <class T>
 std::int64_t count_greater(const T* x, std::int64_t n, T threshold) {
+  const auto above = [&](std::int64_t i) HWY_ATTR { return hn::Gt(load(x + i), splat(threshold)); };
   std::int64_t count = 0;
   const std::int64_t part = n / (lanes<T> * read_streams) * lanes<T>;
   for (std::int64_t i = 0; i < part; i += lanes<T>) {
-    for (int k = 0; k < read_streams; ++k) {
-      count += hn::CountTrue(Tag<T>(), hn::Gt(load(x + k * part + i), splat(threshold)));
-    }
+    for (int k = 0; k < read_streams; ++k) count += hn::CountTrue(Tag<T>(), above(k * part + i));
   }
-  for (std::int64_t i = part * read_streams; i < n; ++i) count += x[i] > threshold;
+  std::int64_t i = part * read_streams;
+  for (; i + lanes<T> <= n; i += lanes<T>) count += hn::CountTrue(Tag<T>(), above(i));
+  if (i < n && i > 0) {
+    // The last vector overlaps the one before.
+    const auto counted = hn::FirstN(Tag<T>(), i + lanes<T> - n);
+    return count + hn::CountTrue(Tag<T>(), hn::AndNot(counted, above(n - lanes<T>)));
+  }
+  for (; i < n; ++i) count += x[i] > threshold;
   return count;
 }
 

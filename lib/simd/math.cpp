@@ -1,8 +1,10 @@
-// Highway's math functions where they are valid, and the C library's elsewhere.
+// Vector forms where they are valid, and the C library's functions elsewhere.
 #include "gpukit/simd/math.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpukit/simd/math.cpp"
@@ -17,6 +19,54 @@
 HWY_BEFORE_NAMESPACE();
 namespace gpukit::simd::HWY_NAMESPACE {
 namespace {
+
+/// The highest power's coefficient comes first.
+template <class T, std::size_t N>
+HWY_INLINE Vector<T> polynomial(Vector<T> x, const std::array<T, N>& coefficients) {
+  Vector<T> value = splat(coefficients[0]);
+#pragma GCC unroll 12
+  for (std::size_t k = 1; k < N; ++k) value = hn::MulAdd(value, x, splat(coefficients[k]));
+  return value;
+}
+
+// The coefficients minimise the largest relative error, which is under a tenth of an ULP.
+
+template <class T>
+struct ExpTerms;
+
+template <>
+struct ExpTerms<float> {
+  static constexpr float ln2_head = 0x1.62e4p-1F;
+  static constexpr float ln2_tail = 1.42860682e-06F;
+  static constexpr std::array<float, 7> series{
+      0.0013814551F, 0.008368736F, 0.04166839F, 0.16666521F, 0.49999994F, 1, 1};
+};
+
+template <>
+struct ExpTerms<double> {
+  static constexpr double ln2_head = 0x1.62e42fep-1;
+  static constexpr double ln2_tail = 1.8206359985041462e-09;
+  static constexpr std::array<double, 12> series{2.5000136948849328e-08,
+                                                 2.763028843054918e-07,
+                                                 2.755758635094208e-06,
+                                                 2.4801492994685113e-05,
+                                                 0.00019841269506361292,
+                                                 0.0013888888943721885,
+                                                 0.008333333333494675,
+                                                 0.04166666666652985,
+                                                 0.16666666666666413,
+                                                 0.5000000000000011,
+                                                 1,
+                                                 1};
+};
+
+/// (log(1 + f) - f) / f^2, for f within 1/3 of 0.
+constexpr std::array<float, 9> log_series{-0.12948409F, 0.14004777F,  -0.12167286F,
+                                          0.14001156F,  -0.16682296F, 0.20010749F,
+                                          -0.24999718F, 0.3333321F,   -0.5F};
+
+template <class T>
+constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
 
 // Each function says which arguments its vector form gets right. NaN is never among them.
 
@@ -34,7 +84,19 @@ template <class T>
 struct Exponential {
   static constexpr T limit = sizeof(T) == 4 ? 87 : 706;
   static HWY_INLINE auto valid(Vector<T> x) { return hn::Abs(x) <= splat(limit); }
-  static HWY_INLINE Vector<T> vector(Vector<T> x) { return hn::Exp(Tag<T>(), x); }
+  /// 2^n exp(r), where x = n log 2 + r. The head of log 2 is short, so n times it is exact.
+  static HWY_INLINE Vector<T> vector(Vector<T> x) {
+    constexpr T head = ExpTerms<T>::ln2_head;
+    constexpr T tail = ExpTerms<T>::ln2_tail;
+    // Adding this rounds to a whole number, and leaves that in the lowest bits.
+    const Vector<T> rounder = splat<T>(std::int64_t{3} << (fraction_bits<T> - 1));
+    const Vector<T> rounded = hn::MulAdd(x, splat(std::numbers::log2e_v<T>), rounder);
+    const Vector<T> n = rounded - rounder;
+    const Vector<T> r = hn::NegMulAdd(n, splat(tail), hn::NegMulAdd(n, splat(head), x));
+    const Tag<hwy::MakeUnsigned<T>> bits;
+    return hn::BitCast(Tag<T>(), hn::BitCast(bits, polynomial(r, ExpTerms<T>::series)) +
+                                     hn::ShiftLeft<fraction_bits<T>>(hn::BitCast(bits, rounded)));
+  }
   static T scalar(T x) { return std::exp(x); }
 };
 
@@ -44,7 +106,20 @@ struct Logarithm {
   static HWY_INLINE auto valid(Vector<T> x) {
     return hn::And(x >= splat(Limits::min()), x <= splat(Limits::max()));
   }
-  static HWY_INLINE Vector<T> vector(Vector<T> x) { return hn::Log(Tag<T>(), x); }
+  /// For floats n log 2 + log(1 + f), where x = 2^n (1 + f), which needs no division.
+  static HWY_INLINE Vector<T> vector(Vector<T> x) {
+    if constexpr (std::is_same_v<T, float>) {
+      const auto bits = hn::BitCast(Tag<std::int32_t>(), x);
+      const auto n =
+          hn::ShiftRight<fraction_bits<T>>(bits - splat(std::bit_cast<std::int32_t>(2.0F / 3)));
+      const Vector<T> f =
+          hn::BitCast(Tag<T>(), bits - hn::ShiftLeft<fraction_bits<T>>(n)) - splat(1.0F);
+      return hn::MulAdd(hn::ConvertTo(Tag<T>(), n), splat(std::numbers::ln2_v<T>),
+                        hn::MulAdd(polynomial(f, log_series), f * f, f));
+    } else {
+      return hn::Log(Tag<T>(), x);
+    }
+  }
   static T scalar(T x) { return std::log(x); }
 };
 

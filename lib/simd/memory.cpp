@@ -41,6 +41,12 @@ bool fill_words(void* out, std::int64_t count, const void* element, Store store)
 }
 
 void fill_bytes(void* out, std::int64_t count, const void* element, int size, Store store) {
+  // As for copies, the C library writes lines without reading them.
+  const auto* bytes = static_cast<const std::uint8_t*>(element);
+  if (store == Store::cached && count * size >= 1 << 20 &&
+      std::count(bytes, bytes + size, *bytes) == size) {
+    return void(std::memset(out, *bytes, count * size));
+  }
   if (size == 4 && fill_words<std::uint32_t>(out, count, element, store)) return;
   if (size == 8 && fill_words<std::uint64_t>(out, count, element, store)) return;
   if (size == 1 && fill_words<std::uint8_t>(out, count, element, store)) return;

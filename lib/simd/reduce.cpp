@@ -112,16 +112,17 @@ HWY_INLINE Result fold_lanes(Vector<Lane> vector) {
   }
 }
 
-/// Folds the same whole number of strides in each of the parts, which lie `part` elements apart.
+/// Folds the same whole number of strides in each of the parts.
 template <class Fold, class Lane = typename Fold::Lane>
-HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, std::int64_t part) {
+HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, Streams streams) {
   constexpr typename Fold::Op op;
   constexpr int per_part = accumulators / Fold::parts;
   Vector<Lane> partial[accumulators];
   for (auto& vector : partial) vector = splat(Fold::Op::template identity<Lane>);
   for (; i < end; i += stride<Fold>) {
     for (int k = 0; k < accumulators; ++k) {
-      partial[k] = fold.step(partial[k], i + k / per_part * part + k % per_part * lanes<Lane>);
+      partial[k] = fold.step(
+          partial[k], i * streams.spread + k / per_part * streams.gap + k % per_part * lanes<Lane>);
     }
   }
   return fold_lanes<Fold>(op(op(op(partial[0], partial[1]), op(partial[2], partial[3])),
@@ -131,30 +132,33 @@ HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, std
 /// Adds runs in a tree, so that even the error of a sum of doubles grows only with log(n).
 template <class Fold, class Result = typename Fold::Result>
 HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t end,
-                             std::int64_t part) {
+                             Streams streams) {
   constexpr std::int64_t run = run_length<Fold>;
   constexpr std::int64_t runs_in_a_leaf = 16;
   const std::int64_t runs = (end - begin + run - 1) / run;
   if (runs > runs_in_a_leaf) {
     const std::int64_t middle = begin + runs / 2 * run;
-    const Result left = add_runs(fold, begin, middle, part);
-    return left + add_runs(fold, middle, end, part);
+    const Result left = add_runs(fold, begin, middle, streams);
+    return left + add_runs(fold, middle, end, streams);
   }
   Result result = Plus::identity<Result>;
   for (; begin < end; begin += run) {
-    result += fold_run(fold, begin, std::min(begin + run, end), part);
+    result += fold_run(fold, begin, std::min(begin + run, end), streams);
   }
   return result;
 }
 
 template <class Fold, class Lane = typename Fold::Lane>
-HWY_INLINE auto add_all(const Fold& fold, std::int64_t n) {
+HWY_INLINE typename Fold::Result add_all(const Fold& fold, std::int64_t n) {
   const std::int64_t part = n / (stride<Fold> * Fold::parts) * stride<Fold>;
   std::int64_t i = part * Fold::parts;
+  const Streams streams = streams_for<Lane>(Fold::parts, part, stride<Fold>);
+  if (i == n && n > 0) return add_runs(fold, 0, part, streams);
   Vector<Lane> rest = splat(Plus::identity<Lane>);
   for (; i + lanes<Lane> <= n; i += lanes<Lane>) rest = fold.step(rest, i);
   const auto tail = fold_in_order(fold, fold_lanes<Fold>(rest), i, n);
-  return part == 0 ? tail : tail + add_runs(fold, 0, part, part);
+  if (part == 0) return tail;
+  return tail + add_runs(fold, 0, part, streams);
 }
 
 /// Lanes of floats can overflow where a total in `double` does not, and are then replaced.
@@ -172,6 +176,35 @@ Wide<T> sum(const T* x, std::int64_t n) {
   return add_in_range<Sum, T>(n, x);
 }
 
+std::array<double, 2> sum_pairs(const double* x, std::int64_t n) {
+  constexpr std::int64_t longest_leaf = 2048 * lanes<double> * read_streams;
+  if (n > longest_leaf) {
+    const std::int64_t half = n / 128 * 64;
+    const std::array<double, 2> left = sum_pairs(x, half);
+    const std::array<double, 2> right = sum_pairs(x + 2 * half, n - half);
+    return {left[0] + right[0], left[1] + right[1]};
+  }
+  // Each part has two vectors, which together hold whole pairs even if a vector is one element.
+  constexpr std::int64_t width = lanes<double>;
+  const std::int64_t part = n / (width * read_streams) * 2 * width;
+  const Streams streams = streams_for<double>(read_streams, part, 2 * width);
+  Vector<double> partial[2 * read_streams];
+  for (auto& vector : partial) vector = splat(-0.0);
+  for (std::int64_t i = 0; i < part; i += 2 * width) {
+    for (int k = 0; k < 2 * read_streams; ++k) {
+      partial[k] = partial[k] + load(x + i * streams.spread + k / 2 * streams.gap + k % 2 * width);
+    }
+  }
+  std::array<double, 2> sums{-0.0, -0.0};
+  for (int half = 0; half < 2; ++half) {
+    const auto totals = to_array<double>((partial[half] + partial[half + 2]) +
+                                         (partial[half + 4] + partial[half + 6]));
+    for (int lane = 0; lane < width; ++lane) sums[(half * width + lane) % 2] += totals[lane];
+  }
+  for (std::int64_t i = part * read_streams; i < 2 * n; ++i) sums[i % 2] += x[i];
+  return sums;
+}
+
 template <class T>
 Wide<T> dot(const T* x, const T* y, std::int64_t n) {
   return add_in_range<Dot, T>(n, x, y);
@@ -185,7 +218,7 @@ Wide<T> prod(const T* x, std::int64_t n) {
   Total<T> result = 1;
   for (std::int64_t begin = 0; begin < body; begin += run_length<Fold>) {
     const std::int64_t end = std::min(begin + run_length<Fold>, body);
-    const Total<T> run = fold_run(fold, begin, end, 0);
+    const Total<T> run = fold_run(fold, begin, end, {1, 0});
     // One lane can overflow where the product in order does not, as in 1e9, 1e-9, 1e9, ...
     const bool settled =
         result == 0 ? std::isfinite(run) : std::isinf(result) && std::fabs(run) > 0;
@@ -205,6 +238,10 @@ namespace gpukit::simd {
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n) {
   return GPUKIT_DISPATCH(sum<T>)(x, n);
+}
+
+std::array<double, 2> sum_pairs(const double* x, std::int64_t n) {
+  return GPUKIT_DISPATCH(sum_pairs)(x, n);
 }
 
 template <class T>

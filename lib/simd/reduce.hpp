@@ -1,6 +1,8 @@
 // Reductions of one chunk.
 #pragma once
 
+#include <array>
+
 #include "gpukit/simd/types.hpp"
 
 namespace gpukit::simd {
@@ -9,6 +11,9 @@ namespace gpukit::simd {
 /// the error does not grow with `n`. Integers widen to 64 bits. No reals, like -0s alone, give -0.
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n);
+
+/// Of `n` pairs, such as complex numbers: the sum of the first members, and that of the second.
+std::array<double, 2> sum_pairs(const double* x, std::int64_t n);
 
 /// For the `is_arithmetic` types, and as accurate as `sum`. Integers widen before they multiply.
 template <class T>

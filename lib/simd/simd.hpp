@@ -5,6 +5,7 @@
 // input of its type, but may not overlap one in any other way. Integer arithmetic wraps.
 #pragma once
 
+#include "gpukit/simd/columns.hpp"
 #include "gpukit/simd/elementwise.hpp"
 #include "gpukit/simd/find.hpp"
 #include "gpukit/simd/math.hpp"

@@ -341,7 +341,7 @@ TEST_CASE("the kernel path says what ran") {
   if (is_host_backend<Exec>) {
     CHECK(path_of(op::Add{}, a) == "simd-flat");
     CHECK(path_of(op::Add{}, permute(a, {1, 0})) == "simd-flat");
-    CHECK(path_of(op::Add{}, slice(reshape(a, {16, 256}), {{}, {0, 200}})) == "simd-rows");
+    CHECK(path_of(op::Add{}, slice(reshape(a, {4, 1024}), {{}, {0, 800}})) == "simd-rows");
     CHECK(path_of(op::Add{}, slice(a, {{}, {0, 50}})) == "host-rows");
     CHECK(path_of(Mix{}, a) == "host-flat");
     CHECK(path_of(Mix{}, slice(a, {{}, {0, 50}})) == "host-rows");

@@ -176,6 +176,31 @@ TEST_CASE("extremes respect infinities, signs, NaN and ties") {
   });
 }
 
+TEST_CASE("narrow, short and very wide matrices fold right along each dimension") {
+  Rng rng(10);
+  for (const Indices& extents : Vector<Indices>{
+           {70001, 2}, {9001, 7}, {4099, 8}, {1031, 20}, {530, 63}, {1100, 130}, {3, 4100}}) {
+    for (const Indices& strides : Vector<Indices>{
+             {extents[1], 1}, {extents[1] + 3, 1}, {2 * extents[1], 2}, {1, extents[0]}}) {
+      const Placement in{extents, strides, 1, extents[0] * (2 * extents[1] + 3)};
+      const Modelled<int> ins(rng, in.buffer_size);
+      const Vector<int> values = ins.values(in);
+      for (const int dim : {0, 1}) {
+        INFO(in.describe(), " along ", dim);
+        Indices sums;
+        Indices places;
+        for (const Indices& positions : lines_of(extents, dim)) {
+          const Vector<int> line = gathered(values, positions);
+          sums.push_back(std::accumulate(line.begin(), line.end(), Index{0}));
+          places.push_back(std::min_element(line.begin(), line.end()) - line.begin());
+        }
+        CHECK(to_host(sum(Exec(), ins.span(in), dim)) == sums);
+        CHECK(to_host(argmin(Exec(), ins.span(in), dim)) == places);
+      }
+    }
+  }
+}
+
 TEST_CASE("small integers widen to 64 bits, which wrap") {
   on_every_path([] {
     const auto a = ones<std::int8_t>(Exec(), {4097});

@@ -110,7 +110,7 @@ template <class Exec, class Kernel, class Out, class... In>
 void run_transform(const Exec& exec, const char* label, std::span<Operand> operands,
                    ElementRules rules, const Kernel& kernel, Slots<Out, In...> slots) {
   if constexpr (is_host_backend<Exec>) {
-    if (host::transform_at_once(operands.data(), kernel, slots)) return;
+    if (host::transform_at_once(operands.data(), rules.stretch, kernel, slots)) return;
   }
   with_element_plan(exec, label, operands, rules, [&](const ElementPlan& plan) {
     if (shortcuts_allowed() && transform_by_shortcut(exec, plan, kernel, slots)) return;

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "gpukit/array/host/elements.hpp"
+#include "gpukit/array/host/small.hpp"
 #include "gpukit/simd/transpose.hpp"
 
 namespace gpukit::host {
@@ -24,6 +24,36 @@ void copy_elements(const Block& block, Size size) {
   }
 }
 
+bool turns_in_registers(const Block& block, int size) {
+  return (size == 4 || size == 8) && block.rows > 1 && block.strides[0] == size &&
+         block.row_strides[1] == size;
+}
+
+constexpr Index narrowest_inner_loop = 8;
+
+/// Down each column of a band that stays in the cache.
+void copy_by_columns(const Block& block, int size) {
+  constexpr Index band = 128;
+  for (Index row = 0; row < block.rows; row += band) {
+    char* const start[] = {block.start[0] + row * block.row_strides[0],
+                           block.start[1] + row * block.row_strides[1]};
+    copy_block({start, 0, block.columns, std::min(band, block.rows - row), block.strides,
+                block.row_strides},
+               size);
+  }
+}
+
+/// Narrow stores fill a core's queue within a few lines, and would then wait for each in turn.
+/// g++ drops a call of a function that only prefetches.
+[[gnu::always_inline]] inline void ask_for_output(const Block& tile) {
+  const Index columns_in_a_line = std::max<Index>(64 / std::abs(tile.strides[0]), 1);
+  for (Index row = 0; row < tile.rows; ++row) {
+    for (Index column = 0; column < tile.columns; column += columns_in_a_line) {
+      __builtin_prefetch(tile.start[0] + row * tile.row_strides[0] + column * tile.strides[0]);
+    }
+  }
+}
+
 class CopyKernel final : public ElementKernel {
  public:
   explicit CopyKernel(int element_bytes) : element_bytes_(element_bytes) {
@@ -37,11 +67,11 @@ class CopyKernel final : public ElementKernel {
 
   void strided(const Block& block) const override {
     const bool transposes = std::abs(block.row_strides[1]) < std::abs(block.strides[1]);
-    if (!transposes) return copy_block(block, element_bytes_);
+    if (!transposes || (block.rows < side && block.columns < side))
+      return copy_block(block, element_bytes_);
     // Square tiles use all of each input cache line before it is evicted.
-    constexpr Index side = 32;
-    for (Index row = 0; row < block.rows; row += side) {
-      for (Index column = 0; column < block.columns; column += side) {
+    for (Index column = 0; column < block.columns; column += side) {
+      for (Index row = 0; row < block.rows; row += side) {
         char* start[2];
         for (int k = 0; k < 2; ++k) {
           start[k] = block.start[k] + row * block.row_strides[k] + column * block.strides[k];
@@ -53,13 +83,26 @@ class CopyKernel final : public ElementKernel {
   }
 
  private:
+  static constexpr Index side = 32;
+  static constexpr Index widest_staged_element = 16;
+
+  /// With gaps, a tile's lines would crowd one another out of the cache, so it is read first.
   void transpose_tile(const Block& tile) const {
     const int size = element_bytes_;
-    if ((size != 4 && size != 8) || tile.strides[0] != size || tile.row_strides[1] != size) {
+    const bool has_few_lines = tile.rows < side || tile.row_strides[1] == 0;
+    if (turns_in_registers(tile, size) || size > widest_staged_element || has_few_lines) {
       return copy_block(tile, size);
     }
-    simd::transpose({tile.start[0], tile.row_strides[0]}, {tile.start[1], tile.strides[1]},
-                    tile.rows, tile.columns, size);
+    alignas(64) char staged[side * side * widest_staged_element];
+    char* const reading[] = {staged, tile.start[1]};
+    const Index by_column[] = {side * size, tile.strides[1]};
+    const Index by_row[] = {size, tile.row_strides[1]};
+    ask_for_output(tile);
+    copy_block({reading, 0, tile.columns, tile.rows, by_column, by_row}, size);
+    char* const writing[] = {tile.start[0], staged};
+    const Index row_strides[] = {tile.row_strides[0], size};
+    const Index strides[] = {tile.strides[0], side * size};
+    copy_block({writing, 0, tile.rows, tile.columns, row_strides, strides}, size);
   }
 
   int element_bytes_;
@@ -68,6 +111,20 @@ class CopyKernel final : public ElementKernel {
 }  // namespace
 
 void copy_block(const Block& block, int element_bytes) {
+  if (turns_in_registers(block, element_bytes)) {
+    return simd::transpose({block.start[0], block.row_strides[0]},
+                           {block.start[1], block.strides[1]}, block.rows, block.columns,
+                           element_bytes);
+  }
+  const Index row_bytes = block.columns * element_bytes;
+  const bool adjacent = block.strides[0] == element_bytes && block.strides[1] == element_bytes;
+  if (adjacent && block.columns > 1 && (row_bytes == 8 || row_bytes == 16)) {
+    return copy_block({block.start, 0, 1, block.rows, block.row_strides, block.row_strides},
+                      static_cast<int>(row_bytes));
+  }
+  if (block.columns < narrowest_inner_loop && block.rows >= 4 * narrowest_inner_loop) {
+    return copy_by_columns(block, element_bytes);
+  }
   switch (element_bytes) {
     case 1:
       return copy_elements(block, std::integral_constant<std::size_t, 1>{});
@@ -82,6 +139,13 @@ void copy_block(const Block& block, int element_bytes) {
     default:
       return copy_elements(block, static_cast<std::size_t>(element_bytes));
   }
+}
+
+bool copy_small_matrix(std::span<const Operand, 2> operands) {
+  const Operand& out = operands[0];
+  const Operand& in = operands[1];
+  if ((out.mapping->dense && in.mapping->dense) || out.data == in.data) return false;
+  return run_small_matrix(operands, false, CopyKernel(out.element_bytes));
 }
 
 void copy(const Pool& pool, const detail::ElementPlan& plan) {

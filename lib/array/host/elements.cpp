@@ -2,6 +2,7 @@
 #include "gpukit/array/host/elements.hpp"
 
 #include "gpukit/array/host/copy.hpp"
+#include "gpukit/array/host/packed.hpp"
 #include "gpukit/array/kernel_path.hpp"
 
 namespace gpukit::host {
@@ -13,11 +14,11 @@ using simd::Store;
 
 /// `direct` hands rows to the kernel as they are. `tiled` passes some operands through buffers on
 /// the stack: to stream a compiler's loop, to repeat a stretched input, or to vectorise math.
-/// `short_rows` and `strided` hand it whole blocks.
-enum class Route { direct, tiled, short_rows, strided };
+/// `packed` does that with several short rows at once. `short_rows` and `strided` hand it whole
+/// blocks.
+enum class Route { direct, tiled, packed, short_rows, strided };
 
-/// Below these lengths, the calls that a row costs outweigh what its vector kernel saves.
-constexpr Index shortest_direct_row = 192;
+/// Below this length, the calls that a row costs outweigh what its vector kernel saves.
 constexpr Index shortest_tiled_row = 64;
 
 constexpr int widest_tiled_element = 64;
@@ -37,6 +38,9 @@ Store element_store(const Pool& pool, const ElementPlan& plan, const ElementKern
 Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store store) {
   const bool loop_streams = store == Store::streaming && !kernel.is_simd;
   if (plan.flat && !loop_streams) return Route::direct;
+  if (pays_to_pack(kernel) && plan.walk.extents[0] <= longest_packed_row) {
+    return Route::packed;
+  }
   if (plan.walk.extents[0] < shortest_vector_row) return Route::strided;
   bool adjacent = true;
   bool adjacent_or_repeated = true;
@@ -90,6 +94,8 @@ class RowRunner {
   void run(const Block& block) const {
     if (route_ == Route::strided) return kernel_.strided(block);
     if (route_ == Route::short_rows) return kernel_.short_rows(block);
+    if (route_ == Route::packed)
+      return run_packed(block, plan_.walk.operands, plan_.element_bytes, kernel_);
     char* start[max_operands];
     for (Index row = 0; row < block.rows; ++row) {
       for (int k = 0; k < plan_.walk.operands; ++k) {

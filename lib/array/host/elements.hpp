@@ -9,6 +9,9 @@ namespace gpukit::host {
 
 using detail::Block;
 
+/// A shorter row of cheap arithmetic is done sooner by `short_rows` than by a call of its own.
+inline constexpr Index shortest_direct_row = 512;
+
 /// The loops that are compiled for each functor.
 class ElementKernel {
  public:

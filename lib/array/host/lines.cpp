@@ -18,6 +18,12 @@ constexpr Index tile_state_bytes = 16 << 10;
 constexpr Index most_scattered_lanes = 256;
 constexpr Index fewest_lanes_across = 8;
 
+/// A shorter row is folded sooner as a column of a transposed tile.
+constexpr Index shortest_folded_row = 64;
+
+/// What starting and ending one line costs, in bytes of work.
+constexpr Index row_call_work = 1024;
+
 /// A few interleaved lanes take turns after this many positions, while those are still cached.
 constexpr Index interleaved_stretch = 1024;
 
@@ -58,11 +64,19 @@ class LineRunner {
  public:
   LineRunner(const Pool& pool, const LinePlan& plan, const LineKernel& kernel, bool scans)
       : pool_(pool), plan_(plan), kernel_(kernel), interleaved_(plan.lanes_interleave()) {
-    const bool short_lines = plan.line.size < shortest_vector_row;
-    across_ = plan.lanes.extents[0] >= fewest_lanes_across && (interleaved_ || short_lines);
+    const bool has_columns = kernel.has_columns && !scans;
+    const bool short_lines =
+        plan.line.size < (has_columns ? shortest_folded_row : shortest_vector_row);
+    across_ = plan.lanes.extents[0] >= fewest_lanes_across
+                  ? interleaved_ || short_lines
+                  : has_columns && interleaved_ && !short_lines;
+    in_columns_ = across_ && has_columns;
     const bool rows = !across_ && plan.line.strides[0][1] == plan.element_bytes[1];
     const bool simd = rows && kernel.is_simd;
-    chunks_ = pool.chunks_for(plan.bytes * (simd && !scans ? vector_cost : loop_cost));
+    const bool adjacent_columns = in_columns_ && plan.lanes.strides[0][1] == plan.element_bytes[1];
+    const bool is_cheap = (simd && !scans) || adjacent_columns;
+    const Index calls = across_ ? 0 : plan.lanes.size * row_call_work;
+    chunks_ = pool.chunks_for(plan.bytes * (is_cheap ? vector_cost : loop_cost) + calls);
     if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
       store_ = simd::store_for(plan.bytes, chunks_);
     }
@@ -70,7 +84,8 @@ class LineRunner {
                   chunks_ <= most_chunks_in_one_launch;
     // Blocks go to whichever thread is free, wherever their pages lie.
     in_blocks_ = store_ == Store::streaming && plan.flat && simd::has_one_memory_node();
-    detail::last_path = !rows       ? KernelPath::host_strided
+    detail::last_path = in_columns_ ? KernelPath::simd_rows
+                        : !rows     ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)
                                     : (simd ? KernelPath::simd_rows : KernelPath::host_rows);
   }
@@ -198,6 +213,8 @@ class LineRunner {
 
   bool splits_lanes() const {
     if (chunks_ == 1 || plan_.line.size <= chunks_) return true;
+    // Whole rows are longer streams, and the parts' states are few beside them.
+    if (in_columns_ && plan_.line.size >= Index{256} * chunks_) return false;
     if (interleaved_) return plan_.lanes.size >= Index{256} * chunks_;
     return plan_.lanes.size >= Index{4} * chunks_ || plan_.lanes.size % chunks_ == 0;
   }
@@ -276,6 +293,7 @@ class LineRunner {
   const LineKernel& kernel_;
   bool interleaved_;
   bool across_;
+  bool in_columns_;
   bool one_launch_;
   bool in_blocks_;
   Store store_ = Store::cached;

@@ -45,6 +45,7 @@ class LineKernel {
 
   int state_bytes = 0;
   bool is_simd = false;
+  bool has_columns = false;  ///< Whether it has a vector kernel for tiles that are `across`.
 
  protected:
   ~LineKernel() = default;

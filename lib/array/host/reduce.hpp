@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "gpukit/array/detail/unbounded.hpp"
+#include "gpukit/array/host/columns.hpp"
 #include "gpukit/array/host/lines.hpp"
 #include "gpukit/array/host/transform.hpp"
 #include "gpukit/array/host/vector_kernels.hpp"
@@ -53,10 +54,12 @@ class FoldKernel : public LineKernel {
   using State = typename Fold::State;
   using Pointers = detail::Pointers<1 + sizeof...(In)>;
   static constexpr bool has_simd = HasVectorFold<Fold, typename In::Element...>;
+  static constexpr bool has_column_fold = HasColumnFold<Fold, typename In::Element...>;
 
   FoldKernel(const LinePlan& plan, const Fold& fold) : plan_(plan), fold_(fold) {
     state_bytes = sizeof(State);
     is_simd = has_simd;
+    has_columns = has_column_fold;
   }
   ~FoldKernel() = default;
 
@@ -88,13 +91,61 @@ class FoldKernel : public LineKernel {
 
   void accumulate(const LaneTile& tile, void* erased, bool fresh) const final {
     auto* states = static_cast<State*>(erased);
-    if (tile.across) return accumulate_across(tile, states, fresh);
+    if (tile.across) {
+      if constexpr (has_column_fold) {
+        return accumulate_columns<In...>(tile, states, fresh);
+      } else {
+        return accumulate_across(tile, states, fresh);
+      }
+    }
+    if constexpr (has_simd) {
+      if (tile.lanes > 1 && tile.along.size() > 0 && (In::is_unit(plan_.line.strides[0]) && ...)) {
+        return accumulate_rows(tile, states, fresh);
+      }
+    }
     for (Index lane = 0; lane < tile.lanes; ++lane) {
       bool unset = fresh;
       for_each_block_of(tile, lane, [&](const Block& block) {
         accumulate_block(block, states[lane], std::exchange(unset, false));
       });
     }
+  }
+
+  void accumulate_rows(const LaneTile& tile, State* states, bool fresh) const {
+    const Row row{tile.along.size(), tile.along.begin};
+    const Pointers first = Pointers::from(tile.start).moved(plan_.line.strides[0], row.first);
+    for (Index lane = 0; lane < tile.lanes; ++lane) {
+      const State next =
+          vector_fold(fold_, row, In::in(first.moved(plan_.lanes.strides[0], lane))...);
+      states[lane] = fresh ? next : fold_.combine(states[lane], next);
+    }
+  }
+
+  template <class Only>
+  void accumulate_columns(const LaneTile& tile, State* states, bool fresh) const {
+    using X = std::remove_const_t<typename Only::Element>;
+    const Lanes lanes{
+        tile.start[1], tile.lanes, plan_.lanes.strides[0][1], tile.along, plan_.line.strides[0][1],
+        sizeof(X)};
+    for_each_columns(lanes, [&](const Columns& part) {
+      const simd::Matrix<char>& x = part.matrix;
+      alignas(64) State results[simd::most_columns];
+      column_fold(fold_,
+                  simd::Matrix<X>{reinterpret_cast<const X*>(x.first), x.rows, x.columns, x.pitch},
+                  results);
+      State* own = states + part.lane;
+      const Index count = part.lanes;
+      for (Index k = 0; k < part.period; ++k) {
+        const bool starts = fresh && part.position + k == tile.along.begin;
+        for (Index i = 0; i < count; ++i) {
+          State next = results[k * count + i];
+          if constexpr (!std::is_arithmetic_v<State>) {
+            next.position = part.position + next.position * part.period + k;
+          }
+          own[i] = starts ? next : fold_.combine(own[i], next);
+        }
+      }
+    });
   }
 
   void accumulate_across(const LaneTile& tile, State* states, bool fresh) const {

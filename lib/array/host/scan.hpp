@@ -11,6 +11,7 @@ template <class Fold, class Out, class In>
 class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
   using Base = FoldKernel<Fold, Fold::known_to_commute, In>;
   using State = typename Fold::State;
+  using Result = typename Out::Element;
   using Pointers = detail::Pointers<2>;
   static constexpr bool has_simd = HasVectorScan<Fold, typename Out::Element, typename In::Element>;
   static_assert(!has_simd || sizeof(State) == 8, "scan_in_blocks holds states of this size");
@@ -23,6 +24,9 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
 
   void write(const LaneTile& tile, void* erased) const override {
     auto* carries = static_cast<State*>(erased);
+    if constexpr (has_simd) {
+      if (tile.across && !this->plan_.lanes_interleave()) return scan_short_lines(tile, carries);
+    }
     if (tile.across) return scan_across(tile, carries);
     for (Index lane = 0; lane < tile.lanes; ++lane) {
       this->for_each_block_of(tile, lane, [&](const Block& block) {
@@ -68,6 +72,28 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
       return alike(a.real(), b.real()) && alike(a.imag(), b.imag());
     } else {
       return alike(a, b);
+    }
+  }
+
+  /// One lane after another, so that the carry stays in a register and memory is read in order.
+  void scan_short_lines(const LaneTile& tile, State* carries) const {
+    // So few floats can be added as they are.
+    constexpr bool adds_floats = std::is_same_v<Result, float> && std::is_same_v<Op, op::Add>;
+    using Carry = std::conditional_t<adds_floats, float, State>;
+    const Index steps[] = {this->plan_.line.strides[0][0], this->plan_.line.strides[0][1]};
+    const Index strides[] = {this->plan_.lanes.strides[0][0], this->plan_.lanes.strides[0][1]};
+    const Pointers first = Pointers::from(tile.start).moved(steps, tile.along.begin);
+    const Index lanes = tile.lanes;
+    const Index length = tile.along.size();
+    const bool exclusive = exclusive_;
+    for (Index i = 0; i < lanes; ++i) {
+      auto carry = static_cast<Carry>(carries[i]);
+      for (Index j = 0; j < length; ++j) {
+        const Pointers p = first.moved(strides, i).moved(steps, j);
+        const Carry before = std::exchange(carry, Op{}(carry, static_cast<Carry>(*In::in(p))));
+        *Out::in(p) = static_cast<Result>(exclusive ? before : carry);
+      }
+      carries[i] = carry;
     }
   }
 

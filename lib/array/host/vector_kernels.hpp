@@ -1,6 +1,8 @@
 // Names the lib/simd kernel that does the work of a functor or a fold on one contiguous row.
 #pragma once
 
+#include <concepts>
+
 #include "gpukit/array/detail/fold.hpp"
 #include "gpukit/array/detail/philox.hpp"
 #include "gpukit/array/detail/positioned.hpp"
@@ -63,9 +65,16 @@ void vector_map(op::Square, Row row, T* out, const T* x) {
   simd::multiply(out, x, x, row.n, row.store);
 }
 
-template <Arithmetic T>
+template <Summable T>
 void vector_map(op::Add, Row row, T* out, const T* x, const T* y) {
   simd::add(out, x, y, row.n, row.store);
+}
+
+template <Real T>
+void vector_map(op::Add, Row row, Kokkos::complex<T>* out, const Kokkos::complex<T>* x,
+                const Kokkos::complex<T>* y) {
+  simd::add(reinterpret_cast<T*>(out), reinterpret_cast<const T*>(x), reinterpret_cast<const T*>(y),
+            2 * row.n, row.store);
 }
 
 template <Arithmetic T>
@@ -116,6 +125,12 @@ auto vector_fold(
     const detail::Fold<simd::Wide<T>, op::Add, detail::Convert<simd::Wide<T>>, Finish>&, Row row,
     const T* x) {
   return simd::sum(x, row.n);
+}
+
+template <std::same_as<Kokkos::complex<double>> T, class Finish>
+T vector_fold(const detail::Fold<T, op::Add, detail::Convert<T>, Finish>&, Row row, const T* x) {
+  const auto sums = simd::sum_pairs(reinterpret_cast<const double*>(x), row.n);
+  return {sums[0], sums[1]};
 }
 
 template <Arithmetic T>
@@ -176,6 +191,30 @@ template <class Op>
 inline constexpr bool is_comparison =
     simd::is_one_of<Op, op::Min, op::Max, detail::FirstExtreme<false>, detail::FirstExtreme<true>>;
 
+// Reductions down columns. Each gives the columns' states, in which a position is a row's number.
+
+template <Arithmetic T, class Finish>
+void column_fold(
+    const detail::Fold<simd::Wide<T>, op::Add, detail::Convert<simd::Wide<T>>, Finish>&,
+    simd::Matrix<T> x, simd::Wide<T>* states) {
+  simd::sum_columns(states, x);
+}
+
+template <Arithmetic T, class Op>
+  requires simd::is_one_of<Op, op::Min, op::Max>
+void column_fold(const detail::Fold<T, Op>&, simd::Matrix<T> x, T* states) {
+  simd::extreme_of_columns(states, x, std::is_same_v<Op, op::Max>);
+}
+
+template <Arithmetic T, bool Greatest>
+void column_fold(const detail::PositionFold<T, Greatest>&, simd::Matrix<T> x,
+                 detail::Located<T>* states) {
+  alignas(64) T values[simd::most_columns];
+  alignas(64) simd::RowNumber<T> rows[simd::most_columns];
+  simd::locate_in_columns(values, rows, x, Greatest);
+  for (Index i = 0; i < x.columns; ++i) states[i] = {values[i], rows[i]};
+}
+
 // Scans. Each gives the carry after the row.
 
 template <Summable T>
@@ -195,6 +234,11 @@ concept HasVectorMap = requires(const F& f, T*... data) { vector_map(f, Row{}, d
 
 template <class Fold, class... T>
 concept HasVectorFold = requires(const Fold& f, T*... data) { vector_fold(f, Row{}, data...); };
+
+template <class Fold, class... T>
+concept HasColumnFold = requires(const Fold& f, typename Fold::State* states) {
+  column_fold(f, simd::Matrix<std::remove_const_t<T>>{}..., states);
+};
 
 template <class Fold, class... T>
 concept HasVectorScan = requires(const Fold& f, T*... data) {

@@ -38,6 +38,19 @@ inline constexpr std::int64_t line_bytes = 64;
 /// only reads cuts its input into this many parts and walks them side by side.
 inline constexpr int read_streams = 4;
 
+/// Where those parts lie: piece j of part k starts at `j * spread + k * gap`.
+struct Streams {
+  std::int64_t spread;
+  std::int64_t gap;
+};
+
+/// A short input is often one row of many. Its parts then take turns, so that it is one stream with
+/// the rows around it.
+template <class T>
+constexpr Streams streams_for(int parts, std::int64_t part, std::int64_t piece) {
+  return part * sizeof(T) <= 16 << 10 ? Streams{parts, piece} : Streams{1, part};
+}
+
 template <class T>
 HWY_INLINE Vector<T> load(const T* x) {
   return hn::LoadU(Tag<T>(), x);
