@@ -44,6 +44,8 @@ class Gpukit:
         self.is_gpu: bool = offered["is_gpu"]
         self.device: str = offered["device_name"]
         self.threads: int = offered["concurrency"]
+        self.last_level_cache_bytes: int = max(
+            (cache["bytes"] * cache["instances"] for cache in offered["caches"]), default=32 << 20)
         self.simd_targets: list[str] = self.worker["simd_targets"]
 
     def describe(self) -> str:

@@ -79,13 +79,16 @@ def kokkos_headers(flags: list[str]) -> Path | None:
     return next((Path(flag) for flag in flags if flag.endswith("/include/kokkos")), None)
 
 
-def joined_by_folder(sources: dict[Path, list[str]], overlay: Path) -> dict[Path, list[str]]:
+def in_batches(sources: dict[Path, list[str]], overlay: Path, size: int) -> dict[Path, list[str]]:
+    """Joins the sources of each folder, since Kokkos's headers are much of the work."""
     joined = {}
     for folder in sorted({source.parent for source in sources}):
         members = [source for source in sources if source.parent == folder]
-        path = overlay / f"{folder.parent.name}-{folder.name}.cpp"
-        path.write_text("".join(f'#include "{source}"\n' for source in members))
-        joined[path] = sources[members[0]]
+        for first in range(0, len(members), size):
+            path = overlay / f"{folder.parent.name}-{folder.name}-{first // size}.cpp"
+            path.write_text("".join(f'#include "{source}"\n'
+                                    for source in members[first:first + size]))
+            joined[path] = sources[members[0]]
     return joined
 
 
@@ -129,9 +132,10 @@ def main() -> int:
     sources = {source: flags for source, flags in sources.items() if source in wanted or not wanted}
     if wanted - sources.keys():
         sys.exit(f"Not a Kokkos source of {args.build}: {min(wanted - sources.keys())}")
-    # nvcc spends its time on kernels, and the others on headers.
-    if args.backend != "cuda":
-        sources = joined_by_folder(sources, overlay)
+    alone = {source: flags for source, flags in sources.items() if source.suffix == ".hpp"}
+    # nvcc needs much memory for its kernels.
+    sources = in_batches({source: sources[source] for source in sources if source not in alone},
+                         overlay, 6 if args.backend == "cuda" else len(sources)) | alone
     with ThreadPoolExecutor(args.jobs) as pool:
         passed = list(pool.map(partial(compiles, backend), sources, sources.values()))
     return 0 if all(passed) else 1
