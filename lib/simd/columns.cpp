@@ -117,8 +117,48 @@ HWY_NOINLINE void fold_columns(const Fold fold, const Matrix<T> x) {
   fold.put(last, fold.get((x.columns - 1) / width * width));
 }
 
+/// Widening costs more than reading, so each band is first added as floats. Returns false if a sum
+/// is not finite, since that may be a band's overflow.
+HWY_NOINLINE bool sum_float_bands(double* sums, const Matrix<float> x) {
+  constexpr std::int64_t width = lanes<double>;
+  constexpr std::int64_t per_step = std::min<std::int64_t>(2 * width, fewest_columns);
+  const std::int64_t last = x.columns - per_step;
+  const std::int64_t padded = (x.columns + per_step - 1) / per_step * per_step;
+  std::fill_n(sums, padded, -0.0);
+  const auto add_band = [&](std::int64_t top, auto rows) HWY_ATTR {
+    const hn::Rebind<float, Tag<double>> narrow;
+    for (std::int64_t at = 0; at < padded; at += per_step) {
+      const float* band = x.first + top * x.pitch + std::min(at, last);
+      for (std::int64_t row = 0; row < rows; ++row) {
+        read_ahead(band + row * x.pitch, band_rows * x.pitch * std::int64_t{sizeof(float)});
+      }
+      for (std::int64_t k = 0; k < per_step; k += width) {
+        auto sum = hn::LoadU(narrow, band + k);
+        for (std::int64_t row = 1; row < rows; ++row) {
+          sum = sum + hn::LoadU(narrow, band + row * x.pitch + k);
+        }
+        hn::StoreU(load(sums + at + k) + hn::PromoteTo(Tag<double>(), sum), Tag<double>(),
+                   sums + at + k);
+      }
+    }
+  };
+  std::int64_t top = 0;
+  for (; top + band_rows <= x.rows; top += band_rows) {
+    add_band(top, std::integral_constant<std::int64_t, band_rows>());
+  }
+  for (; top < x.rows; ++top) add_band(top, std::integral_constant<std::int64_t, 1>());
+
+  Vector<double> seen = splat(0.0);
+  for (std::int64_t at = 0; at < padded; at += width) seen = seen + load(sums + at);
+  std::memmove(sums + last, sums + padded - per_step, per_step * sizeof(double));
+  return hn::AllFalse(Tag<double>(), hn::IsNaN(seen * splat(0.0)));
+}
+
 template <class T>
 void sum_columns(Wide<T>* sums, Matrix<T> x) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (HWY_LIKELY(sum_float_bands(sums, x))) return;
+  }
   fold_columns(ColumnValues<Wrapping<Wide<T>>, Plus>{detail::wrapping(sums)}, x);
 }
 

@@ -19,7 +19,7 @@ struct Matrix {
   std::int64_t pitch;  ///< In elements, and of either sign.
 };
 
-/// Elements widen before they are added.
+/// Elements widen before they are added, but floats only after a few rows.
 template <class T>
 void sum_columns(Wide<T>* sums, Matrix<T> x);
 

@@ -88,11 +88,11 @@ struct Product {
 
 /// The elements of each part that one step of all accumulators takes.
 template <class Fold>
-constexpr std::int64_t stride = lanes<typename Fold::Lane> * accumulators / Fold::parts;
+constexpr std::int64_t stride = lanes<typename Fold::Lane>* accumulators / Fold::parts;
 
 /// A run is as much of each part as the accumulators may take.
 template <class Fold>
-constexpr std::int64_t run_length = Fold::steps * stride<Fold>;
+constexpr std::int64_t run_length = Fold::steps* stride<Fold>;
 
 template <class Fold, class Result = typename Fold::Result>
 HWY_INLINE Result fold_in_order(const Fold& fold, Result result, std::int64_t i, std::int64_t end) {
@@ -153,7 +153,13 @@ HWY_INLINE typename Fold::Result add_all(const Fold& fold, std::int64_t n) {
   const std::int64_t part = n / (stride<Fold> * Fold::parts) * stride<Fold>;
   std::int64_t i = part * Fold::parts;
   const Streams streams = streams_for<Lane>(Fold::parts, part, stride<Fold>);
-  if (i == n && n > 0) return add_runs(fold, 0, part, streams);
+  if (i == n && n > 0) {
+    // A row of a matrix is often one run, whose call and tree would cost as much as its work.
+    if (part <= run_length<Fold> && streams.spread == Fold::parts) {
+      return fold_run(fold, 0, part, {Fold::parts, stride<Fold>});
+    }
+    return add_runs(fold, 0, part, streams);
+  }
   Vector<Lane> rest = splat(Plus::identity<Lane>);
   for (; i + lanes<Lane> <= n; i += lanes<Lane>) rest = fold.step(rest, i);
   const auto tail = fold_in_order(fold, fold_lanes<Fold>(rest), i, n);

@@ -31,6 +31,11 @@ Wide<T> cumsum(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefi
   return cumsum_ahead(out, x, n, carry, prefix, store, usual_lookahead);
 }
 
+/// For reals. Scans each of `rows` adjacent rows from `start`, in `T`, so they should be short.
+template <class T>
+void cumsum_rows(T* out, const T* x, std::int64_t rows, std::int64_t length, T start, Prefix prefix,
+                 Store store);
+
 /// For the `is_arithmetic` types.
 template <class T>
 Wide<T> cumprod(Scanned<T>* out, const T* x, std::int64_t n, Wide<T> carry, Prefix prefix,

@@ -63,6 +63,18 @@ TEST_CASE_TEMPLATE("each column folds as it would alone", T, ARITHMETIC_TYPES) {
   });
 }
 
+TEST_CASE("floats that overflow together do not spoil a column's sum") {
+  constexpr float big = std::numeric_limits<float>::max();
+  std::vector<float> x(std::size_t{8} * 20, 1);
+  for (std::size_t row = 0; row < 8; ++row) x[row * 20 + 19] = row < 4 ? big : -big;
+  on_every_target([&] {
+    std::vector<double> sums(most_columns);
+    sum_columns<float>(sums.data(), {x.data(), 8, 20, 20});
+    CHECK(sums[18] == 8);
+    CHECK(sums[19] == 0);
+  });
+}
+
 TEST_CASE("the members of pairs are summed apart") {
   on_every_placement([](const Placement& at) {
     const Buffer<double> x({2 * at.n, at.offset, at.store}, 1);

@@ -68,6 +68,39 @@ TEST_CASE_TEMPLATE("dot, prod and cumprod match a plain loop", T, ARITHMETIC_TYP
   });
 }
 
+TEST_CASE_TEMPLATE("short rows are scanned apart, in place too", T, REAL_TYPES) {
+  on_every_placement([](const Placement& at) {
+    if (at.n > 1000) return;
+    for (const int64_t length : {1, 2, 3, 7, 8, 15}) {
+      for (const Prefix prefix : {Prefix::inclusive, Prefix::exclusive}) {
+        const Placement matrix{at.n * length, at.offset, at.store};
+        const Buffer<T> x(matrix, 1);
+        const Buffer<T> out(matrix, 1);
+        const T* in = length % 2 == 0 ? out.data() : x.data();
+        cumsum_rows<T>(out.data(), in, at.n, length, 5, prefix, at.store);
+        T sum = 0;
+        CHECK(out.first_mismatch([&](int64_t i) {
+          const T before = i % length == 0 ? 5 : sum;
+          sum = before + x[i];
+          return prefix == Prefix::inclusive ? sum : before;
+        }) == -1);
+      }
+    }
+  });
+}
+
+TEST_CASE_TEMPLATE("neighbours that overflow together do not spoil a short row", T, REAL_TYPES) {
+  constexpr T big = std::numeric_limits<T>::max();
+  static constexpr std::array<T, 5> row{-big, big, big, -big, 1};
+  static constexpr std::array<T, 5> prefixes{-big, 0, big, 0, 1};
+  on_every_placement([](const Placement& at) {
+    const Buffer<T> x({at.n * 5, at.offset, at.store});
+    for (int64_t i = 0; i < at.n * 5; ++i) x[i] = row.at(i % 5);
+    cumsum_rows<T>(x.data(), x.data(), at.n, 5, 0, Prefix::inclusive, at.store);
+    CHECK(x.first_mismatch([](int64_t i) { return prefixes.at(i % 5); }) == -1);
+  });
+}
+
 TEST_CASE("a float cumprod that overflows is infinite") {
   const std::vector<float> x(100, 0x1p8F);
   std::vector<float> out(x.size());

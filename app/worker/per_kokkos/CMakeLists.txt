@@ -30,7 +30,7 @@ if(backend MATCHES "serial|threads|openmp")
   set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${workload_sources} PROPERTIES UNITY_GROUP workloads)
   set(with_idioms ${workload_sources})
-  list(FILTER with_idioms INCLUDE REGEX "/(fault|ceiling|alloc|local|find|random)[^/]*$")
+  list(FILTER with_idioms INCLUDE REGEX "/(fault|ceiling|alloc|local|find|random|scan|fill|copy)[^/]*$")
   set_source_files_properties(${backend_sources} ${idiom_sources} ${with_idioms}
     PROPERTIES UNITY_GROUP idioms)
 elseif(backend MATCHES "sycl|hip")

@@ -58,7 +58,28 @@ class CopyKernel final : public ElementKernel {
  public:
   explicit CopyKernel(int element_bytes) : element_bytes_(element_bytes) {
     is_simd = true;
+    has_short_rows = true;
     cost = vector_cost;
+  }
+
+  void short_rows(const Block& shared) const override {
+    constexpr Index piece = 16;
+    const Block block = shared;
+    const Index bytes = block.columns * element_bytes_;
+    const Index row_strides[] = {block.row_strides[0], block.row_strides[1]};
+    char* const start[] = {block.start[0], block.start[1]};
+    for (Index row = 0; row < block.rows; ++row) {
+      char* out = start[0] + row * row_strides[0];
+      const char* in = start[1] + row * row_strides[1];
+      // A thread's first and last rows may be cut short.
+      if (bytes < piece || bytes > longest_pieced_row_bytes) {
+        std::memmove(out, in, bytes);
+        continue;
+      }
+#pragma GCC unroll 4
+      for (Index i = 0; i < bytes - piece; i += piece) std::memmove(out + i, in + i, piece);
+      std::memmove(out + bytes - piece, in + bytes - piece, piece);
+    }
   }
 
   void row(char* const* start, Index n, Index /*first*/, simd::Store store) const override {
@@ -84,6 +105,7 @@ class CopyKernel final : public ElementKernel {
 
  private:
   static constexpr Index side = 32;
+  static constexpr Index longest_pieced_row_bytes = 256;
   static constexpr Index widest_staged_element = 16;
 
   /// With gaps, a tile's lines would crowd one another out of the cache, so it is read first.

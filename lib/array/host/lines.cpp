@@ -77,13 +77,15 @@ class LineRunner {
     const bool is_cheap = (simd && !scans) || adjacent_columns;
     const Index calls = across_ ? 0 : plan.lanes.size * row_call_work;
     chunks_ = pool.chunks_for(plan.bytes * (is_cheap ? vector_cost : loop_cost) + calls);
-    if (scans && simd && !plan.in_place && plan.line.extents[0] >= 256) {
+    const bool streams =
+        simd ? plan.line.extents[0] >= 256 : kernel.is_simd && across_ && !interleaved_;
+    if (scans && streams && !plan.in_place) {
       store_ = simd::store_for(plan.bytes, chunks_);
     }
     one_launch_ = simd && plan.flat && !plan.in_place && plan.bytes <= most_bytes_in_one_launch &&
                   chunks_ <= most_chunks_in_one_launch;
     // Blocks go to whichever thread is free, wherever their pages lie.
-    in_blocks_ = store_ == Store::streaming && plan.flat && simd::has_one_memory_node();
+    in_blocks_ = simd && store_ == Store::streaming && plan.flat && simd::has_one_memory_node();
     detail::last_path = in_columns_ ? KernelPath::simd_rows
                         : !rows     ? KernelPath::host_strided
                         : plan.flat ? (simd ? KernelPath::simd_flat : KernelPath::host_flat)

@@ -86,6 +86,17 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
     const Index lanes = tile.lanes;
     const Index length = tile.along.size();
     const bool exclusive = exclusive_;
+    if constexpr (Real<Result> && std::is_same_v<Op, op::Add>) {
+      const Index row_bytes = length * Index{sizeof(Result)};
+      // Nothing follows a whole line, so the carries can stay behind.
+      if (length > 0 && length == this->plan_.line.size && Out::is_unit(steps) &&
+          In::is_unit(steps) && strides[0] == row_bytes && strides[1] == row_bytes) {
+        const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
+        return simd::cumsum_rows<Result>(Out::in(first), In::in(first), lanes, length,
+                                         static_cast<Result>(this->fold_.start), prefix,
+                                         tile.store);
+      }
+    }
     for (Index i = 0; i < lanes; ++i) {
       auto carry = static_cast<Carry>(carries[i]);
       for (Index j = 0; j < length; ++j) {
