@@ -91,8 +91,8 @@ TEST_CASE_TEMPLATE("short rows are scanned apart, in place too", T, REAL_TYPES) 
 
 TEST_CASE_TEMPLATE("neighbours that overflow together do not spoil a short row", T, REAL_TYPES) {
   constexpr T big = std::numeric_limits<T>::max();
-  static constexpr std::array<T, 5> row{-big, big, big, -big, 1};
-  static constexpr std::array<T, 5> prefixes{-big, 0, big, 0, 1};
+  static constexpr std::array<T, 5> row{-big, big, big, -big, big};
+  static constexpr std::array<T, 5> prefixes{-big, 0, big, 0, big};
   on_every_placement([](const Placement& at) {
     const Buffer<T> x({at.n * 5, at.offset, at.store});
     for (int64_t i = 0; i < at.n * 5; ++i) x[i] = row.at(i % 5);
