@@ -121,24 +121,24 @@ HWY_NOINLINE void fold_columns(const Fold fold, const Matrix<T> x) {
 /// is not finite, since that may be a band's overflow.
 HWY_NOINLINE bool sum_float_bands(double* sums, const Matrix<float> x) {
   constexpr std::int64_t width = lanes<double>;
-  constexpr std::int64_t per_step = std::min<std::int64_t>(2 * width, fewest_columns);
+  constexpr std::int64_t per_step = fewest_columns;
   const std::int64_t last = x.columns - per_step;
   const std::int64_t padded = (x.columns + per_step - 1) / per_step * per_step;
   std::fill_n(sums, padded, -0.0);
   const auto add_band = [&](std::int64_t top, auto rows) HWY_ATTR {
-    const hn::Rebind<float, Tag<double>> narrow;
     for (std::int64_t at = 0; at < padded; at += per_step) {
       const float* band = x.first + top * x.pitch + std::min(at, last);
       for (std::int64_t row = 0; row < rows; ++row) {
         read_ahead(band + row * x.pitch, band_rows * x.pitch * std::int64_t{sizeof(float)});
       }
-      for (std::int64_t k = 0; k < per_step; k += width) {
-        auto sum = hn::LoadU(narrow, band + k);
-        for (std::int64_t row = 1; row < rows; ++row) {
-          sum = sum + hn::LoadU(narrow, band + row * x.pitch + k);
+      for (std::int64_t k = 0; k < per_step; k += lanes<float>) {
+        Vector<float> sum = load(band + k);
+        for (std::int64_t row = 1; row < rows; ++row) sum = sum + load(band + row * x.pitch + k);
+        const auto elements = to_array<float>(sum);
+        for (std::int64_t half = 0; half < lanes<float>; half += width) {
+          double* totals = sums + at + k + half;
+          hn::StoreU(load(totals) + load_as<double>(elements.data() + half), Tag<double>(), totals);
         }
-        hn::StoreU(load(sums + at + k) + hn::PromoteTo(Tag<double>(), sum), Tag<double>(),
-                   sums + at + k);
       }
     }
   };

@@ -46,12 +46,14 @@ struct RowScanner {
 
   /// The same for whole vectors, up to one whose prefixes are not all finite: neighbours can
   /// overflow together where no prefix does. Moves `begin` past those that it has written.
+  /// With `WholeRows`, no row crosses from one vector into the next.
+  template <bool WholeRows>
   HWY_NOINLINE T vectors(std::int64_t& begin, std::int64_t end, T last, Store store) const {
     const RowScanner self = *this;  // A copy that the stores cannot alias stays in registers.
     const Vector<Index> lane = hn::Iota(Tag<Index>(), 0);
     const Vector<Index> one = splat<Index>(1);
-    const Vector<Index> period = splat(static_cast<Index>(length));
-    const Vector<Index> advance = splat(static_cast<Index>(width % length));
+    [[maybe_unused]] const Vector<Index> period = splat(static_cast<Index>(length));
+    [[maybe_unused]] const Vector<Index> advance = splat(static_cast<Index>(width % length));
     std::array<Index, width> columns{static_cast<Index>(begin % length)};
     for (int k = 1; k < width; ++k) {
       columns[k] = columns[k - 1] + 1 == length ? 0 : columns[k - 1] + 1;
@@ -70,7 +72,7 @@ struct RowScanner {
         sums = hn::IfThenElse(above(reach, splat<Index>(shift - 1)),
                               sums + take(sums, lane - splat(shift)), sums);
       }
-      sums = hn::IfThenElse(above(column, lane), carry + sums, sums);
+      if constexpr (!WholeRows) sums = hn::IfThenElse(above(column, lane), carry + sums, sums);
       if (HWY_UNLIKELY(!hn::AllFalse(Tag<T>(), hn::IsNaN(sums * splat<T>(0))))) break;
 
       Vector<T> results = sums;
@@ -83,9 +85,11 @@ struct RowScanner {
       } else {
         hn::StoreU(results, Tag<T>(), self.out + i);
       }
-      carry = take(sums, splat<Index>(width - 1));
-      column = column + advance;
-      column = hn::IfThenElse(period > column, column, column - period);
+      if constexpr (!WholeRows) {
+        carry = take(sums, splat<Index>(width - 1));
+        column = column + advance;
+        column = hn::IfThenElse(period > column, column, column - period);
+      }
     }
     begin = i;
     return hn::GetLane(carry);
@@ -99,7 +103,9 @@ void cumsum_rows(T* out, const T* x, std::int64_t rows, std::int64_t length, T s
   const std::int64_t n = rows * length;
   WholeLines body = whole_lines(out, n);
   T carry = scanner.elements(0, body.begin, start);
-  carry = scanner.vectors(body.begin, body.end, carry, store);
+  carry = lanes<T> % length == 0 && body.begin % length == 0
+              ? scanner.template vectors<true>(body.begin, body.end, carry, store)
+              : scanner.template vectors<false>(body.begin, body.end, carry, store);
   scanner.elements(body.begin, n, carry);
 }
 
