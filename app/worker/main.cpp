@@ -4,6 +4,7 @@
 
 #include "channel.hpp"
 #include "gpukit/core/median.hpp"
+#include "gpukit/harness/code_pages.hpp"
 #include "gpukit/harness/run_case.hpp"
 #include "gpukit/protocol/exit_code.hpp"
 #include "options.hpp"
@@ -32,6 +33,7 @@ Outcome answer(const Request& request, const std::vector<Workload>& workloads,
 }
 
 ExitCode serve(const WorkerOptions& options, const std::vector<Workload>& workloads) {
+  copy_code_pages();  // While there is one thread, it is cheapest.
   const Runtime runtime(options.runtime);
   Channel channel(*options.serve_descriptor);
   channel.send(encode(Catalogue{runtime.info(), infos_of(workloads), true}));

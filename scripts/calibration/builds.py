@@ -93,8 +93,9 @@ class Builder:
                 for name in ("CMAKE_CXX_COMPILER", "Kokkos_DIR", "GPUKIT_ARCH") if name in cache))
 
     def place(self, padding: int, statements: int) -> None:
+        # The linker puts this section before all ordinary code, whatever the order of the objects.
         update(self.folder / "padding.cpp",
-               f'asm(".pushsection .text; .fill {padding}; .popsection");\n')
+               f'asm(".pushsection .text.unlikely; .fill {padding}; .popsection");\n')
         for source in self.sources:
             update(self.folder / "workloads" / source.name,
                    unrelated_function(source.stem, statements) + source.read_text())
