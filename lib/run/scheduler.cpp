@@ -109,8 +109,10 @@ Scheduler::Turns Scheduler::turns_for(const CaseSides& sides, Task task) {
       static_cast<int>(std::min<double>(sampling.budget_s / sample_s, sampling.max_samples));
   const int count = std::min({most_turns, samples / 2, sampling.max_samples / least_turn_samples});
   if (count < 2) return {};
-  return {count,
-          std::max({least_turn_samples, samples / count, (sampling.min_samples - 1) / count + 1})};
+  const int in_each =
+      std::max({least_turn_samples, samples / count, (sampling.min_samples - 1) / count + 1});
+  if (in_each > sampling.max_samples / count) return {};
+  return {count, in_each};
 }
 
 void Scheduler::ask(Measurement& measurement, Task task) {

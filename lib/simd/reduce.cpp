@@ -88,11 +88,11 @@ struct Product {
 
 /// The elements of each part that one step of all accumulators takes.
 template <class Fold>
-constexpr std::int64_t stride = lanes<typename Fold::Lane>* accumulators / Fold::parts;
+constexpr std::int64_t stride = lanes<typename Fold::Lane> * accumulators / Fold::parts;
 
 /// A run is as much of each part as the accumulators may take.
 template <class Fold>
-constexpr std::int64_t run_length = Fold::steps* stride<Fold>;
+constexpr std::int64_t run_length = Fold::steps * stride<Fold>;
 
 template <class Fold, class Result = typename Fold::Result>
 HWY_INLINE Result fold_in_order(const Fold& fold, Result result, std::int64_t i, std::int64_t end) {

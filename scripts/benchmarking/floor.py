@@ -70,9 +70,10 @@ def compare(gpukit: Gpukit) -> Table:
         f"{len(pairs)} cases are below the floor of {FLOOR}. Figures from {CLEAR} up may come from "
         "one round."))
     for workload in workloads:
-        worst = [min((pair for pair in pairs if pair.tuned["workload"] == workload["name"]
-                      and pair.tuned["layout"] == layout), key=lambda pair: pair.speedup,
-                     default=None) for layout in LAYOUTS]
+        own = sorted((pair for pair in pairs if pair.tuned["workload"] == workload["name"]),
+                     key=lambda pair: pair.speedup)
+        worst = [next((pair for pair in own if pair.tuned["layout"] == layout), None)
+                 for layout in LAYOUTS]
         table.add(f"`{workload['name']}`", *(pair or "" for pair in worst),
                   met=all(pair.speedup >= FLOOR for pair in worst if pair))
     return table

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from calibration.builds import PLACEMENTS
+from calibration.builds import PLACEMENTS, Builder
 from calibration.experiments import Job, Lab
 from calibration.neighbour import bursty_neighbour
 
@@ -25,7 +26,7 @@ def placed_workers(lab: Lab, placement: int) -> Path:
     folder = lab.scratch / f"placed-{placement}"
     if not folder.exists():
         with ThreadPoolExecutor() as pool:
-            workers = list(pool.map(lambda builder: builder.worker(placement), lab.builders))
+            workers = list(pool.map(partial(Builder.worker, placement=placement), lab.builders))
         folder.mkdir()
         for number, worker in enumerate(workers):
             worker.rename(folder / f"{worker.name}-{number}")

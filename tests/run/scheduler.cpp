@@ -63,9 +63,9 @@ Measurement case_on(std::size_t side, const std::string& id) {
   return measurement;
 }
 
-std::string log_of_round(const std::vector<CaseSides>& cases, std::size_t sides_with_turns = 0) {
+std::string log_of_round(const std::vector<CaseSides>& cases, std::size_t sides_with_turns = 0,
+                         const Settings& settings = {}) {
   std::string log;
-  const Settings settings;
   const auto open = [&](const Measurement& measurement) {
     return std::make_unique<ScriptedSource>(measurement.side == 0 ? "old" : "new", log,
                                             measurement.side < sides_with_turns);
@@ -105,6 +105,18 @@ TEST_CASE("two sides take turns within a round only if both can, at a short and 
   CHECK(second_round("a", 1).find('1') == std::string::npos);
   CHECK(second_round("long", 2).find('1') == std::string::npos);
   CHECK(second_round("large", 2).find('1') == std::string::npos);
+}
+
+TEST_CASE("turns take no more samples than a round may") {
+  const auto takes_turns = [](int samples) {
+    Settings settings;
+    settings.sampling.min_samples = settings.sampling.max_samples = samples;
+    std::vector<Measurement> both = {case_on(0, "a"), case_on(1, "a")};
+    log_of_round({{&both[0], &both[1]}}, 2, settings);
+    return log_of_round({{&both[0], &both[1]}}, 2, settings).find('1') != std::string::npos;
+  };
+  CHECK(takes_turns(10));
+  CHECK_FALSE(takes_turns(11));
 }
 
 TEST_CASE("after each round a measurement has the figures of all, and the samples of that one") {

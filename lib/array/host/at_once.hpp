@@ -1,6 +1,6 @@
 // Runs small operations straight away, since planning one would take longer than its work.
 //
-// Each function returns false, with nothing done, in any case that needs a plan or an error.
+// Each function returns false, with its inputs intact, in any case that needs a plan or an error.
 #pragma once
 
 #include <cstdint>
