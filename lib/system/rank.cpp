@@ -24,17 +24,19 @@ struct LauncherVariables {
 
 // A launcher inside another's job passes on that one's variables, which describe its own daemons,
 // so the inner one comes first. SLURM_PROCID is no marker, since a batch script has it too.
-constexpr std::array<LauncherVariables, 7> launchers = {{
+constexpr std::array<LauncherVariables, 8> launchers = {{
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
      "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
     // Hydra with -pmi-port.
     {"MPI_LOCALRANKID", "PMI_ID", "", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
     {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+    // Cray's plugins for Flux and Slurm set PALS_RANKID too, but never PALS_LOCAL_SIZE.
+    {"PALS_LOCAL_SIZE", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
     {"FLUX_TASK_LOCAL_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", "",
      "FLUX_JOB_NNODES"},
     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "",
      "SLURM_STEP_NUM_NODES"},
+    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PMI_LOCAL_SIZE"},
     {"PMI_RANK", "PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
 }};
 

@@ -62,6 +62,29 @@ TEST_CASE("Hydra's port mode gives the rank, even inside a Slurm job") {
   CHECK(rank.local_size == 2);
 }
 
+TEST_CASE("the PALS variables of Cray's plugins do not hide Slurm's or Flux's sizes") {
+  Environment slurm = slurm_step;
+  slurm.insert({{"PALS_RANKID", "9"}, {"PALS_LOCAL_RANKID", "1"}, {"PALS_APID", "7"}});
+  check_rank(slurm, 9, 11, 1, 3);
+
+  const Environment flux = {{"FLUX_TASK_RANK", "3"},
+                            {"FLUX_TASK_LOCAL_ID", "0"},
+                            {"FLUX_JOB_SIZE", "4"},
+                            {"FLUX_JOB_NNODES", "4"},
+                            {"PALS_RANKID", "3"}};
+  check_rank(flux, 3, 4, 0, 1);
+}
+
+TEST_CASE("PALS's own launcher gives the rank, even inside a Slurm job") {
+  Environment pals = slurm_step;
+  pals.insert({{"PALS_RANKID", "5"},
+               {"PALS_LOCAL_RANKID", "0"},
+               {"PALS_LOCAL_SIZE", "2"},
+               {"PMI_SIZE", "8"}});
+  check_rank(pals, 5, 8, 0, 2);
+  CHECK(launcher_rank({{"PALS_RANKID", "5"}})->rank == 5);
+}
+
 TEST_CASE("two steps of one job are told apart") {
   Environment next = slurm_step;
   next["SLURM_STEP_ID"] = "1";
