@@ -40,6 +40,7 @@ std::string list_entry(const std::string& name, const std::string& about, int wi
 std::string defaults_text(const WorkloadInfo& workload) {
   std::string text = "variant=" + joined(names_of(workload.variants), ",");
   if (!workload.default_shape.empty()) text += " shape=" + shape_text(workload.default_shape);
+  if (!workload.gpu_shape.empty()) text += " gpu_shape=" + shape_text(workload.gpu_shape);
   for (const ParamInfo& param : workload.params) {
     const std::vector<std::string> values = mapped(param.sweep, to_text);
     text += fmt::format(" {}={}", param.name,

@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "gpukit/analysis/expectations.hpp"
+#include "gpukit/analysis/rated_peak.hpp"
 #include "gpukit/analysis/run_verdict.hpp"
 #include "gpukit/documents/commit.hpp"
 #include "gpukit/documents/documents.hpp"
@@ -203,6 +204,7 @@ ExitCode run_prepared(const std::string& command, const Setup& setup, const Argu
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();
   if (command == "selftest") require_planted_fault(report);
   report.missed_expectations = check_expectations(report.results, setup.floors);
+  hold_to_rated_peak(report, setup.plan.settings.min_peak_fraction.value_or(0));
   return exit_after(exit_code_of(report), [&] {
     destination.deliver([&] { return to_json(report); },
                         [&](const TerminalStyle& style) {

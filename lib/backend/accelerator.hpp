@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "gpukit/protocol/catalogue.hpp"
+#include "gpukit/harness/device.hpp"
+#include "gpukit/harness/stream_hold.hpp"
 
 namespace gpukit {
 
@@ -26,13 +28,18 @@ class Accelerator {
   /// Between any two places, on the stream of Kokkos's default instance. Waits.
   virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
 
-  /// The device's own clock: two events on that stream, and the time between them.
-  virtual void mark_start() = 0;
-  virtual void mark_stop() = 0;
-  virtual double marked_seconds() = 0;
+  /// Throws `Error` if the runtime has refused a launch since it was last asked. Kokkos asks only
+  /// in a debug build, and its fences do not tell.
+  virtual void require_launched() {}
 
-  /// Why the card now runs below its clocks; empty if it does not, or if that cannot be known.
-  virtual std::string throttling_cause() const { return {}; }
+  /// Enqueues `hold.wait()` on that stream, and then an event. False if the runtime cannot.
+  virtual bool mark_start_after(StreamHold& /*hold*/) { return false; }
+  virtual void mark_stop() {}
+
+  /// The time between the two events, by the device's own clock.
+  virtual double marked_seconds() { return 0; }
+
+  virtual std::optional<GpuClock> clock() const { return std::nullopt; }
 };
 
 /// A Kokkos has at most one device backend, whose `*_accelerator.cpp` defines this.

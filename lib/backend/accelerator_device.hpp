@@ -24,19 +24,30 @@ class AcceleratorDevice final : public KokkosDevice<Exec> {
     if (bytes > 0) accelerator_->copy(to, from, bytes);
   }
 
-  std::vector<Warning> conditions() override {
-    const std::string cause = accelerator_->throttling_cause();
-    if (cause.empty()) return {};
-    return {Warning{"gpu_throttled", "the GPU lowered its clocks while sampling: " + cause}};
+  /// Before ROCm 7 any later call hides a refusal, so the question comes first.
+  void fence() override {
+    accelerator_->require_launched();
+    KokkosDevice<Exec>::fence();
   }
 
   std::optional<std::int64_t> free_bytes() override { return accelerator_->free_bytes(); }
-  void mark_start() override { accelerator_->mark_start(); }
-  void mark_stop() override { accelerator_->mark_stop(); }
-  std::optional<double> marked_seconds() override { return accelerator_->marked_seconds(); }
+  std::optional<GpuClock> gpu_clock() override { return accelerator_->clock(); }
+
+  std::optional<double> time_on_device(const std::function<void()>& enqueue) override {
+    fence();
+    hold_.begin();
+    if (!accelerator_->mark_start_after(hold_)) return std::nullopt;
+    enqueue();
+    accelerator_->require_launched();
+    accelerator_->mark_stop();
+    const bool was_held = hold_.release();
+    fence();
+    return was_held ? std::optional(accelerator_->marked_seconds()) : std::nullopt;
+  }
 
  private:
   std::unique_ptr<Accelerator> accelerator_ = open_accelerator();
+  StreamHold hold_;
 };
 
 }  // namespace gpukit

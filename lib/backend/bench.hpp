@@ -130,6 +130,13 @@ class Bench {
   void flops(std::int64_t count, DType real = dtype) { set_work(declaration_, count, real); }
   void bytes(std::int64_t read, std::int64_t written) { set_work(declaration_, {read, written}); }
 
+  /// In place of `flops`, for work on tensor cores or other matrix units. No ceiling measures
+  /// those.
+  void matrix_flops(std::int64_t count) {
+    flops(count, DType::f64);
+    declaration_.flop_dtype.reset();
+  }
+
   // Operands without a name, of which `expect` needs no copy. They have the case's layout, and
   // unless given one, its shape.
 

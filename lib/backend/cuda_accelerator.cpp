@@ -51,7 +51,15 @@ class CudaAccelerator final : public Accelerator {
     require(cudaStreamSynchronize(stream_), "finish a copy");
   }
 
-  void mark_start() override { require(cudaEventRecord(start_.get(), stream_), "record an event"); }
+  void require_launched() override { require(cudaGetLastError(), "launch the kernel"); }
+
+  bool mark_start_after(StreamHold& hold) override {
+    const auto wait = [](void* held) { static_cast<StreamHold*>(held)->wait(); };
+    require(cudaLaunchHostFunc(stream_, wait, &hold), "hold the stream");
+    require(cudaEventRecord(start_.get(), stream_), "record an event");
+    return true;
+  }
+
   void mark_stop() override { require(cudaEventRecord(stop_.get(), stream_), "record an event"); }
 
   double marked_seconds() override {
@@ -61,7 +69,7 @@ class CudaAccelerator final : public Accelerator {
     return milliseconds * 1e-3;
   }
 
-  std::string throttling_cause() const override { return nvml_.throttling_cause(); }
+  std::optional<GpuClock> clock() const override { return nvml_.clock(); }
 
  private:
   using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;

@@ -10,6 +10,7 @@
 
 #include "gpukit/backend/accelerator.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/system/cards.hpp"
 
 namespace gpukit {
 namespace {
@@ -36,6 +37,8 @@ class HipAccelerator final : public Accelerator {
                   std::to_string(version / 100'000 % 100);
     info.memory_bytes = static_cast<std::int64_t>(card.totalGlobalMem);
     if (card.l2CacheSize > 0) info.caches = {{2, card.l2CacheSize, 1}};
+    if (const auto bytes = amd_level_3_bytes(card.gcnArchName))
+      info.caches.push_back({3, bytes, 1});
     // No peak: how many transfers a cycle of `memoryClockRate` carries depends on the memory.
   }
 
@@ -51,7 +54,21 @@ class HipAccelerator final : public Accelerator {
     require(hipStreamSynchronize(stream_), "finish a copy");
   }
 
-  void mark_start() override { require(hipEventRecord(start_.get(), stream_), "record an event"); }
+  /// Before ROCm 7, asking about work that is still under way leaves an error too.
+  void require_launched() override {
+    const hipError_t status = hipGetLastError();
+    if (status != hipErrorNotReady) require(status, "launch the kernel");
+  }
+
+  bool mark_start_after(StreamHold& hold) override {
+    const auto wait = [](hipStream_t, hipError_t, void* held) {
+      static_cast<StreamHold*>(held)->wait();
+    };
+    require(hipStreamAddCallback(stream_, wait, &hold, 0), "hold the stream");
+    require(hipEventRecord(start_.get(), stream_), "record an event");
+    return true;
+  }
+
   void mark_stop() override { require(hipEventRecord(stop_.get(), stream_), "record an event"); }
 
   double marked_seconds() override {

@@ -25,6 +25,15 @@ std::string Nvml::driver_release() const {
   return call("nvmlSystemGetDriverVersion", release, unsigned{sizeof release}) ? release : "";
 }
 
+std::optional<GpuClock> Nvml::clock() const {
+  constexpr int of_multiprocessors = 1;
+  unsigned megahertz = 0;
+  if (card_ == nullptr || !call("nvmlDeviceGetClockInfo", card_, of_multiprocessors, &megahertz)) {
+    return std::nullopt;
+  }
+  return GpuClock{megahertz * 1e6, throttling_cause()};
+}
+
 std::string Nvml::throttling_cause() const {
   constexpr unsigned long long power_cap = 0x4;
   constexpr unsigned long long hardware_slowdown = 0x8;
@@ -32,8 +41,8 @@ std::string Nvml::throttling_cause() const {
   constexpr unsigned long long power_brake = 0x80;
 
   unsigned long long reasons = 0;
-  if (card_ == nullptr || !(call("nvmlDeviceGetCurrentClocksEventReasons", card_, &reasons) ||
-                            call("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &reasons))) {
+  if (!call("nvmlDeviceGetCurrentClocksEventReasons", card_, &reasons) &&
+      !call("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &reasons)) {
     return {};
   }
   if ((reasons & too_hot) != 0) return "it is too hot";

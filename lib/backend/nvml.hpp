@@ -1,7 +1,10 @@
 // Reads a card's state through NVIDIA's management library, if the machine has it.
 #pragma once
 
+#include <optional>
 #include <string>
+
+#include "gpukit/harness/device.hpp"
 
 namespace gpukit {
 
@@ -15,10 +18,12 @@ class Nvml {
 
   std::string driver_release() const;
 
+  std::optional<GpuClock> clock() const;
+
+ private:
   /// Why the card now runs below its clocks; empty if it does not, or is merely idle.
   std::string throttling_cause() const;
 
- private:
   /// Whether the function exists and succeeds.
   template <class... Args>
   bool call(const char* function, Args... args) const;

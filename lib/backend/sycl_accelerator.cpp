@@ -1,4 +1,6 @@
-// The `Accelerator` of SYCL, whose device may be a CPU.
+// The `Accelerator` of SYCL, whose device may be a CPU. A launch that SYCL refuses throws by
+// itself. It has no time on the device, since what follows a host task is launched only once that
+// has ended.
 #include <Kokkos_Macros.hpp>
 
 #ifdef KOKKOS_ENABLE_SYCL
@@ -58,39 +60,14 @@ class SyclAccelerator final : public Accelerator {
     queue_.memcpy(to, from, bytes).wait_and_throw();
   }
 
-  void mark_start() override {
-    start_ = mark();
-    queue_.ext_oneapi_submit_barrier({start_});
-  }
-
-  void mark_stop() override { stop_ = mark(); }
-
-  double marked_seconds() override {
-    using End = sycl::info::event_profiling::command_end;
-    stop_.wait_and_throw();
-    return static_cast<double>(stop_.get_profiling_info<End>() - start_.get_profiling_info<End>()) *
-           1e-9;
-  }
-
  private:
   static std::string identity(const sycl::device& device) {
     if (!device.is_gpu() || !device.has(sycl::aspect::ext_intel_device_info_uuid)) return {};
     return uuid_text(device.get_info<sycl::ext::intel::info::device::uuid>().data());
   }
 
-  /// Kokkos's queue keeps no times, so one that does waits for it.
-  sycl::event mark() {
-    return clock_.ext_oneapi_submit_barrier({queue_.ext_oneapi_submit_barrier()});
-  }
-
   sycl::queue queue_ = Kokkos::DefaultExecutionSpace().sycl_queue();
   sycl::device device_ = queue_.get_device();
-  sycl::queue clock_{
-      queue_.get_context(),
-      device_,
-      {sycl::property::queue::in_order(), sycl::property::queue::enable_profiling()}};
-  sycl::event start_;
-  sycl::event stop_;
 };
 
 }  // namespace

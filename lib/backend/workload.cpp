@@ -59,8 +59,10 @@ void set_work(Declaration& declaration, std::int64_t flops, DType dtype) {
   if (flops < 0) throw Error("flops() takes a count of 0 or more");
   if (!reference::is_floating(dtype)) return;
   declaration.flops = flops;
-  // The 16-bit reals are storage, and compute as `float`.
-  declaration.flop_dtype = size_of(dtype) == 2 ? DType::f32 : reference::lane_type(dtype);
+  declaration.flop_dtype = reference::lane_type(dtype);
+  if (size_of(dtype) > 2) return;
+  // A CPU computes the 16-bit reals as `float`. A GPU may have faster units for them.
+  declaration.flop_dtype = declaration.backend().is_gpu ? std::nullopt : std::optional(DType::f32);
 }
 
 void set_work(Declaration& declaration, Declaration::Bytes bytes) {

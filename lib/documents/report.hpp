@@ -1,6 +1,7 @@
 // The report of a run.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -78,7 +79,15 @@ struct Ceiling {
   double bytes_per_second = 0;
   std::string case_id;  ///< The case that measured it.
   std::optional<Mix> mix = {};
+  std::optional<double> peak_fraction = {};  ///< In a GPU's own memory, of its rated peak.
 };
+
+/// Whether a working set is so large that the caches no longer help.
+inline bool is_beyond_caches(std::int64_t working_set_bytes, const std::vector<Cache>& caches) {
+  return std::ranges::all_of(caches, [&](const Cache& cache) {
+    return working_set_bytes / 4 >= cache.bytes * cache.instances;
+  });
+}
 
 /// The best rate of arithmetic measured for one real dtype.
 struct ComputeCeiling {
@@ -119,7 +128,7 @@ struct Context {
   std::map<std::string, std::string> properties;
 };
 
-/// A floor of `--expect` that was missed, or that could not be checked.
+/// A floor, of `--expect` or of `min_peak_fraction`, that was missed, or that could not be checked.
 struct MissedExpectation {
   std::string cases;     ///< The floor's glob.
   std::string case_id;   ///< Empty where the glob matches no case that ran.

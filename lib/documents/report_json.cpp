@@ -67,6 +67,7 @@ void describe(const auto& field, Is<Ceiling> auto& ceiling) {
   field("cache_level", ceiling.cache_level);
   field("working_set_bytes", ceiling.working_set_bytes);
   field.required("bytes_per_second", ceiling.bytes_per_second);
+  field("peak_fraction", ceiling.peak_fraction);
   field("case_id", ceiling.case_id);
 }
 

@@ -113,7 +113,7 @@ class Declaration {
   };
   std::optional<Bytes> bytes;
   std::optional<std::int64_t> flops;
-  DType flop_dtype = DType::f32;
+  std::optional<DType> flop_dtype;  ///< As in `Execution`.
 
   /// Fills in the path and the SIMD target, once the kernel has run.
   std::function<void(Execution&)> describe_kernel;

@@ -40,6 +40,10 @@ WorkloadInfo describe(const WorkloadDescription& workload) {
   info.revision = workload.revision;
   info.default_shape = workload.shape;
   if (!workload.shape.empty()) info.min_rank = info.max_rank = std::ssize(workload.shape);
+  info.gpu_shape = workload.gpu_shape;
+  if (!info.gpu_shape.empty() && info.gpu_shape.size() != info.default_shape.size()) {
+    register_fault(info.name + " needs a shape of the same rank as its gpu_shape");
+  }
   return info;
 }
 

@@ -23,6 +23,8 @@ struct WorkloadDescription {
   std::vector<ParamInfo> params = {};
   std::vector<Layout> layouts = {Layout::contiguous};
   int revision = 1;
+  /// In place of `shape` on a GPU, where a small kernel would time only its launch.
+  std::vector<std::int64_t> gpu_shape = {};
 };
 
 WorkloadInfo describe(const WorkloadDescription& workload);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,11 @@ namespace gpukit {
 /// A memory kind, or nothing for ordinary host memory.
 using Residence = std::optional<MemoryKind>;
 inline constexpr Residence on_host = std::nullopt;
+
+struct GpuClock {
+  double hz = 0;                 ///< Of its cores.
+  std::string throttling_cause;  ///< Empty unless something holds the clock down.
+};
 
 class Device {
  public:
@@ -36,7 +42,7 @@ class Device {
   /// Throws `Error` if kernels would not get the threads that `info` names.
   virtual void require_all_threads() {}
 
-  /// Waits for all the work that has been enqueued.
+  /// Waits for all the work that has been enqueued. Throws `Error` if some of it was refused.
   virtual void fence() = 0;
 
   /// Reads a buffer from `allocate`, with every thread, to push all else out of the caches.
@@ -48,10 +54,14 @@ class Device {
   /// The free memory of a GPU, where it can be known.
   virtual std::optional<std::int64_t> free_bytes() { return std::nullopt; }
 
-  /// A GPU's own clock: enqueue a start and a stop, fence, then read the time between them.
-  virtual void mark_start() {}
-  virtual void mark_stop() {}
-  virtual std::optional<double> marked_seconds() { return std::nullopt; }
+  /// As it is now, where it can be known.
+  virtual std::optional<GpuClock> gpu_clock() { return std::nullopt; }
+
+  /// The seconds that a GPU spends on some work, all of which is enqueued before any of it starts.
+  /// Nothing if `enqueue` waits for the device, or if the backend cannot make the device wait.
+  virtual std::optional<double> time_on_device(const std::function<void()>& /*enqueue*/) {
+    return std::nullopt;
+  }
 };
 
 }  // namespace gpukit

@@ -115,8 +115,6 @@ bool is_restored_by_copy(const Declaration& declaration, const Operand& operand)
 std::int64_t sweep_bytes(const BackendInfo& backend) {
   std::int64_t cached = 0;
   for (const Cache& cache : backend.caches) cached += cache.bytes * cache.instances;
-  // HIP does not report the last level of AMD's cards, which holds up to this much.
-  if (backend.name == "hip") cached += std::int64_t{256} << 20;
   // Caches do not evict strictly by age, so their own size is not enough.
   return cached > 0 ? 4 * cached : std::int64_t{512} << 20;
 }

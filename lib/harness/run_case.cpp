@@ -123,8 +123,10 @@ bool passes_all(Trial& trial, Outcome& outcome) {
 
 void time_round(Timer& timer, const Request& request, Device& device, Outcome& outcome) {
   const StealWatch steal;
-  Round round = timer.sample(*request.sampling);
+  ClockWatch clock(device);
+  Round round = timer.sample(*request.sampling, clock);
   if (request.turn <= 1) outcome.warnings = device.conditions();
+  if (const auto throttled = clock.warning()) outcome.warnings.push_back(*throttled);
   if (const auto stolen = steal.warning(device.info().is_gpu ? 1 : device.info().concurrency)) {
     outcome.warnings.push_back(*stolen);
   }
@@ -148,7 +150,7 @@ void record_execution(const Declaration& declaration, const Device& device, Outc
   execution.working_set_bytes = movement.working_set;
   execution.traffic = movement.traffic;
   execution.mix = movement.mix;
-  if (declaration.flops) execution.flop_dtype = declaration.flop_dtype;
+  execution.flop_dtype = declaration.flop_dtype;
   if (declaration.describe_kernel) declaration.describe_kernel(execution);
 }
 

@@ -26,12 +26,12 @@ bool median_is_known(std::vector<double> samples, double precision) {
 
 }  // namespace
 
-Round collect_samples(const Sampling& sampling,
+Round collect_samples(const Sampling& sampling, bool on_device,
                       const std::function<BatchTime(std::int64_t calls)>& time_batch,
                       std::int64_t first_batch) {
   // The first call pays for lazy loading, scratch memory and sleeping threads.
-  const BatchTime first = time_batch(first_batch);
-  const double target = sample_target_s(sampling, first.device.has_value());
+  time_batch(first_batch);
+  const double target = sample_target_s(sampling, on_device);
   const bool batches = sampling.cache == CacheMode::warm;
 
   Round round;
@@ -48,7 +48,6 @@ Round collect_samples(const Sampling& sampling,
       continue;
     }
     round.samples_s.push_back(time.wall / round.batch);
-    if (time.device) round.device_samples_s.push_back(*time.device / round.batch);
 
     const auto count = static_cast<int>(round.samples_s.size());
     if (count < sampling.min_samples) continue;

@@ -9,6 +9,7 @@
 #include "gpukit/core/median.hpp"
 #include "gpukit/harness/footprint.hpp"
 #include "gpukit/harness/maths_mode.hpp"
+#include "gpukit/harness/stream_hold.hpp"
 
 namespace gpukit {
 namespace {
@@ -21,6 +22,8 @@ double seconds_since(Clock::time_point start) {
 
 /// Calls of each kind that a doubt is settled on.
 constexpr int probe_calls = 31;
+
+constexpr double longest_fence_s = 10e-6;
 
 }  // namespace
 
@@ -43,33 +46,72 @@ void Snapshot::restore() const {
 Timer::Timer(Trial& trial, Device& device, CacheMode cache)
     : trial_(trial), device_(device), cache_(cache), start_(operands_where(true), device) {}
 
-Round Timer::sample(const Sampling& sampling) {
-  Round round = collect_samples(
-      sampling, [this](std::int64_t calls) { return time_batch(calls); }, batch_);
+Round Timer::sample(const Sampling& sampling, ClockWatch& clock) {
+  const auto time_and_watch = [&](std::int64_t calls) {
+    const BatchTime time = time_batch(calls);
+    clock.read_if_due();
+    return time;
+  };
+  Round round = collect_samples(sampling, device_.info().is_device(), time_and_watch, batch_);
   batch_ = round.batch;
+  clock.read();
+  round.gpu_clock_hz = clock.lowest_hz();
+  if (device_.info().is_gpu)
+    round.device_samples_s = sample_on_device(round, sampling.budget_s / 4);
   return round;
 }
 
 BatchTime Timer::time_batch(std::int64_t calls) {
   const auto begin = Clock::now();
   const bool is_apart = trial_.declaration().restores_each_call();
-  prepare();
-  BatchTime total = time_calls(is_apart ? 1 : calls);
-  for (std::int64_t call = 1; is_apart && call < calls; ++call) {
+  const std::int64_t together = is_apart ? 1 : calls;
+  BatchTime total;
+  for (std::int64_t done = 0; done < calls; done += together) {
     prepare();
-    const BatchTime time = time_calls(1);
-    total.wall += time.wall;
-    if (time.device) total.device = *total.device + *time.device;
+    total.wall += time_calls(together);
   }
   total.preparation = seconds_since(begin) - total.wall;
   if (is_apart) total.between_calls = total.preparation;
   return total;
 }
 
+/// These are calls of their own, since a stream that is held would falsify the wall time.
+std::vector<double> Timer::sample_on_device(const Round& round, double budget_s) {
+  const double call_s = median(round.samples_s);
+  // A call takes the host no longer than its wall time, so this many fit well within the hold.
+  const double fit = std::chrono::duration<double>(StreamHold::limit).count() / 4 / call_s;
+  const std::int64_t most = trial_.declaration().restores_each_call() ? 1 : round.batch;
+  const auto calls = static_cast<std::int64_t>(std::clamp<double>(fit, 1, most));
+
+  const auto begin = Clock::now();
+  std::vector<double> samples;
+  do {
+    prepare();
+    const std::optional<HeldTime> time = time_held_calls(calls);
+    // Time that neither the host nor this stream spent has gone to work on another stream.
+    if (!time || time->host + time->device + longest_fence_s < calls * call_s / 2) break;
+    samples.push_back(time->device / calls);
+  } while (samples.size() < round.samples_s.size() && seconds_since(begin) < budget_s);
+  return samples;
+}
+
+std::optional<Timer::HeldTime> Timer::time_held_calls(std::int64_t calls) {
+  const SharedKernel& kernel = trial_.declaration().kernel;
+  const MathsMode mode = MathsMode::of_kernels();
+  double host = 0;
+  const std::optional<double> device = device_.time_on_device([&] {
+    const auto start = Clock::now();
+    for (std::int64_t i = 0; i < calls; ++i) kernel();
+    host = seconds_since(start);
+    trial_.count_calls(calls);
+  });
+  return device ? std::optional(HeldTime{host, *device}) : std::nullopt;
+}
+
 std::optional<Warning> Timer::doubt_about(const Round& round) {
-  if (!trial_.declaration().restores_each_call()) return doubt_about_repeats(round.batch);
+  if (!trial_.declaration().restores_each_call()) return doubt_about_repeats(round);
   std::vector<double> empty(probe_calls);
-  for (double& time : empty) time = time_calls(0).wall;
+  for (double& time : empty) time = time_calls(0);
   const double share = median(empty) / median(round.samples_s);
   if (share < 0.1) return std::nullopt;
   return Warning{"short_call",
@@ -98,38 +140,37 @@ void Timer::prepare() {
   }
 }
 
-BatchTime Timer::time_calls(std::int64_t calls) {
+double Timer::time_calls(std::int64_t calls) {
   const SharedKernel& kernel = trial_.declaration().kernel;
   const MathsMode mode = MathsMode::of_kernels();
   device_.fence();
 
-  device_.mark_start();
   const auto start = Clock::now();
   for (std::int64_t i = 0; i < calls; ++i) kernel();
-  device_.mark_stop();
   device_.fence();
   const double wall = seconds_since(start);
 
   trial_.count_calls(calls);
-  return {wall, device_.marked_seconds()};
+  return wall;
 }
 
 /// Both kinds of call follow a restoring, so the caches are alike and only the values differ.
-std::optional<Warning> Timer::doubt_about_repeats(std::int64_t batch) {
+std::optional<Warning> Timer::doubt_about_repeats(const Round& round) {
   constexpr std::int64_t most_bytes = 256 << 20;
   const std::vector<const Operand*> changing = operands_where(false);
   std::int64_t bytes = 0;
   for (const Operand* operand : changing) bytes += storage_bytes(operand->storage);
-  if (batch == 1 || changing.empty() || bytes > most_bytes) return std::nullopt;
+  if (round.batch == 1 || changing.empty() || bytes > most_bytes) return std::nullopt;
 
   prepare();
   const Snapshot first(changing, device_);
-  time_calls(batch / 2);
+  time_calls(round.batch / 2);
   const Snapshot later(changing, device_);
-  const auto time_from = [this](const Snapshot& state) {
+  const auto time_from = [&](const Snapshot& state) {
     state.restore();
-    const BatchTime time = time_calls(1);
-    return time.device.value_or(time.wall);
+    if (round.device_samples_s.empty()) return time_calls(1);
+    const std::optional<HeldTime> time = time_held_calls(1);
+    return time ? time->device : median(round.device_samples_s);
   };
   std::vector<double> fresh;
   std::vector<double> used;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpukit/harness/clock_watch.hpp"
 #include "gpukit/harness/sampling.hpp"
 #include "gpukit/harness/trial.hpp"
 
@@ -33,18 +34,26 @@ class Timer {
   Timer(Trial& trial, Device& device, CacheMode cache);
 
   /// A later call starts from the batch that the one before reached.
-  Round sample(const Sampling& sampling);
+  Round sample(const Sampling& sampling, ClockWatch& clock);
 
   /// Takes more calls, to see whether the way in which the round was timed has shaped its times.
   std::optional<Warning> doubt_about(const Round& round);
 
  private:
+  /// The seconds that the host took to enqueue some calls, and then the device to run them.
+  struct HeldTime {
+    double host;
+    double device;
+  };
+
   /// Prepares outside the timer, then times `calls` calls between fences.
   BatchTime time_batch(std::int64_t calls);
   std::vector<const Operand*> operands_where(bool is_copied_only) const;
   void prepare();
-  BatchTime time_calls(std::int64_t calls);
-  std::optional<Warning> doubt_about_repeats(std::int64_t batch);
+  double time_calls(std::int64_t calls);
+  std::optional<HeldTime> time_held_calls(std::int64_t calls);
+  std::vector<double> sample_on_device(const Round& round, double budget_s);
+  std::optional<Warning> doubt_about_repeats(const Round& round);
 
   Trial& trial_;
   Device& device_;

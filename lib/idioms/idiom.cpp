@@ -3,6 +3,8 @@
 
 #include <cstdio>
 
+#include "gpukit/reference/parallel.hpp"
+
 namespace gpukit::idioms {
 namespace {
 
@@ -64,14 +66,16 @@ void expect_defect(Declaration& declaration, int fixed_in, const char* descripti
 Contents whole_numbers(int low, int high, int slope) {
   return {[=](const reference::Elements& elements, const ElementType& type, std::uint64_t key) {
     const DType lane = reference::lane_type(*type.dtype);
-    const Index count = reference::element_count(elements.placement.shape);
-    for_each_element(elements, 0, count, [&](Index index, Index at) {
+    const auto draw = [&](Index index, Index at) {
       for (Index byte = 0; byte < type.bytes; byte += size_of(lane)) {
         const auto drawn = reference::hash(key, index * type.bytes + byte) % (high - low);
         reference::store_lane(elements.base + at + byte, lane,
                               low + slope * index + static_cast<int>(drawn));
       }
-    });
+    };
+    reference::parallel_ranges(
+        reference::element_count(elements.placement.shape), reference::task_size,
+        [&](Index begin, Index end) { for_each_element(elements, begin, end, draw); });
   }};
 }
 

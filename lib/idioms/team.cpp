@@ -12,23 +12,26 @@ using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
 /// The threads of a team take the row in pieces of this length, and their lanes a piece's elements.
 inline constexpr int piece_length = 8;
 
-struct TeamScratch {
-  int level = 0;
-  std::size_t bytes = 0;
+struct TeamNeeds {
+  int device_lanes = piece_length;  ///< Of each thread. On a host it has one.
+  int scratch_level = 0;
+  std::size_t scratch_bytes = 0;
 };
 
 /// Makes the plain kernel one `parallel_for` with a team for each row.
 template <class Exec, class Body>
-void time_teams(Bench<Exec, double>& bench, const Body& body, TeamScratch scratch = {}) {
+void time_teams(Bench<Exec, double>& bench, const Body& body, TeamNeeds needs = {}) {
   using Policy = Kokkos::TeamPolicy<Exec>;
-  constexpr int lanes = is_host_backend<Exec> ? 1 : piece_length;
+  const int lanes = is_host_backend<Exec> ? 1 : needs.device_lanes;
   const int teams = sides_of(bench.declaration()).rows;
   // A host's pool may have fewer threads than were asked for.
   const int members = std::min<Index>(bench.integer("members"), Exec().concurrency());
-  bench.plain([&label = bench.label(), body, scratch, teams, members] {
+  bench.plain([&label = bench.label(), body, needs, teams, members, lanes] {
     Policy policy =
         members > 0 ? Policy(teams, members, lanes) : Policy(teams, Kokkos::AUTO, lanes);
-    if (scratch.bytes > 0) policy.set_scratch_size(scratch.level, Kokkos::PerTeam(scratch.bytes));
+    if (needs.scratch_bytes > 0) {
+      policy.set_scratch_size(needs.scratch_level, Kokkos::PerTeam(needs.scratch_bytes));
+    }
     Kokkos::parallel_for(label, policy, body);
   });
 }
@@ -109,15 +112,16 @@ struct TeamScan {
     const auto out = row_wise_output(bench, x.data(), [](double* to, const double* from, int n) {
       std::partial_sum(from, from + n, to);
     });
-    time_teams(
-        bench, KOKKOS_LAMBDA(const Member<Exec>& team) {
-          const int i = team.league_rank();
-          Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, columns),
-                                [&](int j, double& partial, bool is_final) {
-                                  partial += x(i, j);
-                                  if (is_final) out(i, j) = partial;
-                                });
-        });
+    const auto scan = KOKKOS_LAMBDA(const Member<Exec>& team) {
+      const int i = team.league_rank();
+      Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, columns),
+                            [&](int j, double& partial, bool is_final) {
+                              partial += x(i, j);
+                              if (is_final) out(i, j) = partial;
+                            });
+    };
+    // On CUDA and HIP, the lanes of one thread would race in Kokkos's scan over the team.
+    time_teams(bench, scan, {.device_lanes = 1});
   }
 };
 
@@ -168,7 +172,7 @@ struct ThroughScratch {
       // A team may go on to another row with the same scratch memory.
       team.team_barrier();
     };
-    time_teams(bench, reverse, {level, Row::shmem_size(columns)});
+    time_teams(bench, reverse, {.scratch_level = level, .scratch_bytes = Row::shmem_size(columns)});
   }
 };
 

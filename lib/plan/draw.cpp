@@ -109,7 +109,7 @@ Draw CaseDrawer::draw_from(const Lane& lane, int threads) {
   if (!fixed.is_one_case) {
     const Size size = chance(0.02) ? Size::beyond_cache : chance(0.4) ? Size::medium : Size::small;
     draw_axes(spec, fixed, workload, size);
-    if (fixed.shapes.empty() && !reads_a_file(spec, workload)) {
+    if (fixed.shapes_on(*lane.backend).empty() && !reads_a_file(spec, workload)) {
       spec.shape = draw_shape(workload, draw_elements(size, spec.dtype, *lane.backend));
     }
     for (const ParamInfo& param : workload.params) {

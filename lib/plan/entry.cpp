@@ -11,9 +11,9 @@
 namespace gpukit {
 namespace {
 
-const std::vector<std::string> entry_keys{"workload", "backend",  "dtype",      "shape",   "axes",
-                                          "variant",  "layout",   "memory",     "threads", "params",
-                                          "exclude",  "optional", "description"};
+const std::vector<std::string> entry_keys{
+    "workload", "backend", "dtype",   "shape",  "gpu_shape", "axes",     "variant",
+    "layout",   "memory",  "threads", "params", "exclude",   "optional", "description"};
 
 template <class E, class Parser>
 Choices<E> parse_choices(const std::vector<Given>& values, const Parser& parser) {
@@ -41,11 +41,10 @@ ThreadRange parse_threads(std::string_view text) {
   return {first, last};
 }
 
-void add_shapes(Entry& entry, const std::vector<Given>& values) {
+void add_shapes(std::vector<GivenShape>& shapes, const std::vector<Given>& values) {
   for (const Given& value : values) {
     value.parse(check_shape_list);
-    for (const Given& shape : value.list())
-      entry.shapes.push_back({shape.parse(parse_shape), shape});
+    for (const Given& shape : value.list()) shapes.push_back({shape.parse(parse_shape), shape});
   }
 }
 
@@ -58,7 +57,9 @@ void set_axis(Entry& entry, std::string_view key, const std::vector<Given>& valu
   } else if (key == "dtype") {
     entry.dtypes = parse_choices<DType>(values, parse_dtype);
   } else if (key == "shape") {
-    add_shapes(entry, values);
+    add_shapes(entry.shapes, values);
+  } else if (key == "gpu_shape") {
+    add_shapes(entry.gpu_shapes, values);
   } else if (key == "axes") {
     for (const Given& axes : values) entry.shapes.push_back({axes.parse(parse_axes), axes});
   } else if (key == "variant") {
@@ -142,7 +143,7 @@ Entry entry_from_json(const JsonValue& json, const std::string& folder) {
       read_params(entry, JsonObject(*value), folder);
     } else if (key == "optional") {
       entry.is_optional = Given(*value).parse(parse_boolean);
-    } else if (key == "shape") {
+    } else if (key == "shape" || key == "gpu_shape") {
       set_axis(entry, key, shapes_in_json(*value));
     } else {
       set_axis(entry, key, key == "axes" ? axes_in_json(*value) : given_in_json(*value));
@@ -202,6 +203,7 @@ Entry overlaid(Entry base, const Entry& top) {
   replace_if_given(base.backends, top.backends);
   replace_if_given(base.dtypes, top.dtypes);
   replace_if_given(base.shapes, top.shapes);
+  if (!top.shapes.empty() || !top.gpu_shapes.empty()) base.gpu_shapes = top.gpu_shapes;
   replace_if_given(base.variants, top.variants);
   replace_if_given(base.layouts, top.layouts);
   replace_if_given(base.memories, top.memories);

@@ -11,7 +11,7 @@
 #include "gpukit/io/glob.hpp"
 #include "gpukit/plan/given.hpp"
 #include "gpukit/plan/shapes.hpp"
-#include "gpukit/protocol/case.hpp"
+#include "gpukit/protocol/catalogue.hpp"
 
 namespace gpukit {
 
@@ -46,6 +46,7 @@ struct Entry {
   std::vector<Given> backends;
   Choices<DType> dtypes;
   std::vector<GivenShape> shapes;
+  std::vector<GivenShape> gpu_shapes;
   std::vector<Given> variants;  ///< Only the workers know their names.
   Choices<Layout> layouts;
   Choices<MemoryKind> memories;
@@ -56,6 +57,10 @@ struct Entry {
   bool is_one_case = false;  ///< From a case id, which leaves nothing to a config's defaults.
   bool is_built_in = false;
   bool is_optional = false;  ///< Workers may lack its workloads, as older ones do.
+
+  [[nodiscard]] const std::vector<GivenShape>& shapes_on(const BackendInfo& backend) const {
+    return backend.is_gpu && !gpu_shapes.empty() ? gpu_shapes : shapes;
+  }
 };
 
 /// `folder` is the config's own.
@@ -68,7 +73,8 @@ Entry entry_from_flags(const Flags& flags);
 /// of a key among `path_names` is all the rest, commas included.
 void add_assignments(Entry& entry, const Given& use, const std::set<std::string>& path_names);
 
-/// `base`, with each axis and parameter that `top` gives replaced. Exclusions add up.
+/// `base`, with each axis and parameter that `top` gives replaced. A shape replaces the shape for
+/// a GPU too. Exclusions add up.
 Entry overlaid(Entry base, const Entry& top);
 
 /// What a `Config` selects.

@@ -187,7 +187,8 @@ class Planner {
       add_once(plan_.notes, "--threads does not apply to the backend " + backend.name);
     }
     if (backend.caches.empty() &&
-        std::ranges::any_of(entry.shapes, &ShapePattern::needs_cache_size, &GivenShape::pattern)) {
+        std::ranges::any_of(entry.shapes_on(backend), &ShapePattern::needs_cache_size,
+                            &GivenShape::pattern)) {
       add_once(plan_.notes, fmt::format("the backend {} reports no cache, so llc stands for {} MiB",
                                         backend.name, assumed_cache_bytes >> 20));
     }

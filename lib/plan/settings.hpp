@@ -23,6 +23,7 @@ struct Settings {
   double timeout_s{};
   Sampling sampling;
   bool ceilings{};
+  std::optional<double> min_peak_fraction;
   std::map<std::string, std::string> tags;
   double threshold{};
   std::vector<std::pair<std::string, double>> thresholds;

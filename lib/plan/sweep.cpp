@@ -65,14 +65,17 @@ bool takes_rank(const WorkloadInfo& workload, const Extents& shape) {
 }
 
 std::vector<Extents> shapes_of(const Entry& entry, const Offer& offer, DType dtype) {
-  if (entry.shapes.empty()) {
+  const std::vector<GivenShape>& given = entry.shapes_on(*offer.backend);
+  if (given.empty()) {
+    if (offer.backend->is_gpu && !offer.workload->gpu_shape.empty())
+      return {offer.workload->gpu_shape};
     if (!offer.workload->default_shape.empty()) return {offer.workload->default_shape};
     const int rank = std::max(1, offer.workload->min_rank);
     return {Extents(rank, std::int64_t{1} << (default_elements_log2 / rank))};
   }
   const std::int64_t cache_bytes = last_level_cache_bytes(*offer.backend);
   std::vector<Extents> shapes;
-  for (const GivenShape& shape : entry.shapes) {
+  for (const GivenShape& shape : given) {
     for (Extents& extents : shape.given.parse(
              [&](std::string_view) { return resolve_shapes(shape.pattern, dtype, cache_bytes); })) {
       if (offer.is_named || takes_rank(*offer.workload, extents))

@@ -58,6 +58,7 @@ struct WorkloadInfo {
   bool fresh_process = false;  ///< Its timing depends on allocator state, so it runs alone.
   std::vector<std::int64_t> default_shape = {};  ///< Empty leaves it to the driver.
   int least_checks = 1;  ///< In one process, for a planted fault that shows only now and then.
+  std::vector<std::int64_t> gpu_shape = {};  ///< If given, the default shape on a GPU.
 };
 
 struct Cache {

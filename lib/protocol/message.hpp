@@ -87,7 +87,8 @@ struct Execution {
   std::int64_t working_set_bytes = 0;
   Traffic traffic = Traffic::none;
   std::optional<Mix> mix = {};
-  std::optional<DType> flop_dtype = {};  ///< The real type of the declared flops.
+  /// The real type whose compute ceiling bounds the declared flops, if one does.
+  std::optional<DType> flop_dtype = {};
 };
 
 /// A condition that makes timings less trustworthy. The samples are kept.
@@ -101,9 +102,10 @@ struct Warning {
 /// One process's samples of one case, in seconds per call.
 struct Round {
   std::vector<double> samples_s;
-  std::vector<double> device_samples_s;  ///< By device events; empty on a CPU.
-  std::int64_t batch = 1;                ///< Calls per sample.
-  std::vector<std::string> labels;       ///< Codes of the warnings that applied.
+  std::vector<double> device_samples_s;     ///< By a GPU's own clock, from calls of their own.
+  std::int64_t batch = 1;                   ///< Calls per sample.
+  std::vector<std::string> labels;          ///< Codes of the warnings that applied.
+  std::optional<double> gpu_clock_hz = {};  ///< The lowest that was read between the samples.
 };
 
 /// What a foreign program counts beside time: `calls`, `items_per_second`, ...

@@ -52,6 +52,7 @@ void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
   field("params", workload.params);
   field("fresh_process", workload.fresh_process);
   field("default_shape", workload.default_shape);
+  field("gpu_shape", workload.gpu_shape);
   field("least_checks", workload.least_checks);
 }
 
@@ -136,6 +137,7 @@ void describe(const auto& field, Is<Round> auto& round) {
   field("device_samples_s", round.device_samples_s);
   field("batch", round.batch);
   field("labels", round.labels);
+  field("gpu_clock_hz", round.gpu_clock_hz);
 }
 
 }  // namespace gpukit

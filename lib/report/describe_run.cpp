@@ -31,6 +31,9 @@ std::string backend_text(const WorkerInfo& worker, const BackendInfo& backend, D
   if (!backend.is_gpu && !worker.simd_targets.empty() && detail == Detail::full) {
     add_to_list(text, "SIMD up to " + worker.simd_targets.front());
   }
+  if (backend.peak_bytes_per_second) {
+    add_to_list(text, "peak " + bandwidth_text(*backend.peak_bytes_per_second));
+  }
   if (!backend.driver.empty()) add_to_list(text, "driver " + backend.driver);
   if (detail == Detail::full) add_to_list(text, worker.flags);
   return text;
@@ -178,6 +181,7 @@ Description describe(const Report& report, Detail detail) {
   // A terminal is read from its end, and a page from its top.
   if (detail == Detail::full) add_table(description, fastest_table(rivals, detail));
   add_table(description, case_table(rivals, context, detail));
+  add_table(description, peak_table(report.ceilings));
   if (detail == Detail::brief) add_table(description, fastest_table(rivals, detail));
   description.has_unchecked =
       std::ranges::count(report.results, Status::unchecked, &Result::status) > 0;

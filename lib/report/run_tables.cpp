@@ -254,6 +254,26 @@ Table fastest_table(const std::vector<Rivals>& sets, Detail detail) {
   return table;
 }
 
+Table peak_table(const std::vector<Ceiling>& ceilings) {
+  using enum ColumnKind;
+  Table table{"Ceilings"};
+  for (const Ceiling& ceiling : ceilings) {
+    if (!ceiling.peak_fraction) continue;
+    const auto bytes = static_cast<double>(ceiling.working_set_bytes);
+    add_row(table, {{"backend", {ceiling.backend}},
+                    {"traffic",
+                     {std::string(ceiling.mix ? name_of(*ceiling.mix) : name_of(ceiling.traffic))}},
+                    {"working set", {size_text(bytes), Tone::plain, bytes}, number},
+                    {"fits", {ceiling.cache_level, Tone::quiet}},
+                    {"GB/s", figure_cell(ceiling.bytes_per_second * 1e-9, three_digits), number},
+                    {"of peak", figure_cell(ceiling.peak_fraction, percent_text), number}});
+    table.legend =
+        "of peak: the share of the bandwidth that the card's memory is rated at. A cache can "
+        "exceed that.";
+  }
+  return table;
+}
+
 Table workload_table(const Report& report) {
   std::map<std::string, WorkloadTally> tallies;
   for (const Result& result : report.results) {

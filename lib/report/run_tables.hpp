@@ -18,6 +18,9 @@ Table case_table(const std::vector<Rivals>& sets, const Context& context, Detail
 /// only `plain` and `tuned` has none, since its speed-up says as much.
 Table fastest_table(const std::vector<Rivals>& sets, Detail detail);
 
+/// A row for each ceiling in a GPU's own memory, with its share of the card's rated peak.
+Table peak_table(const std::vector<Ceiling>& ceilings);
+
 /// A row for each workload, with its cases counted by how they ended.
 Table workload_table(const Report& report);
 

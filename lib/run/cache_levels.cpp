@@ -5,6 +5,8 @@
 #include <bit>
 #include <map>
 
+#include "gpukit/documents/report.hpp"
+
 namespace gpukit {
 namespace {
 
@@ -13,9 +15,7 @@ std::int64_t capacity_of(const Cache& cache) { return cache.bytes * cache.instan
 /// Working sets of one class reach the same bandwidth.
 std::pair<std::string, std::uint64_t> size_class(std::int64_t bytes,
                                                  const std::vector<Cache>& caches) {
-  std::int64_t largest = 0;
-  for (const Cache& cache : caches) largest = std::max(largest, capacity_of(cache));
-  const bool beyond_caches = largest > 0 && bytes / 4 >= largest;
+  const bool beyond_caches = !caches.empty() && is_beyond_caches(bytes, caches);
   return {cache_level_of(bytes, caches),
           beyond_caches ? 0 : std::bit_floor(static_cast<std::uint64_t>(bytes))};
 }

@@ -89,6 +89,7 @@ void keep_fastest(std::vector<Measurement>& kernels, double fraction_of_best) {
 
 void Ceilings::prepare(const std::vector<Measurement*>& cases, const BackendInfo& backend,
                        const std::vector<Catalogue>& catalogues, const Run& run) {
+  backend_ = backend;
   std::map<Kind, std::vector<const Result*>> kinds;
   for (const Measurement* measurement : cases) {
     const Result& result = measurement->result;
@@ -124,7 +125,7 @@ void Ceilings::prepare(const std::vector<Measurement*>& cases, const BackendInfo
     std::erase_if(probes, [mix = kind.mix](const Measurement& probe) {
       return mix && probe.result.execution->mix.value_or(*mix) != mix;
     });
-    if (!probes.empty()) add_bandwidths(kind, results, backend, probes, catalogues);
+    if (!probes.empty()) add_bandwidths(kind, results, probes, catalogues);
   }
 }
 
@@ -138,12 +139,12 @@ std::vector<Measurement> Ceilings::checked(std::vector<Measurement> probes, cons
 }
 
 void Ceilings::add_bandwidths(Kind kind, const std::vector<const Result*>& results,
-                              const BackendInfo& backend, const std::vector<Measurement>& probes,
+                              const std::vector<Measurement>& probes,
                               const std::vector<Catalogue>& catalogues) {
   std::vector<std::int64_t> sizes(results.size());
   std::transform(results.begin(), results.end(), sizes.begin(),
                  [](const Result* result) { return result->execution->working_set_bytes; });
-  sizes = ceiling_working_sets(sizes, backend.caches);
+  sizes = ceiling_working_sets(sizes, backend_.caches);
 
   std::map<std::int64_t, std::size_t> index_of_size;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -152,7 +153,7 @@ void Ceilings::add_bandwidths(Kind kind, const std::vector<const Result*>& resul
     if (!is_new) continue;
 
     Bandwidth& bandwidth = bandwidths_.emplace_back();
-    bandwidth.ceiling = {.backend = backend.name,
+    bandwidth.ceiling = {.backend = backend_.name,
                          .threads = results[i]->spec.threads,
                          .memory = kind.memory,
                          .traffic = kind.traffic,
@@ -195,28 +196,53 @@ Ceiling Ceilings::ceiling_of(const Bandwidth& bandwidth) const {
       ceiling.case_id = kernel->result.spec.id;
     }
   }
+  const bool is_on_card =
+      ceiling.memory == MemoryKind::device && ceiling.traffic != Traffic::transfer;
+  if (is_on_card && backend_.peak_bytes_per_second > 0) {
+    ceiling.peak_fraction = ceiling.bytes_per_second / *backend_.peak_bytes_per_second;
+  }
   return ceiling;
+}
+
+std::optional<double> Ceilings::compute_fraction(const Result& result) const {
+  if (!result.flops_per_second || !result.execution || !result.execution->flop_dtype) return {};
+  const auto kernels = compute_kernels_.find(*result.execution->flop_dtype);
+  if (kernels == compute_kernels_.end() || fastest(kernels->second) == nullptr) return {};
+  return *result.flops_per_second / speed_of(*fastest(kernels->second));
+}
+
+bool Ceilings::outruns_scalar_units(const Result& result) const {
+  return backend_.is_gpu && compute_fraction(result) > suspect_ceiling_fraction;
 }
 
 void Ceilings::rate(Result& result) const {
   result.roof.reset();
   result.ceiling_fraction.reset();
   // The roof that binds is the one that the case is nearest to.
-  const auto hold_to = [&](Roof roof, std::optional<double> speed, double limit) {
-    if (!speed || limit <= 0 || *speed / limit < result.ceiling_fraction) return;
+  const auto hold_to = [&](Roof roof, std::optional<double> fraction) {
+    if (!fraction || fraction < result.ceiling_fraction) return;
     result.roof = roof;
-    result.ceiling_fraction = *speed / limit;
+    result.ceiling_fraction = fraction;
   };
-  if (const auto found = bandwidth_of_case_.find(result.spec.id);
-      found != bandwidth_of_case_.end()) {
-    hold_to(Roof::memory, result.bytes_per_second,
-            ceiling_of(bandwidths_[found->second]).bytes_per_second);
+  const auto found = bandwidth_of_case_.find(result.spec.id);
+  if (found != bandwidth_of_case_.end() && result.bytes_per_second) {
+    const double limit = ceiling_of(bandwidths_[found->second]).bytes_per_second;
+    if (limit > 0) hold_to(Roof::memory, *result.bytes_per_second / limit);
   }
-  for (const auto& [dtype, kernels] : compute_kernels_) {
-    if (result.execution && result.execution->flop_dtype == dtype && fastest(kernels) != nullptr) {
-      hold_to(Roof::compute, result.flops_per_second, speed_of(*fastest(kernels)));
-    }
+  if (!outruns_scalar_units(result)) hold_to(Roof::compute, compute_fraction(result));
+}
+
+std::optional<Warning> Ceilings::doubt_about(const Result& result) const {
+  if (result.ceiling_fraction > suspect_ceiling_fraction) {
+    return Warning{"above_ceiling",
+                   "Marked with `!`. The ceiling was measured too low, or the kernel moves fewer "
+                   "bytes than it is credited with."};
   }
+  if (!outruns_scalar_units(result)) return std::nullopt;
+  return Warning{
+      "above_ceiling",
+      "It is well above the compute ceiling, and gets no share of it. The kernel does "
+      "fewer flops than it declares, or runs on matrix units: then call matrix_flops()."};
 }
 
 void Ceilings::add_to(Report& report) const {

@@ -27,6 +27,9 @@ class Ceilings {
   /// Sets `roof` and `ceiling_fraction`, if there is a ceiling for this result.
   void rate(Result& result) const;
 
+  /// Why a result that has been rated is above a ceiling, if it is.
+  [[nodiscard]] std::optional<Warning> doubt_about(const Result& result) const;
+
   /// Adds those that were measured.
   void add_to(Report& report) const;
 
@@ -49,10 +52,15 @@ class Ceilings {
 
   std::vector<Measurement> checked(std::vector<Measurement> probes, const Run& run);
   void add_bandwidths(Kind kind, const std::vector<const Result*>& results,
-                      const BackendInfo& backend, const std::vector<Measurement>& probes,
+                      const std::vector<Measurement>& probes,
                       const std::vector<Catalogue>& catalogues);
   [[nodiscard]] Ceiling ceiling_of(const Bandwidth& bandwidth) const;
+  [[nodiscard]] std::optional<double> compute_fraction(const Result& result) const;
 
+  /// A GPU's matrix units go far beyond the ceiling, which then says nothing about the kernel.
+  [[nodiscard]] bool outruns_scalar_units(const Result& result) const;
+
+  BackendInfo backend_;
   std::vector<Bandwidth> bandwidths_;
   std::map<std::string, std::size_t> bandwidth_of_case_;
   std::map<DType, std::vector<Measurement>> compute_kernels_;

@@ -20,14 +20,6 @@ double expected_cost(const Case& spec, bool checked, double sampling_s) {
   return 0.002 + sampling_s / 2 + bytes * (checked ? 4e-9 : 1e-9);
 }
 
-void flag_if_above_ceiling(Result& result) {
-  if (result.ceiling_fraction <= suspect_ceiling_fraction) return;
-  add_warning(result.warnings,
-              {"above_ceiling",
-               "Marked with `!`. The ceiling was measured too low, or the kernel moves fewer bytes "
-               "than it is credited with."});
-}
-
 class Runner {
  public:
   Runner(const Plan& plan, const WorkerSet& workers, const RunOptions& options)
@@ -65,8 +57,11 @@ class Runner {
   void hand_over(Report& report) {
     for (std::size_t group = 0; group < groups_.size(); ++group) {
       for (const CaseSides& sides : groups_[group]) {
-        ceilings_[group].rate(sides.front()->result);
-        flag_if_above_ceiling(sides.front()->result);
+        Result& result = sides.front()->result;
+        ceilings_[group].rate(result);
+        if (const auto doubt = ceilings_[group].doubt_about(result)) {
+          add_warning(result.warnings, *doubt);
+        }
       }
       ceilings_[group].add_to(report);
     }

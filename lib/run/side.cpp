@@ -6,6 +6,7 @@
 
 #include "gpukit/io/text.hpp"
 #include "gpukit/launch/invocation.hpp"
+#include "gpukit/plan/draw.hpp"
 #include "gpukit/run/context.hpp"
 
 namespace gpukit {
@@ -50,6 +51,11 @@ Side side_of_build(const Config& config, const WorkerSet& build, std::vector<Cat
   std::erase_if(side.plan.cases, [&](const PlannedCase& planned) {
     return planned.worker >= build.catalogues.size();
   });
+  // A process costs a GPU a context. Both sides run the same cases in the same order, so they find
+  // the GPU's allocator in the same state even where a process is shared.
+  for (PlannedCase& planned : side.plan.cases) {
+    if (backend_of(planned, catalogues).is_gpu) planned.fresh_process = false;
+  }
   const std::vector<std::string> failures = start_failures(build);
   side.plan.unmet.insert(side.plan.unmet.begin(), failures.begin(), failures.end());
   return side;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <sstream>
 
 #include "gpukit/core/error.hpp"
@@ -31,6 +32,18 @@ std::vector<std::string> visible_cards(const std::vector<std::string>& all, cons
     if (numbers.peek() == ',') numbers.ignore();
   }
   return visible;
+}
+
+std::int64_t amd_level_3_bytes(std::string_view architecture) {
+  // From the table of GPU specifications in ROCm's manual.
+  static const std::map<std::string_view, std::int64_t> mebibytes = {
+      {"gfx803", 0},   {"gfx900", 0},    {"gfx906", 0},   {"gfx908", 0},   {"gfx90a", 0},
+      {"gfx1012", 0},  {"gfx1030", 128}, {"gfx1031", 96}, {"gfx1032", 32}, {"gfx1100", 96},
+      {"gfx1101", 64}, {"gfx1102", 32},  {"gfx942", 256}, {"gfx950", 256}};
+  // Too small a guess would pass a cache's bandwidth off as the memory's.
+  constexpr std::int64_t largest_known = 256;
+  const auto known = mebibytes.find(architecture.substr(0, architecture.find(':')));
+  return (known == mebibytes.end() ? largest_known : known->second) << 20;
 }
 
 }  // namespace gpukit

@@ -6,6 +6,9 @@
     gpus       how many devices `cuda` sees; or `cards`, a list of their identities
     workloads  {name: traffic}. Default: WORKLOADS
     ceilings   {kernel: bytes a second}, offered as `ceiling.read`, `write` and `mixed`
+    compute    flops a second of `ceiling.compute`
+    peak       the rated bandwidth of `cuda`
+    shapes     the default shape of every workload, and that on a GPU
     bandwidth  bytes a second of every other case
     slowdown   {glob: factor on the time}
     noise      relative spread of the time between requests
@@ -65,6 +68,8 @@ class Server:
         self.traffic = dict(script.get("workloads", WORKLOADS))
         if "ceilings" in script:
             self.traffic.update({f"ceiling.{kind}": kind for kind in ("read", "write", "mixed")})
+        if "compute" in script:
+            self.traffic["ceiling.compute"] = "mixed"
 
     def record(self, event, **facts):
         with open(self.log, "a") as log:
@@ -104,6 +109,7 @@ class Server:
         for backend in backends:
             if backend["is_gpu"]:
                 backend.update(device_count=self.script.get("gpus", 1),
+                               peak_bytes_per_second=self.script.get("peak"),
                                device_uuid=f"GPU-{self.flags.get('--device', 0)}")
                 if cards := self.script.get("cards"):
                     backend.update(device_count=len(cards), visible_uuids=cards,
@@ -118,6 +124,8 @@ class Server:
                     "role": family if family in ("fault", "ceiling") else "workload",
                     "variants": ["plain", "tuned"], "layouts": ["contiguous", "pitched"],
                     "fresh_process": family == "alloc", "revision": self.script.get("revision", 1)}
+        if "shapes" in self.script:
+            workload["default_shape"], workload["gpu_shape"] = self.script["shapes"]
         if family == "ceiling":
             kernels = list(self.script["ceilings"])
             workload["params"] = [{"name": "kernel", "kind": "choice", "default": kernels[0],
@@ -133,8 +141,9 @@ class Server:
                    "execution": {"memory_space": "Host", "working_set_bytes": size,
                                  "threads": self.threads if case["backend"] == "openmp" else 1,
                                  "traffic": traffic}}
-        if "flops" in self.script:
+        if "flops" in self.script and not fnmatch.fnmatchcase(case["workload"], "ceiling.[rwm]*"):
             outcome["flops"] = elements * self.script["flops"]
+            outcome["execution"]["flop_dtype"] = case["dtype"]
         if request["check"] and any(fnmatch.fnmatchcase(case["id"], glob)
                                     for glob in self.script.get("unchecked", [])):
             outcome["status"] = "unchecked"
@@ -146,6 +155,8 @@ class Server:
                          if case["workload"].startswith("ceiling.")
                          else self.script.get("bandwidth", 1e10))
             seconds = max(size, 1) / bandwidth * self.lookup("slowdown", case["id"], 1)
+            if case["workload"] == "ceiling.compute":
+                seconds = outcome["flops"] / self.script["compute"]
             seconds *= random.lognormvariate(0, self.script.get("noise", 0))
             outcome["round"] = {"samples_s": [seconds * 0.999, seconds, seconds * 1.001]}
         return outcome

@@ -12,7 +12,7 @@ using namespace gpukit;
 
 TEST_CASE("batches grow until a fence is lost in them, even after slow first calls") {
   int batches = 0;
-  const Round round = collect_samples({}, [&](std::int64_t calls) {
+  const Round round = collect_samples({}, false, [&](std::int64_t calls) {
     return BatchTime{++batches <= 2 ? 5e-3 : 1e-6 + calls * 2e-6};
   });
   CHECK(round.samples_s.size() == 6);
@@ -22,13 +22,15 @@ TEST_CASE("batches grow until a fence is lost in them, even after slow first cal
 TEST_CASE("noisy samples stop at the budget, and slow ones at the least number") {
   int batches = 0;
   const auto noisy = [&](std::int64_t) { return BatchTime{++batches % 2 == 0 ? 1e-3 : 3e-3}; };
-  CHECK(collect_samples({.budget_s = 0.0395}, noisy).samples_s.size() == 20);
-  CHECK(collect_samples({.budget_s = 0.0395, .max_samples = 7}, noisy).samples_s.size() == 7);
-  CHECK(collect_samples({}, [](std::int64_t) { return BatchTime{1}; }).samples_s.size() == 3);
+  CHECK(collect_samples({.budget_s = 0.0395}, false, noisy).samples_s.size() == 20);
+  CHECK(collect_samples({.budget_s = 0.0395, .max_samples = 7}, false, noisy).samples_s.size() ==
+        7);
+  CHECK(collect_samples({}, false, [](std::int64_t) { return BatchTime{1}; }).samples_s.size() ==
+        3);
 }
 
 TEST_CASE("a clock that never moves does not hang the sampler") {
-  CHECK(collect_samples({}, [](std::int64_t) { return BatchTime{}; }).samples_s.size() >= 3);
+  CHECK(collect_samples({}, false, [](std::int64_t) { return BatchTime{}; }).samples_s.size() >= 3);
 }
 
 TEST_CASE("every layout keeps its elements apart, inside the guards, and differs by operand") {

@@ -12,7 +12,9 @@ struct PretendGpu : Device {
   std::int64_t free = 1 << 24;
   int allocations = 0;
   int sweeps = 0;
-  double device_seconds = 1e-3;  ///< What its clock gives for any batch.
+  std::optional<double> device_seconds = 1e-3;  ///< What its clock gives for any batch.
+  GpuClock clock = {2e9, ""};
+  bool is_held = false;
 
   PretendGpu() {
     backend.is_gpu = true;
@@ -29,9 +31,15 @@ struct PretendGpu : Device {
   }
   void fence() override {}
   void sweep(const std::byte*, std::int64_t) override { ++sweeps; }
-  std::vector<Warning> conditions() override { return {{"gpu_throttled", "too hot"}}; }
+  std::vector<Warning> conditions() override { return {}; }
   std::optional<std::int64_t> free_bytes() override { return free; }
-  std::optional<double> marked_seconds() override { return device_seconds; }
+  std::optional<GpuClock> gpu_clock() override { return clock; }
+  std::optional<double> time_on_device(const std::function<void()>& enqueue) override {
+    is_held = true;
+    enqueue();
+    is_held = false;
+    return device_seconds;
+  }
 };
 
 }  // namespace gpukit

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <chrono>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "gpukit/reference/elementwise.hpp"
@@ -58,6 +60,7 @@ struct Rig {
 
 TEST_CASE("a right case is checked, timed, labelled and checked again") {
   Rig rig;
+  rig.gpu.clock = {1e9, "it is too hot"};
   rig.request.sampling = Sampling{.budget_s = 1e-3};
   const Outcome outcome = rig.run();
   REQUIRE(outcome.status == Status::passed);
@@ -65,8 +68,40 @@ TEST_CASE("a right case is checked, timed, labelled and checked again") {
   CHECK(outcome.bytes == 200);
   CHECK(outcome.execution->working_set_bytes == 100);
   CHECK(outcome.execution->traffic == Traffic::mixed);
-  CHECK(outcome.round->device_samples_s.size() == outcome.round->samples_s.size());
+  CHECK(outcome.round->gpu_clock_hz == 1e9);
   CHECK(outcome.round->labels.front() == "gpu_throttled");
+}
+
+TEST_CASE("a GPU that throttles in the middle of a round is noticed") {
+  Rig rig;
+  rig.request.check = false;
+  rig.request.sampling = Sampling{.min_samples = 5, .max_samples = 5};
+  rig.after = [&, calls = 0](std::uint8_t*) mutable {
+    rig.gpu.clock.throttling_cause = ++calls == 3 ? "it is too hot" : "";
+    std::this_thread::sleep_for(std::chrono::milliseconds(6));
+  };
+  CHECK(rig.run().round->labels.at(0) == "gpu_throttled");
+}
+
+TEST_CASE("time on the device comes from held calls, unless they wait or work on another stream") {
+  Rig rig;
+  rig.request.check = false;
+  rig.request.sampling = Sampling{.min_samples = 3, .max_samples = 3, .cache = CacheMode::cold};
+  int held_calls = 0;
+  rig.after = [&](std::uint8_t*) { held_calls += rig.gpu.is_held ? 1 : 0; };
+  rig.gpu.device_seconds = 9;
+  const std::vector<double> samples = rig.run().round->device_samples_s;
+  REQUIRE(held_calls > 0);
+  CHECK(samples == std::vector<double>(held_calls, 9));
+
+  rig.gpu.device_seconds.reset();
+  CHECK(rig.run().round->device_samples_s.empty());
+
+  rig.gpu.device_seconds = 2e-6;
+  rig.after = [&](std::uint8_t*) {
+    if (!rig.gpu.is_held) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  };
+  CHECK(rig.run().round->device_samples_s.empty());
 }
 
 TEST_CASE("a case stays loaded through its turns, and for nothing else") {
@@ -129,9 +164,11 @@ TEST_CASE("each cold call follows a sweep, and finds its in-out operand restored
   rig.request.sampling = Sampling{.min_samples = 5, .max_samples = 5, .cache = CacheMode::cold};
   std::vector<int> firsts;
   rig.after = [&](const std::uint8_t* x) { firsts.push_back(x[0]); };
-  CHECK(rig.run().round->batch == 1);
-  CHECK(rig.gpu.sweeps == 6);
-  CHECK(firsts == std::vector<int>(6, firsts.front()));
+  const Round round = *rig.run().round;
+  CHECK(round.batch == 1);
+  const std::size_t calls = 6 + round.device_samples_s.size();
+  CHECK(rig.gpu.sweeps == calls);
+  CHECK(firsts == std::vector<int>(calls, firsts.front()));
 }
 
 TEST_CASE("a case that does not fit is refused before anything is allocated") {

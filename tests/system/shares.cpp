@@ -164,5 +164,12 @@ TEST_CASE("a UUID is spelt as nvidia-smi does") {
                   "23456789abcdef") == "GPU-01ff3233-3435-3637-3839-616263646566");
 }
 
+TEST_CASE("an AMD card has the last cache of its architecture, and an unknown one the largest") {
+  CHECK(amd_level_3_bytes("gfx942:sramecc+:xnack-") == 256 << 20);
+  CHECK(amd_level_3_bytes("gfx90a:sramecc+:xnack-") == 0);
+  CHECK(amd_level_3_bytes("gfx1100") == 96 << 20);
+  CHECK(amd_level_3_bytes("gfx9999") == 256 << 20);
+}
+
 }  // namespace
 }  // namespace gpukit

@@ -26,4 +26,5 @@ const Register<Histogram, std::uint32_t, std::uint16_t> histogram(
               .description = "Counts keys with atomics",
               .shape = {1000000},
               .params = {integer_param("bins", 4096, "How many bins", 1),
-                         choice_param("keys", {"spread", "equal"}, "Which bins are hit")}}));
+                         choice_param("keys", {"spread", "equal"}, "Which bins are hit")},
+              .gpu_shape = {16000000}}));

@@ -36,4 +36,5 @@ struct Push {
 const Register<Push, float, double> push(describe({.name = "example.push",
                                                    .description = "Moves particles one step",
                                                    .shape = {1000000},
-                                                   .params = {real_param("dt", 0.01, "Step")}}));
+                                                   .params = {real_param("dt", 0.01, "Step")},
+                                                   .gpu_shape = {8000000}}));

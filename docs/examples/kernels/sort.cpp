@@ -26,4 +26,5 @@ const Register<Sort, double, std::int32_t> sort_keys(
     describe({.name = "example.sort",
               .description = "Sorts keys in place",
               .shape = {100000},
-              .params = {path_param("keys", "A .npy file with the case's shape and dtype")}}));
+              .params = {path_param("keys", "A .npy file with the case's shape and dtype")},
+              .gpu_shape = {2000000}}));

@@ -36,10 +36,10 @@ struct Stencil {
     bench.variant("planes", [=] { Kokkos::parallel_for(Range<Exec>(1, nx), plane); });
   }
 };
-
 const Register<Stencil, double, float> stencil(describe(
     {.name = "example.stencil",
      .description = "The Laplacian on a grid",
      .shape = {128, 128, 128},
      .variants = {"cells", "tiled", "planes"},
-     .params = {tuning(integer_param("tile", 8, "Rows on a side", 1), {"tiled"}, {2, 4, 8, 16})}}));
+     .params = {tuning(integer_param("tile", 8, "Rows on a side", 1), {"tiled"}, {2, 4, 8, 16})},
+     .gpu_shape = {256, 256, 256}}));
