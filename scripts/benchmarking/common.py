@@ -42,6 +42,8 @@ class Gpukit:
             raise Failure(f"no backend '{backend}'; this build has {', '.join(offers)}")
         self.worker, offered = offers[backend]
         self.is_gpu: bool = offered["is_gpu"]
+        self.is_device: bool = self.is_gpu or offered["is_cpu_device"]
+        self.device_count: int = offered["device_count"]
         self.device: str = offered["device_name"]
         self.threads: int = offered["concurrency"]
         self.last_level_cache_bytes: int = max(

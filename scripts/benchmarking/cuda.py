@@ -1,13 +1,13 @@
-"""A CUDA backend: its results, compute-sanitizer, and its speed against cudaMemcpy and bare CUB."""
+"""What only CUDA can check: compute-sanitizer, and the speed against cudaMemcpy and bare CUB."""
 
 import json
 import re
 import statistics
 import tempfile
-from collections import Counter
 from pathlib import Path
 
-from .common import Failure, Gpukit, Table, output_of, seconds
+from .common import Table, output_of, seconds
+from .jobs import Job, Part
 
 ELEMENTS = 2**28
 
@@ -24,43 +24,32 @@ YARDSTICKS = {"copy": "`cudaMemcpy`", "scan": "`cub::DeviceScan`", "select": "`c
 # The slower tools see the kernels that share memory within a block, on sizes of several blocks.
 SHARING = ["--workload", "reduce.*,scan.*,find.all,local.transpose", "--variant", "tuned",
            "--dtype", "f32,i64", "--shape", "257x259"]
-SANITIZED: dict[str, list[str]] = {"memcheck": [], "racecheck": SHARING,
-                                   "synccheck": SHARING}
+TEAMS = ["--workload", "team.*", "--set", "members=0,2"]
+IDIOMS = ["--workload", "atomic.*,sort.*,algorithm.*,view.*,policy.*,team.*,container.*",
+          "--set", "slots=4096"]
+SANITIZED: list[tuple[str, str, list[str]]] = [
+    ("memcheck", "conformance", []), ("memcheck", "idioms", IDIOMS),
+    ("racecheck", "tuned", SHARING), ("racecheck", "teams", TEAMS),
+    ("synccheck", "tuned", SHARING), ("synccheck", "teams", TEAMS)]
 
 
-def checks(gpukit: Gpukit) -> Table:
-    table = Table("Command", "Cases")
-    for command in ("validate", "selftest", "validate --suite large", "selftest --suite large"):
-        arguments = [*command.split(), "--backend", gpukit.backend, "--quiet", "-o", "-"]
-        try:
-            statuses = Counter(result["status"] for result in gpukit.ask(*arguments)["results"])
-        except Failure as failure:
-            table.add(f"`{command}`", failure, met=False)
-            continue
-        table.add(f"`{command}`", ", ".join(f"{n} {status}" for status, n in statuses.items()),
-                  met=True)
-    return table
+def sanitizer(part: Part) -> None:
+    jobs = []
+    for tool, name, cases in SANITIZED:
+        job = part.job(f"{tool}-{name}", f"{tool}: {name}", "validate", *cases)
+        jobs.append(Job(job.name, job.title, [
+            "compute-sanitizer", "--tool", tool, "--target-processes", "all", "--log-file",
+            part.results / f"{job.name}.log", *job.command]))
+        (part.results / f"{job.name}.log").write_text("")
+    for done in part.run_together(jobs):
+        findings = (part.results / f"{done.job.name}.log").read_text(errors="replace")
+        summary = re.search(r"SUMMARY: ((\d+) .*)", findings)
+        part.judge(f"Findings of {done.job.title}", summary[1] if summary else "no summary",
+                   met=summary is not None and summary[2] == "0")
 
 
-def sanitizer(gpukit: Gpukit) -> Table:
-    table = Table("Tool", "Cases passed", "Summary")
-    for tool, cases in SANITIZED.items():
-        with tempfile.NamedTemporaryFile("r") as log:
-            report = json.loads(output_of(
-                ["compute-sanitizer", "--tool", tool, "--target-processes", "all",
-                 "--log-file", log.name, gpukit.build / "bin/gpukit-bench", "validate", *cases,
-                 "--backend", gpukit.backend, "--quiet", "-o", "-"]))
-            findings = log.read()
-        summary = re.search(r"SUMMARY: (\d+) .*", findings)
-        clean = summary is not None and summary[1] == "0"
-        if not clean:
-            table.note += f"```\n{findings[:4000]}\n```\n"
-        table.add(tool, sum(result["status"] == "passed" for result in report["results"]),
-                  summary[0].removeprefix("SUMMARY: ") if summary else "none", met=clean)
-    return table
-
-
-def bandwidth(gpukit: Gpukit) -> Table:
+def bandwidth(part: Part) -> None:
+    gpukit = part.gpukit
     case = {"workload": list(TARGETS), "dtype": "f32", "shape": ELEMENTS, "variant": "tuned"}
     ours: dict[str, list[float]] = {workload: [] for workload in TARGETS}
     theirs: dict[str, list[float]] = {workload: [] for workload in TARGETS}
@@ -77,11 +66,11 @@ def bandwidth(gpukit: Gpukit) -> Table:
                 ours[workload].append(result["bytes"] / seconds(result))
                 theirs[workload].append(moved / times[yardstick])
 
-    table = Table("Workload", "gpukit GB/s", "Yardstick", "GB/s", "Ratio", "Target",
-                  note=f"{ELEMENTS:,} f32 elements. Medians of {gpukit.rounds} alternating pairs.")
+    table = part.table = Table(
+        "Workload", "gpukit GB/s", "Yardstick", "GB/s", "Ratio", "Target",
+        note=f"{ELEMENTS:,} f32 elements. Medians of {gpukit.rounds} alternating pairs.")
     for workload, (yardstick, target) in TARGETS.items():
         ratio = statistics.median(a / b for a, b in zip(ours[workload], theirs[workload]))
         table.add(f"`{workload}`", f"{statistics.median(ours[workload]) / 1e9:.0f}",
                   YARDSTICKS[yardstick], f"{statistics.median(theirs[workload]) / 1e9:.0f}",
                   f"{ratio:.2f}", target, met=ratio >= target)
-    return table

@@ -4,6 +4,7 @@ Names that clash between the sources are then errors, whichever batches the buil
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -48,6 +49,8 @@ def main() -> int:
     # A source that the build does not compile is a program of its own, and may include anything.
     anything = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
     anything += known[ROOT / "lib/backend/runtime.cpp"]
+    if nvcc := shutil.which("nvcc"):
+        anything += ["-isystem", str(Path(nvcc).resolve().parents[1] / "include")]
     groups = defaultdict(list)
     for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
         place = source.parent if source in known else source
