@@ -5,7 +5,7 @@ gpukit_join_sources(gpukit-bench)
 target_compile_options(gpukit-bench PRIVATE ${GPUKIT_IDLE_FLAGS})
 target_compile_definitions(gpukit-bench PRIVATE GPUKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpukit-bench PRIVATE
-  gpukit::analysis
+  gpukit::judge
   gpukit::launch
   gpukit::plan
   gpukit::report

@@ -1,8 +1,8 @@
 // The `ab` subcommand: measures two builds in alternation, and judges them.
-#include "gpukit/analysis/paired.hpp"
-#include "gpukit/launch/discovery.hpp"
-#include "gpukit/launch/interrupt.hpp"
-#include "gpukit/run/pairs.hpp"
+#include "driver/judge/paired.hpp"
+#include "driver/launch/discovery.hpp"
+#include "driver/launch/interrupt.hpp"
+#include "driver/run/pairs.hpp"
 #include "judging.hpp"
 #include "programs.hpp"
 #include "progress.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpukit/plan/given.hpp"
+#include "driver/plan/given.hpp"
 #include "gpukit/protocol/exit_code.hpp"
 
 namespace gpukit {

@@ -1,10 +1,10 @@
 // The `compare` subcommand: judges two stored reports.
-#include "gpukit/analysis/stored.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/judge/stored.hpp"
+#include "driver/plan/plan.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/output.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/plan.hpp"
 #include "judging.hpp"
 #include "selection.hpp"
 #include "stored_files.hpp"

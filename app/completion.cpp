@@ -3,8 +3,8 @@
 #include <set>
 
 #include "command.hpp"
-#include "gpukit/launch/discovery.hpp"
-#include "gpukit/run/worker_set.hpp"
+#include "driver/launch/discovery.hpp"
+#include "driver/run/worker_set.hpp"
 
 namespace gpukit {
 namespace {

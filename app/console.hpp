@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "command.hpp"
+#include "driver/report/terminal.hpp"
 #include "gpukit/io/output.hpp"
-#include "gpukit/report/terminal.hpp"
 
 namespace gpukit {
 

@@ -1,5 +1,5 @@
 // `fleet`: names the wrong, slow and missing nodes or devices.
-#include "gpukit/analysis/fleet.hpp"
+#include "driver/judge/fleet.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -9,7 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/output.hpp"
 #include "gpukit/io/text.hpp"

@@ -1,17 +1,17 @@
 // The `history` subcommand: finds the changes in a series of stored reports.
-#include "gpukit/analysis/history.hpp"
+#include "driver/judge/history.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
 
-#include "gpukit/documents/documents.hpp"
-#include "gpukit/documents/folders.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/documents/folders.hpp"
+#include "driver/plan/plan.hpp"
+#include "driver/report/history_views.hpp"
 #include "gpukit/io/input.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/plan.hpp"
-#include "gpukit/report/history_views.hpp"
 #include "judging.hpp"
 #include "selection.hpp"
 #include "stored_files.hpp"

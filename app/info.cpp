@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/report/figures.hpp"
+#include "driver/run/context.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/report/figures.hpp"
-#include "gpukit/run/context.hpp"
 #include "selection.hpp"
 
 namespace gpukit {

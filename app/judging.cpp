@@ -1,10 +1,10 @@
 // What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
 #include "judging.hpp"
 
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/report/terminal.hpp"
 #include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/report/terminal.hpp"
 #include "selection.hpp"
 
 namespace gpukit {

@@ -5,9 +5,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "gpukit/analysis/gate.hpp"
-#include "gpukit/analysis/thresholds.hpp"
-#include "gpukit/plan/settings.hpp"
+#include "driver/judge/gate.hpp"
+#include "driver/judge/thresholds.hpp"
+#include "driver/plan/settings.hpp"
 
 namespace gpukit {
 

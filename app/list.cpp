@@ -5,11 +5,11 @@
 #include <set>
 
 #include "console.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/plan/offerings.hpp"
+#include "driver/plan/plan.hpp"
 #include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/offerings.hpp"
-#include "gpukit/plan/plan.hpp"
 #include "selection.hpp"
 
 namespace gpukit {

@@ -9,7 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "gpukit/analysis/gate.hpp"
+#include "driver/judge/gate.hpp"
 #include "gpukit/core/error.hpp"
 #include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"

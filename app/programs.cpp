@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "driver/launch/interrupt.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/launch/interrupt.hpp"
 #include "selection.hpp"
 
 namespace gpukit {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "gpukit/run/side.hpp"
+#include "driver/run/side.hpp"
 
 namespace gpukit {
 

@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "console.hpp"
-#include "gpukit/report/escape.hpp"
+#include "driver/report/escape.hpp"
 
 namespace gpukit {
 namespace {

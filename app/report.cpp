@@ -4,11 +4,11 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "gpukit/analysis/run_times.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/judge/run_times.hpp"
+#include "driver/report/render.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/report/render.hpp"
 
 namespace gpukit {
 namespace {

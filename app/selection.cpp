@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
+#include "driver/launch/discovery.hpp"
+#include "driver/plan/plan.hpp"
 #include "gpukit/io/lists.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/launch/discovery.hpp"
-#include "gpukit/plan/plan.hpp"
 
 namespace gpukit {
 namespace {

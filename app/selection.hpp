@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "command.hpp"
-#include "gpukit/plan/selection.hpp"
-#include "gpukit/run/worker_set.hpp"
+#include "driver/plan/selection.hpp"
+#include "driver/run/worker_set.hpp"
 
 namespace gpukit {
 

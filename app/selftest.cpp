@@ -1,6 +1,6 @@
 // `selftest`: runs kernels that are broken on purpose, to show that the checks can fail.
+#include "driver/plan/plan.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/plan.hpp"
 #include "selection.hpp"
 #include "suite_run.hpp"
 

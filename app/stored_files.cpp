@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "gpukit/analysis/environment.hpp"
-#include "gpukit/documents/documents.hpp"
-#include "gpukit/documents/folders.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/documents/folders.hpp"
+#include "driver/judge/environment.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {

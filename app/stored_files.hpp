@@ -9,7 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "gpukit/documents/report.hpp"
+#include "driver/documents/report.hpp"
 
 namespace gpukit {
 

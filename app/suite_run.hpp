@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "gpukit/plan/selection.hpp"
+#include "driver/plan/selection.hpp"
 
 namespace gpukit {
 

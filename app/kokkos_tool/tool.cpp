@@ -10,7 +10,7 @@
 #include <cstring>
 #include <ctime>
 
-#include "gpukit/launch/label_table.hpp"
+#include "driver/launch/label_table.hpp"
 
 namespace {
 

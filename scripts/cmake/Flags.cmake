@@ -21,7 +21,7 @@ if(GPUKIT_SANITIZE)
   add_link_options(-fsanitize=${GPUKIT_SANITIZE})
 endif()
 
-# The driver and lib/simd always keep the compiler's baseline: one reads reports on any machine,
+# The driver and lib/gpukit/simd always keep the compiler's baseline: one reads reports on any machine,
 # and the other picks its instructions at run time.
 if(NOT GPUKIT_ARCH STREQUAL "portable")
   set(GPUKIT_ARCH_FLAGS -march=${GPUKIT_ARCH})

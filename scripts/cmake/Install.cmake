@@ -15,22 +15,16 @@ function(gpukit_install_program target)
     gpukit_bundle_runtime(\"$<TARGET_FILE:${target}>\" \"${ARGN}\")")
 endfunction()
 
-# Installs a folder of lib/ for the library's users and for their own workers.
-function(gpukit_install_library folder)
-  if(TARGET gpukit_${folder})
-    install(TARGETS gpukit_${folder} EXPORT gpukit DESTINATION lib)
-  endif()
-  install(DIRECTORY lib/${folder} DESTINATION include/gpukit FILES_MATCHING PATTERN *.hpp)
-endfunction()
-
 macro(gpukit_install_package)
-  foreach(folder core io protocol system simd array reference harness ceilings backend workloads)
-    gpukit_install_library(${folder})
+  foreach(name core io protocol system simd array reference harness ceilings)
+    install(TARGETS gpukit_${name} EXPORT gpukit DESTINATION lib)
   endforeach()
+  install(DIRECTORY lib/gpukit DESTINATION include FILES_MATCHING PATTERN *.hpp)
 
   # Whatever includes Kokkos is installed as source, so that the package suits any Kokkos.
-  install(DIRECTORY lib/backend/ DESTINATION share/gpukit/worker FILES_MATCHING PATTERN *.cpp)
-  install(FILES lib/workloads/ceiling.cpp DESTINATION share/gpukit/worker)
+  install(DIRECTORY lib/gpukit/backend/ lib/workloads/ceilings/kokkos/ DESTINATION share/gpukit/worker
+    FILES_MATCHING PATTERN *.cpp)
+  install(FILES lib/workloads/ceilings/ceilings.hpp DESTINATION share/gpukit/worker/workloads/ceilings)
   install(DIRECTORY docs/examples/kernels/ DESTINATION share/gpukit/examples)
 
   install(EXPORT gpukit NAMESPACE gpukit:: FILE gpukitTargets.cmake DESTINATION lib/cmake/gpukit)

@@ -1,8 +1,13 @@
 # Declares the libraries of lib/ and their tests.
 
-# The .cpp files directly in a folder of the project.
-function(gpukit_sources out folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+# gpukit_sources(OUT FOLDER...)
+# The .cpp files directly in these folders of the project.
+function(gpukit_sources out)
+  set(sources "")
+  foreach(folder IN LISTS ARGN)
+    file(GLOB found CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+    list(APPEND sources ${found})
+  endforeach()
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -15,20 +20,21 @@ function(gpukit_join_sources target)
   endif()
 endfunction()
 
-# Lets a target and its users, and nobody else, include "gpukit/FOLDER/...".
-function(gpukit_expose_headers target scope folder)
-  set(root ${PROJECT_BINARY_DIR}/include/${folder})
-  file(MAKE_DIRECTORY ${root}/gpukit)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/${folder} ${root}/gpukit/${folder} SYMBOLIC)
-  target_include_directories(${target} ${scope}
-    $<BUILD_INTERFACE:${root}> $<INSTALL_INTERFACE:include>)
+# gpukit_layer(FOLDER name...)
+# Says which folders lib/FOLDER may include, beside those that they may. scripts/lint holds it to that.
+file(WRITE ${PROJECT_BINARY_DIR}/layers.txt "")
+function(gpukit_layer folder)
+  string(JOIN " " line ${folder} ${ARGN})
+  file(APPEND ${PROJECT_BINARY_DIR}/layers.txt "${line}\n")
 endfunction()
 
-# gpukit_library(FOLDER [USES folder...] [LINK target...] [FLAGS flag...])
-# Makes gpukit::FOLDER from lib/FOLDER. What LINK names stays out of its headers.
+# gpukit_library(WING/NAME [USES name...] [LINK target...] [FLAGS flag...])
+# Makes gpukit::NAME from lib/WING/NAME. What LINK names stays out of its headers.
 function(gpukit_library folder)
   cmake_parse_arguments(arg "" "" "USES;LINK;FLAGS" ${ARGN})
-  set(target gpukit_${folder})
+  cmake_path(GET folder FILENAME name)
+  set(target gpukit_${name})
+  gpukit_layer(${folder} ${arg_USES})
   gpukit_sources(sources lib/${folder})
   if(sources)
     set(scope PUBLIC)
@@ -43,11 +49,12 @@ function(gpukit_library folder)
     set(scope INTERFACE)
     add_library(${target} INTERFACE)
   endif()
-  add_library(gpukit::${folder} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${folder})
+  add_library(gpukit::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(${target} ${scope} cxx_std_20)
-  gpukit_expose_headers(${target} ${scope} ${folder})
-  list(TRANSFORM arg_USES PREPEND gpukit::)
+  target_include_directories(${target} ${scope}
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib> $<INSTALL_INTERFACE:include>)
+  list(TRANSFORM arg_USES PREPEND gpukit_)
   target_link_libraries(${target} ${scope} ${arg_USES})
 endfunction()
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from compile_commands import preprocessor_flags
 
 ROOT = Path(__file__).resolve().parents[2]
-CUDA_HEADERS = ROOT / "lib/array/cuda"
+CUDA_HEADERS = ROOT / "lib/gpukit/array/cuda"
 
 
 @dataclass
@@ -128,7 +128,7 @@ def main() -> int:
         sources |= dict.fromkeys(sorted(CUDA_HEADERS.glob("*.hpp")), next(iter(sources.values())))
     if args.backend == "hip":
         # It times the host, and Google Benchmark's header crashes Debian 12's hipcc.
-        sources.pop(ROOT / "scripts/benchmarking/agreement.cpp", None)
+        sources.pop(ROOT / "scripts/studies/benchmarking/agreement.cpp", None)
     sources = {source: flags for source, flags in sources.items() if source in wanted or not wanted}
     if wanted - sources.keys():
         sys.exit(f"Not a Kokkos source of {args.build}: {min(wanted - sources.keys())}")

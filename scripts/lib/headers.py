@@ -1,4 +1,4 @@
-"""Compiles each header alone, with the includes that its folder is allowed."""
+"""Compiles each header alone."""
 
 import argparse
 import re
@@ -15,7 +15,7 @@ CLANG = ["clang++-16", "-std=c++20", "-w"]
 
 # Parsing these is most of the work, so they are precompiled. A header gets the first of them that
 # it includes anyway, which therefore hides no missing include.
-PRELUDES = ["gpukit/array/detail/dispatch.hpp", "Kokkos_Core.hpp", "gpukit/documents/report.hpp",
+PRELUDES = ["gpukit/array/detail/dispatch.hpp", "Kokkos_Core.hpp", "driver/documents/report.hpp",
             "gpukit/protocol/message.hpp", "gpukit/protocol/case.hpp", "gpukit/array/shape.hpp",
             "string"]
 
@@ -24,7 +24,7 @@ PRELUDES = ["gpukit/array/detail/dispatch.hpp", "Kokkos_Core.hpp", "gpukit/docum
 def includes_of(header: Path) -> frozenset[str]:
     """What a header includes, itself or through the headers of lib."""
     found = set(re.findall(r'^#include [<"](.+)[>"]', header.read_text(), re.M))
-    inside = [ROOT / "lib" / name.removeprefix("gpukit/") for name in found]
+    inside = [ROOT / "lib" / name for name in found]
     return frozenset(found.union(*(includes_of(path) for path in inside if path.is_file())))
 
 
@@ -44,19 +44,19 @@ def main() -> int:
     by_folder = {source.parent: flags
                  for source, flags in preprocessor_flags(args.build, "second-kokkos").items()}
     # The array library's own sources have no Kokkos, but its headers do.
-    worker = by_folder[ROOT / "lib/backend"]
+    worker = by_folder[ROOT / "lib/gpukit/backend"]
     libraries = [f"-isystem{path}" for flag, path in zip(worker, worker[1:]) if flag == "-isystem"]
     precompiled = {name: args.build / f"{Path(name).stem}.pch" for name in PRELUDES}
 
     def precompile(name: str) -> str:
-        folders = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
-        return clang([*folders, *libraries, "-xc++-header", "-fpch-instantiate-templates",
-                      f"-o{precompiled[name]}"], f"#include <{name}>\n")
+        return clang([f"-I{ROOT / 'lib'}", *libraries, "-xc++-header",
+                      "-fpch-instantiate-templates", f"-o{precompiled[name]}"],
+                     f"#include <{name}>\n")
 
     def compile_alone(header: Path) -> str:
-        # A folder that is all headers has no compile command, and includes only itself.
+        # A folder that is all headers has no compile command.
         flags = next((by_folder[folder] for folder in header.parents if folder in by_folder),
-                     [f"-I{args.build / 'include' / header.parent.name}"])
+                     [f"-I{ROOT / 'lib'}"])
         prelude = [word for name in PRELUDES if name in includes_of(header)
                    for word in ("-include-pch", str(precompiled[name]))][:2]
         return clang([*flags, *libraries, *prelude, "-fsyntax-only", "-xc++"],

@@ -15,8 +15,9 @@ from compile_commands import preprocessor_flags
 
 ROOT = Path(__file__).resolve().parents[2]
 # The build joins these into one target.
-WORKER_FOLDERS = [ROOT / "app/worker", ROOT / "lib/backend", ROOT / "lib/workloads",
-                  ROOT / "lib/idioms"]
+WORKER_FOLDERS = [ROOT / "app/worker", ROOT / "lib/gpukit/backend",
+                  *(ROOT / "lib/workloads" / name
+                    for name in ("arrays", "faults", "idioms", "ceilings/kokkos"))]
 
 
 def tidy(source: Path, flags: list[str]) -> str:
@@ -47,8 +48,7 @@ def main() -> int:
     # The Serial Kokkos needs no omp.h, which clang may lack.
     known = preprocessor_flags(args.build, "second-kokkos")
     # A source that the build does not compile is a program of its own, and may include anything.
-    anything = [f"-I{folder}" for folder in (args.build / "include").iterdir()]
-    anything += known[ROOT / "lib/backend/runtime.cpp"]
+    anything = [*known[ROOT / "lib/gpukit/backend/runtime.cpp"]]
     if nvcc := shutil.which("nvcc"):
         anything += ["-isystem", str(Path(nvcc).resolve().parents[1] / "include")]
     groups = defaultdict(list)

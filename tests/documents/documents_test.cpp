@@ -1,8 +1,8 @@
 // Reports, comparisons, partial reports, expectations and Google Benchmark's files.
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
 
 #include "../io/support.hpp"
-#include "gpukit/documents/floors.hpp"
+#include "driver/documents/floors.hpp"
 
 namespace gpukit {
 namespace {

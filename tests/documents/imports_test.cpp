@@ -1,6 +1,6 @@
 // Other tools' files: repeated names, aggregates, contexts, nvbench, and what is not read.
 #include "../io/support.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
 
 namespace gpukit {
 namespace {

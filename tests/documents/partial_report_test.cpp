@@ -1,10 +1,10 @@
 // A partial report can be read at any moment, loses no round, and grows linearly.
-#include "gpukit/documents/partial_report.hpp"
+#include "driver/documents/partial_report.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "../io/support.hpp"
-#include "gpukit/documents/documents.hpp"
+#include "driver/documents/documents.hpp"
 
 namespace gpukit {
 namespace {

@@ -9,16 +9,16 @@
 #include <stdexcept>
 
 #include "../protocol/catalogues.hpp"
+#include "driver/documents/documents.hpp"
+#include "driver/documents/floors.hpp"
+#include "driver/launch/label_table.hpp"
+#include "driver/launch/program.hpp"
+#include "driver/launch/worker_image.hpp"
+#include "driver/plan/plan.hpp"
 #include "gpukit/core/error.hpp"
-#include "gpukit/documents/documents.hpp"
-#include "gpukit/documents/floors.hpp"
 #include "gpukit/harness/npy_reader.hpp"
 #include "gpukit/io/open_file.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/launch/label_table.hpp"
-#include "gpukit/launch/program.hpp"
-#include "gpukit/launch/worker_image.hpp"
-#include "gpukit/plan/plan.hpp"
 
 namespace gpukit {
 namespace {

@@ -3,10 +3,9 @@
 # take it for one of the build's.
 function(gpukit_side_worker target)
   gpukit_worker_program(${target} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
-    ${backend_sources} ${PROJECT_SOURCE_DIR}/lib/workloads/ceiling.cpp ${ARGN})
+    ${runtime_sources} ${ARGN})
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/.workers)
-  gpukit_expose_headers(${target} PRIVATE backend)
 endfunction()
 
 # The manual's examples and the tests' own workloads.

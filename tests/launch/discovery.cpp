@@ -1,5 +1,5 @@
 // Which files of a folder are taken for workers.
-#include "gpukit/launch/discovery.hpp"
+#include "driver/launch/discovery.hpp"
 
 #include "../io/support.hpp"
 

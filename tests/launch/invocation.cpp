@@ -1,5 +1,5 @@
 // The command that reproduces a case survives a shell, and reports keep only what steers a run.
-#include "gpukit/launch/invocation.hpp"
+#include "driver/launch/invocation.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,5 +1,5 @@
 // A child can be stopped and continued, and ends with its owner.
-#include "gpukit/launch/process.hpp"
+#include "driver/launch/process.hpp"
 
 #include <doctest/doctest.h>
 #include <pthread.h>

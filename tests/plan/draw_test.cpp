@@ -1,9 +1,9 @@
 // The cases that `soak` draws, and how one that fails is shrunk.
-#include "gpukit/plan/draw.hpp"
+#include "driver/plan/draw.hpp"
 
 #include <set>
 
-#include "gpukit/plan/shrink.hpp"
+#include "driver/plan/shrink.hpp"
 #include "planning.hpp"
 
 namespace gpukit {

@@ -3,8 +3,8 @@
 
 #include "../io/support.hpp"
 #include "../protocol/catalogues.hpp"
+#include "driver/plan/plan.hpp"
 #include "gpukit/io/text.hpp"
-#include "gpukit/plan/plan.hpp"
 
 namespace gpukit {
 

@@ -1,8 +1,8 @@
 // Renderings stay within what their readers take.
 #include <doctest/doctest.h>
 
-#include "../analysis/made_up.hpp"
-#include "gpukit/report/render.hpp"
+#include "../judge/made_up.hpp"
+#include "driver/report/render.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,10 +1,10 @@
 // What the terminal shows of a run.
-#include "gpukit/report/terminal.hpp"
+#include "driver/report/terminal.hpp"
 
 #include <doctest/doctest.h>
 
-#include "../analysis/made_up.hpp"
-#include "gpukit/report/escape.hpp"
+#include "../judge/made_up.hpp"
+#include "driver/report/escape.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,8 +1,8 @@
 // Figures as people read them, and text that stays text.
 #include <doctest/doctest.h>
 
-#include "gpukit/report/escape.hpp"
-#include "gpukit/report/figures.hpp"
+#include "driver/report/escape.hpp"
+#include "driver/report/figures.hpp"
 
 namespace gpukit {
 namespace {

@@ -1,7 +1,7 @@
 // Working sets are placed in the caches, and share ceilings only with their like.
 #include <doctest/doctest.h>
 
-#include "gpukit/run/cache_levels.hpp"
+#include "driver/run/cache_levels.hpp"
 
 namespace gpukit {
 namespace {

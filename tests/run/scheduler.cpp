@@ -1,5 +1,5 @@
 // The scheduler drives any source of outcomes, on one side or on two.
-#include "gpukit/run/scheduler.hpp"
+#include "driver/run/scheduler.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,0 +1,124 @@
+// Stored runs, cut down to what their analysis needs, so that many thousands fit in memory.
+#include "driver/judge/archive.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <ctime>
+
+#include "driver/documents/documents.hpp"
+#include "driver/judge/environment.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+namespace {
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  return std::rotl((hash ^ value) * 0x9e3779b97f4a7c15, 29);
+}
+
+}  // namespace
+
+TextId StoredRun::fact(TextId field) const {
+  const auto found = std::lower_bound(facts.begin(), facts.end(), std::pair(field, TextId{0}));
+  return found != facts.end() && found->first == field ? found->second : 0;
+}
+
+std::optional<std::string> Archive::add(const std::string& file, const Report& report) {
+  const Context& context = report.context;
+  if (const auto fingerprint = fingerprint_of(report)) {
+    const auto [known, is_new] = by_fingerprint_.try_emplace(*fingerprint, runs_.size());
+    if (!is_new) return runs_[known->second].file;
+  }
+  StoredRun run{.file = file,
+                .date = context.date,
+                .commit_date = context.commit_date,
+                .commit = id_of(context.commit),
+                .subject = id_of(context.commit_subject),
+                .method = id_of(method_text(context)),
+                .executable = id_of(executable_name(context)),
+                .executable_path = id_of(context.executable),
+                .configuration = id_of(configuration_text(context)),
+                .compiler_family = id_of(compiler_family(context)),
+                .hardware = id_of(hardware_text(context))};
+  const Facts own = own_facts_of(context);
+  run.facts.reserve(own.size() + context.properties.size());
+  for (const Facts* facts : {&own, &context.properties}) {
+    for (const auto& [field, value] : *facts) {
+      if (value.empty()) continue;
+      const TextId field_id = id_of(field);
+      run.facts.emplace_back(field_id, id_of(value));
+    }
+  }
+  std::sort(run.facts.begin(), run.facts.end());
+  run.times.reserve(report.results.size());
+  for (const Result& result : report.results) {
+    if (is_timed(result)) {
+      run.times.push_back(
+          {id_of(result.spec.id), result.revision, {result.timing->median_s, best_time(result)}});
+    } else if (!is_measured(result.status) && result.status != Status::unsupported) {
+      run.failed_cases.push_back(id_of(result.spec.id));
+    }
+  }
+  runs_.push_back(std::move(run));
+  return std::nullopt;
+}
+
+std::optional<TextId> Archive::find(std::string_view text) const {
+  const auto found = ids_.find(text);
+  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+TextId Archive::id_of(std::string_view text) {
+  // Runs name their cases and facts in much the same order, so a guess saves most look-ups.
+  TextId id = followers_[latest_];
+  if (texts_[id] != text) {
+    id = find(text).value_or(static_cast<TextId>(texts_.size()));
+    if (id == texts_.size()) {
+      ids_.emplace(texts_.emplace_back(text), id);
+      followers_.push_back(0);
+    }
+    followers_[latest_] = id;
+  }
+  return latest_ = id;
+}
+
+std::uint64_t hash_of_times(const Report& report) {
+  std::uint64_t hash = 0;
+  for (const Result& result : report.results) {
+    if (!is_timed(result)) continue;
+    hash = mixed(hash, std::hash<std::string>()(result.spec.id));
+    hash = mixed(hash, std::bit_cast<std::uint64_t>(result.timing->median_s));
+  }
+  return hash;
+}
+
+std::optional<std::uint64_t> fingerprint_of(const Report& report) {
+  const Context& context = report.context;
+  if (!is_imported(context) && context.date.empty()) return std::nullopt;
+  const std::string origin = joined({context.date, context.host, context.commit, context.executable,
+                                     hardware_text(context), compiler_family(context)});
+  return mixed(hash_of_times(report), std::hash<std::string>()(origin));
+}
+
+std::optional<double> seconds_of_date(const std::string& date) {
+  std::tm fields{};
+  const char* rest = ::strptime(date.c_str(), "%Y-%m-%d", &fields);
+  if (rest == nullptr) rest = ::strptime(date.c_str(), "%Y/%m/%d", &fields);
+  if (rest == nullptr || fields.tm_year < 70) return std::nullopt;
+  auto seconds = static_cast<double>(::timegm(&fields));
+  if (*rest == '\0') return seconds;
+
+  rest = ::strptime(rest + 1, "%H:%M", &fields);
+  if (rest == nullptr) return std::nullopt;
+  seconds += 3600 * fields.tm_hour + 60 * fields.tm_min;
+  if (rest[0] == ':' && rest[1] >= '0' && rest[1] <= '6') {
+    char* end = nullptr;
+    seconds += std::min(61.0, std::strtod(rest + 1, &end));
+    rest = end;
+  }
+  return ::strptime(rest, "%z", &fields) ? seconds - static_cast<double>(fields.tm_gmtoff)
+                                         : seconds;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,269 @@
+// Decides whether a comparison passes, so that nothing is green for want of evidence.
+#include "driver/judge/gate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpukit {
+namespace {
+
+bool has_run(const Result* result) { return result != nullptr && is_measured(result->status); }
+
+bool has_failed(const Result* result) {
+  return result != nullptr && !is_measured(result->status) && result->status != Status::unsupported;
+}
+
+ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
+  ComparedCase entry;
+  entry.id = std::move(id);
+  entry.verdict = verdict;
+  entry.message = std::move(message);
+  return entry;
+}
+
+std::string failure_text(std::string_view side, const Result& result) {
+  std::string text = fmt::format("{} on the {} side", name_of(result.status), side);
+  if (!result.message.empty()) text += ": " + result.message;
+  return text;
+}
+
+std::string absence_text(std::string_view side, const Result* result) {
+  if (result == nullptr) return fmt::format("not on the {} side", side);
+  return fmt::format("unsupported on the {} side: {}", side, result->message);
+}
+
+/// The gravest verdict that failed the gate or, if none did, the least reassuring comparison.
+Verdict overall_verdict(const std::vector<ComparedCase>& cases, ExitCode exit_code) {
+  const auto any = [&](Verdict verdict, bool failing) {
+    return std::any_of(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
+      return entry.verdict == verdict && entry.fails_gate == failing;
+    });
+  };
+  for (const Verdict verdict :
+       {Verdict::failed, Verdict::missing, Verdict::slower, Verdict::inconclusive}) {
+    if (any(verdict, true)) return verdict;
+  }
+  if (exit_code != ExitCode::ok) return Verdict::failed;
+  for (const Verdict verdict :
+       {Verdict::inconclusive, Verdict::fixed, Verdict::faster, Verdict::same}) {
+    if (any(verdict, false)) return verdict;
+  }
+  return Verdict::added;
+}
+
+bool may_be_slower(const ComparedCase& judged) {
+  if (judged.verdict != Verdict::inconclusive) return false;
+  const bool best_rose = judged.best_ratio > 1 + judged.detectable_change.value_or(0);
+  return !judged.ci_high || *judged.ci_high >= 1 + judged.threshold || best_rose;
+}
+
+/// Tells a slower kernel from more launches.
+std::string calls_text(const ComparedCase& judged) {
+  // A Google Benchmark's counter may have this name, but its time is not that of all the calls.
+  if (!judged.id.starts_with("kernel/") && !judged.id.starts_with("region/")) return {};
+  const auto before = judged.old_counters.find("calls");
+  const auto after = judged.new_counters.find("calls");
+  if (before == judged.old_counters.end() || after == judged.new_counters.end() ||
+      before->second <= 0 || after->second <= 0) {
+    return {};
+  }
+  if (before->second == after->second) return fmt::format("calls stay at {:.0f}", after->second);
+  return fmt::format("calls went from {:.0f} to {:.0f}, and the time of each by {:+.1f}%",
+                     before->second, after->second,
+                     100 * (*judged.ratio * before->second / after->second - 1));
+}
+
+/// `1 slower, 18 same, 1 inconclusive`.
+std::string verdict_counts(const std::vector<ComparedCase>& cases) {
+  std::string text;
+  for (const Verdict verdict : all_values<Verdict>()) {
+    const auto count = std::count_if(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
+      return entry.verdict == verdict;
+    });
+    if (count > 0)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(verdict));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool are_comparable(const Result* old_result, const Result* new_result) {
+  return has_run(old_result) && has_run(new_result) && old_result->revision == new_result->revision;
+}
+
+ExitCode bisect_exit_code(const Comparison& comparison) {
+  bool is_clear = comparison.exit_code == ExitCode::ok;
+  for (const ComparedCase& entry : comparison.cases) {
+    const bool newly_wrong = entry.new_status == Status::wrong && entry.old_status != Status::wrong;
+    if (entry.verdict == Verdict::slower || (newly_wrong && entry.fails_gate)) {
+      return ExitCode::regression;
+    }
+    const bool revised =
+        entry.verdict == Verdict::added && is_measured(entry.old_status.value_or(Status::error));
+    const bool untimed = entry.verdict == Verdict::fixed || entry.verdict == Verdict::failed ||
+                         entry.verdict == Verdict::missing;
+    if (revised || untimed || may_be_slower(entry)) is_clear = false;
+  }
+  return is_clear ? ExitCode::ok : bisect_cannot_tell;
+}
+
+bool Gate::admit(const Result* old_result, const Result* new_result) {
+  if (old_result != nullptr) {
+    Admitted& seen = admitted_[old_result->spec.id];
+    seen.old_status = old_result->status;
+    seen.old_counters = old_result->counters;
+  }
+  if (new_result != nullptr) {
+    Admitted& seen = admitted_[new_result->spec.id];
+    seen.new_status = new_result->status;
+    seen.new_counters = new_result->counters;
+  }
+  if (new_result != nullptr && new_result->status == Status::unchecked) {
+    unchecked_.insert(new_result->spec.id);
+    if (old_result != nullptr && old_result->status == Status::passed) {
+      count_warning("check_dropped", "new", *new_result, "Only the old side checks the result.");
+    }
+  }
+  if (are_comparable(old_result, new_result)) {
+    for (const auto& [side, result] : {std::pair("old", old_result), {"new", new_result}}) {
+      for (const auto& [code, message] : result->warnings) {
+        // That one doubts the ceiling, and not the time.
+        if (code != "above_ceiling") count_warning(code, side, *result, message);
+      }
+    }
+    return true;
+  }
+  if (enter_failure(old_result, new_result)) return false;
+  if (has_run(new_result)) {
+    if (has_run(old_result)) ++fixed_or_revised_;
+    std::string reason = has_run(old_result)
+                             ? fmt::format("revision {} became {}, so the times are not comparable",
+                                           old_result->revision, new_result->revision)
+                             : absence_text("old", old_result);
+    enter(uncompared(new_result->spec.id, Verdict::added, std::move(reason)), ExitCode::ok);
+  } else if (has_run(old_result)) {
+    add_missing(old_result->spec.id, absence_text("new", new_result));
+  }
+  return false;
+}
+
+void Gate::add(ComparedCase judged) {
+  if (!judged.ci_high) {
+    ++unjudged_;
+    enter(std::move(judged), ExitCode::incomplete);
+    return;
+  }
+  const bool fails =
+      judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower(judged));
+  ++judged_;
+  enter(std::move(judged), fails ? ExitCode::regression : ExitCode::ok);
+}
+
+void Gate::add_missing(std::string id, std::string reason) {
+  enter(uncompared(std::move(id), Verdict::missing, std::move(reason)),
+        policy_.allow_missing ? ExitCode::ok : ExitCode::incomplete);
+}
+
+void Gate::mark_incomplete(std::string reason) {
+  if (std::count(incomplete_reasons_.begin(), incomplete_reasons_.end(), reason) > 0) return;
+  incomplete_reasons_.push_back(std::move(reason));
+  exit_code_ = worst(exit_code_, ExitCode::incomplete);
+}
+
+Comparison Gate::conclude() && {
+  if (judged_ + fixed_or_revised_ == 0) exit_code_ = worst(exit_code_, ExitCode::incomplete);
+  std::sort(cases_.begin(), cases_.end(),
+            [](const ComparedCase& a, const ComparedCase& b) { return a.id < b.id; });
+  Comparison comparison;
+  comparison.verdict = overall_verdict(cases_, exit_code_);
+  comparison.exit_code = exit_code_;
+  comparison.complete = incomplete_reasons_.empty();
+  comparison.summary = summary();
+  comparison.cases = std::move(cases_);
+  for (const auto& [kind, tally] : warnings_) {
+    const std::string more = tally.cases > 1 ? fmt::format(" and {} more", tally.cases - 1) : "";
+    comparison.warnings.push_back(
+        {kind.first, fmt::format("On the {} side, {}{}: {}", kind.second, tally.first_id, more,
+                                 tally.first_message)});
+  }
+  return comparison;
+}
+
+void Gate::count_warning(const std::string& code, const std::string& side, const Result& result,
+                         const std::string& message) {
+  WarningTally& tally = warnings_[{code, side}];
+  if (tally.cases++ == 0) tally = {result.spec.id, message, 1};
+}
+
+void Gate::enter(ComparedCase entry, ExitCode code) {
+  entry.fails_gate = code != ExitCode::ok;
+  entry.unchecked = unchecked_.contains(entry.id);
+  if (auto seen = admitted_.extract(entry.id)) {
+    entry.old_status = seen.mapped().old_status;
+    entry.new_status = seen.mapped().new_status;
+    entry.old_counters = std::move(seen.mapped().old_counters);
+    entry.new_counters = std::move(seen.mapped().new_counters);
+  }
+  const bool changed = entry.verdict == Verdict::slower || entry.verdict == Verdict::faster;
+  if (changed && entry.message.empty()) entry.message = calls_text(entry);
+  exit_code_ = worst(exit_code_, code);
+  cases_.push_back(std::move(entry));
+}
+
+bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
+  std::optional<ComparedCase> entry;
+  ExitCode code = ExitCode::incomplete;
+  for (const auto& [side, result] : {std::pair("old", old_result), std::pair("new", new_result)}) {
+    if (!has_failed(result)) continue;
+    // Where both sides failed, the new one leads and gives the command.
+    const std::string earlier = entry ? "\n" + entry->message : "";
+    entry = uncompared(result->spec.id, Verdict::failed, failure_text(side, *result) + earlier);
+    entry->reproduce = result->reproduce;
+    if (result->status == Status::wrong) code = ExitCode::wrong;
+  }
+  if (!entry) return false;
+  const bool newly_wrong =
+      code == ExitCode::wrong && has_failed(old_result) && old_result->status != Status::wrong;
+  if (policy_.only_new_failures && has_failed(old_result) && !newly_wrong) {
+    excuse_old_failure(*entry, *old_result, new_result);
+    code = ExitCode::ok;
+  }
+  enter(std::move(*entry), code);
+  return true;
+}
+
+void Gate::excuse_old_failure(ComparedCase& entry, const Result& old_result,
+                              const Result* new_result) {
+  // To take the check away does not make a wrong result right.
+  const bool dropped_check = has_run(new_result) && old_result.status == Status::wrong &&
+                             new_result->status == Status::unchecked;
+  if (has_run(new_result) && !dropped_check) {
+    entry.verdict = Verdict::fixed;
+    ++fixed_or_revised_;
+    return;
+  }
+  ++old_failures_;
+  if (dropped_check) {
+    entry.message += "\nthe new side does not check it";
+  } else if (!has_failed(new_result)) {
+    entry.message += "\n" + absence_text("new", new_result);
+  }
+}
+
+std::string Gate::summary() const {
+  std::string text = cases_.empty() ? "no cases" : verdict_counts(cases_);
+  if (!unchecked_.empty()) text += fmt::format("; {} unchecked", unchecked_.size());
+  if (old_failures_ > 0) text += fmt::format("; {} failed on the old side already", old_failures_);
+  for (const std::string& reason : incomplete_reasons_) text += "; " + reason;
+  if (unjudged_ > 0) {
+    text += fmt::format("; too few rounds for any slowdown to show in {} of them", unjudged_);
+  } else if (judged_ + fixed_or_revised_ == 0) {
+    text += "; no case could be compared";
+  }
+  return fmt::format("The gate {}: {}.", exit_code_ == ExitCode::ok ? "passes" : "fails", text);
+}
+
+}  // namespace gpukit

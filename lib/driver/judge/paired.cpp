@@ -1,0 +1,301 @@
+// The procedure of `ab`: screen, spend more on the noisy cases, and confirm the suspects.
+#include "driver/judge/paired.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "driver/judge/verdict.hpp"
+#include "driver/stats/statistics.hpp"
+#include "gpukit/core/error.hpp"
+#include "gpukit/io/text.hpp"
+
+namespace gpukit {
+namespace {
+
+/// A neighbour's burst spoils whole pairs, so this share of the ratios is dropped at each end.
+constexpr double pair_trim = 0.2;
+
+/// An unsettled case has its rounds doubled between one look and the next.
+constexpr int screening_looks = 3;
+
+/// Screening leaves the rest of the time to confirmation.
+constexpr double screening_share = 0.5;
+
+constexpr std::size_t min_confirming_pairs = 24;
+constexpr std::size_t max_confirming_factor = 40;
+
+std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
+
+/// One case on its way through the procedure.
+struct Track {
+  enum class State { open, suspect, settled, lost };
+
+  State state = State::open;
+  std::vector<TimedPair> pairs;  ///< Of the present stage only.
+  std::vector<bool> old_first;   ///< For each of those pairs.
+  std::size_t wanted = 0;        ///< How many pairs the present stage is to reach.
+  double sought = 0;  ///< The logarithm of the change that a confirmation has to resolve.
+  std::optional<ComparedCase> judged;
+};
+
+/// Going second can be worth 10%, since the first build has warmed the machine up. That effect
+/// cancels over both orders, but would be taken for noise, so it is estimated and taken out.
+Estimate log_ratio_of(const Track& track) {
+  std::array<std::vector<double>, 2> by_order;
+  for (std::size_t i = 0; i < track.pairs.size(); ++i) {
+    const TimedPair& pair = track.pairs[i];
+    by_order.at(track.old_first[i] ? 0 : 1)
+        .push_back(pair.log_ratio.value_or(log_time(pair.new_s) - log_time(pair.old_s)));
+  }
+  const double order_effect = (median(by_order[0]) - median(by_order[1])) / 2;
+  std::vector<double> ratios;
+  ratios.reserve(track.pairs.size());
+  for (const double ratio : by_order[0]) ratios.push_back(ratio - order_effect);
+  for (const double ratio : by_order[1]) ratios.push_back(ratio + order_effect);
+
+  // Estimating the effect costs a degree of freedom.
+  const Estimate pooled = trimmed_mean(std::move(ratios), pair_trim);
+  const double freedom = pooled.degrees_of_freedom - 1;
+  return {pooled.value, pooled.standard_error * std::sqrt((freedom + 1) / freedom), freedom};
+}
+
+double median_time(const std::vector<TimedPair>& pairs, double TimedPair::*side) {
+  std::vector<double> times;
+  times.reserve(pairs.size());
+  for (const TimedPair& pair : pairs) times.push_back(pair.*side);
+  return median(std::move(times));
+}
+
+class PairedJob {
+ public:
+  PairedJob(const std::vector<PairedCase>& cases, const PairedPlan& plan, PairSource& source)
+      : cases_(cases),
+        source_(source),
+        rounds_(even_ceiling(static_cast<std::size_t>(plan.rounds))),
+        time_limit_s_(plan.time_limit_s),
+        one_order_(plan.one_order),
+        random_(plan.seed),
+        tracks_(cases.size()) {}
+
+  std::vector<std::optional<ComparedCase>> run() {
+    screen();
+    confirm();
+    std::vector<std::optional<ComparedCase>> verdicts;
+    verdicts.reserve(tracks_.size());
+    for (Track& track : tracks_) {
+      verdicts.push_back(track.state == Track::State::settled ? std::move(track.judged)
+                                                              : std::nullopt);
+    }
+    return verdicts;
+  }
+
+ private:
+  void screen() {
+    const double deadline_s = screening_share * time_limit_s_;
+    for (int look = 0; look < screening_looks; ++look) {
+      for (const std::size_t index : in_state(Track::State::open)) {
+        tracks_[index].wanted = rounds_ << look;
+      }
+      gather(Stage::screening, rounds_, deadline_s);
+      const bool last = look + 1 == screening_looks || source_.elapsed_s() >= deadline_s;
+      for (const std::size_t index : in_state(Track::State::open)) triage(index, last);
+    }
+  }
+
+  /// Settles a case, makes it a suspect, or leaves it open for more rounds.
+  void triage(std::size_t index, bool last_look) {
+    Track& track = tracks_[index];
+    const ComparedCase& seen = track.judged.emplace(judge(index));
+    const double change = std::log(seen.ratio.value_or(1));
+    const double threshold = std::log1p(seen.threshold);
+    const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
+    // A real slowdown can look small in a noisy screen, so the last look suspects more freely.
+    const bool may_hide_much = std::log(seen.ci_high.value_or(1)) > 2 * threshold;
+    const bool doubtful =
+        last_look && (change > threshold / 2 || (may_hide_much && has_time_for_another_suspect()));
+    // Screening only chooses where the time goes, and a lone case can have it all.
+    const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
+    const bool same = seen.verdict == Verdict::same;
+    if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone)) {
+      track.state = Track::State::suspect;
+    } else if (same || last_look) {
+      track.state = Track::State::settled;
+    }
+  }
+
+  /// At the pace so far. A suspect's first pairs are measured whatever the time.
+  [[nodiscard]] bool has_time_for_another_suspect() const {
+    const std::size_t pairs = (in_state(Track::State::suspect).size() + 1) * essential_pairs();
+    const double growth = static_cast<double>(pairs) / static_cast<double>(pairs_measured_);
+    return source_.elapsed_s() * (1 + growth) < time_limit_s_;
+  }
+
+  [[nodiscard]] std::size_t essential_pairs() const {
+    return std::max(rounds_, min_confirming_pairs);
+  }
+
+  /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
+  /// pairs would bias the test, and so would a second try. The machine may have grown noisier since
+  /// the screen, so the spread of the fresh pairs can ask for more of them. Their mean never does.
+  void confirm() {
+    for (const std::size_t index : in_state(Track::State::suspect)) {
+      Track& track = tracks_[index];
+      // A suspect that looks far worse than the threshold needs only to show half of that.
+      track.sought = std::max(
+          {std::log1p(cases_[index].threshold), std::abs(log_ratio_of(track).value) / 2, 1e-3});
+      track.wanted = confirming_pairs(track);
+      track.pairs.clear();
+      track.old_first.clear();
+    }
+    gather(Stage::confirming, essential_pairs(), time_limit_s_);
+    for (const std::size_t index : in_state(Track::State::suspect)) {
+      tracks_[index].judged = judge(index);
+      tracks_[index].state = Track::State::settled;
+    }
+  }
+
+  /// Enough pairs, at the noise of those in hand, for the change that is sought to be significant.
+  [[nodiscard]] std::size_t confirming_pairs(const Track& track) const {
+    const double excess = resolution_of(log_ratio_of(track), cases_.size()) / track.sought;
+    const double needed = static_cast<double>(track.pairs.size()) * excess * excess;
+    const auto most = static_cast<double>(max_confirming_factor * rounds_);
+    return std::max(essential_pairs(),
+                    even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most)))));
+  }
+
+  /// Measures until each case of the stage has the pairs that it wants or, once the deadline has
+  /// passed, at least `essential` of them.
+  void gather(Stage stage, std::size_t essential, double deadline_s) {
+    const auto state = stage == Stage::screening ? Track::State::open : Track::State::suspect;
+    while (true) {
+      const bool in_time = source_.elapsed_s() < deadline_s;
+      std::vector<Turn> turns;
+      std::size_t pairs_left = 0;
+      for (const std::size_t index : in_state(state)) {
+        const std::size_t have = tracks_[index].pairs.size();
+        const std::size_t goal =
+            std::max(in_time ? tracks_[index].wanted : essential, even_ceiling(have));
+        if (have < goal) turns.push_back(next_turn(index, turns));
+        pairs_left += goal - have;
+      }
+      if (turns.empty()) return;
+      // No case should always be the one that finds its process just started.
+      for (std::size_t i = 1; i < turns.size(); ++i)
+        std::swap(turns[i], turns[random_() % (i + 1)]);
+      record(turns, source_.measure(turns, {stage, pairs_left}));
+    }
+  }
+
+  /// Each two rounds hold both orders, and a coin says which comes first. So neither a trend nor
+  /// an advantage in going second can favour a build.
+  Turn next_turn(std::size_t index, const std::vector<Turn>& earlier) {
+    std::vector<bool>& orders = tracks_[index].old_first;
+    if (one_order_ && !earlier.empty()) {
+      orders.push_back(earlier.front().old_first);
+    } else {
+      orders.push_back(orders.size() % 2 == 0 ? random_() % 2 == 0 : !orders.back());
+    }
+    return {index, orders.back()};
+  }
+
+  void record(const std::vector<Turn>& turns, const std::vector<std::optional<TimedPair>>& pairs) {
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      Track& track = tracks_[turns[i].index];
+      if (const std::optional<TimedPair>& pair = pairs.at(i)) {
+        track.pairs.push_back(*pair);
+        ++pairs_measured_;
+        const bool resizes =
+            track.state == Track::State::suspect && track.pairs.size() == track.wanted;
+        if (resizes) track.wanted = confirming_pairs(track);
+      } else {
+        track.state = Track::State::lost;
+      }
+    }
+  }
+
+  [[nodiscard]] ComparedCase judge(std::size_t index) const {
+    const std::vector<TimedPair>& pairs = tracks_[index].pairs;
+    ComparedCase judged =
+        judge_change(cases_[index].id, log_ratio_of(tracks_[index]),
+                     {.threshold = cases_[index].threshold, .cases = cases_.size()});
+    judged.old_median_s = median_time(pairs, &TimedPair::old_s);
+    judged.new_median_s = median_time(pairs, &TimedPair::new_s);
+    judged.rounds = static_cast<int>(pairs.size());
+    return judged;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> in_state(Track::State state) const {
+    std::vector<std::size_t> indices;
+    for (std::size_t index = 0; index < tracks_.size(); ++index) {
+      if (tracks_[index].state == state) indices.push_back(index);
+    }
+    return indices;
+  }
+
+  const std::vector<PairedCase>& cases_;
+  PairSource& source_;
+  std::size_t rounds_;
+  double time_limit_s_;
+  bool one_order_;
+  std::mt19937_64 random_;
+  std::vector<Track> tracks_;
+  std::size_t pairs_measured_ = 0;
+};
+
+}  // namespace
+
+TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s) {
+  std::vector<double> ratios(old_s.size());
+  std::ranges::transform(old_s, new_s, ratios.begin(), [](double before, double after) {
+    return log_time(after) - log_time(before);
+  });
+  return {median(old_s), median(new_s), median(std::move(ratios))};
+}
+
+std::string paired_evidence(const Comparison& comparison, bool is_foreign,
+                            const std::string& caveat) {
+  int timed = 0;
+  int unsure = 0;
+  for (const ComparedCase& entry : comparison.cases) {
+    timed += entry.rounds > 0 ? 1 : 0;
+    unsure += entry.verdict == Verdict::inconclusive ? 1 : 0;
+  }
+  if (timed == 0) return "No evidence: nothing was timed.";
+
+  std::vector<std::string> doubts;
+  if (!comparison.complete) doubts.emplace_back("the job is incomplete");
+  if (unsure > 0) doubts.push_back(fmt::format("noise leaves {} of {} cases open", unsure, timed));
+  if (!comparison.warnings.empty()) doubts.emplace_back("the times come with warnings");
+  if (!caveat.empty()) doubts.push_back(caveat);
+  const char* method =
+      "the builds alternated on fresh processes, and any change is confirmed on new measurements";
+  if (doubts.empty() && is_foreign) return fmt::format("Strong evidence: {}.", method);
+  if (doubts.empty()) {
+    return fmt::format(
+        "Strong evidence: {}, with a false alarm rate of at most {} for the whole job.", method,
+        in_percent(false_alarm_rate));
+  }
+  return fmt::format("{} evidence: {}, but {}.", 2 * unsure > timed ? "Weak" : "Moderate", method,
+                     joined(doubts, ", and "));
+}
+
+void require_gate_rounds(int rounds) {
+  if (rounds >= min_gate_rounds) return;
+  throw InputError(fmt::format(
+      "rounds is {}: too few rounds for the gate ever to fire; give --rounds {} or more", rounds,
+      min_gate_rounds));
+}
+
+std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
+                                                        const PairedPlan& plan,
+                                                        PairSource& source) {
+  require_gate_rounds(plan.rounds);
+  return PairedJob(cases, plan, source).run();
+}
+
+}  // namespace gpukit

@@ -1,0 +1,86 @@
+// The procedure of `ab`: which pairs to measure, and what they show. It starts no process, so that
+// simulations can drive it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/documents/comparison.hpp"
+
+namespace gpukit {
+
+struct PairedCase {
+  std::string id;
+  double threshold = default_threshold;
+};
+
+/// One case's place in a round: both builds, one straight after the other.
+struct Turn {
+  std::size_t index = 0;  ///< Into the cases of the job.
+  bool old_first = true;
+};
+
+/// The medians of one fresh process of each build.
+struct TimedPair {
+  double old_s = 0;
+  double new_s = 0;
+  /// Of new time over old, where short turns tell it better than those two.
+  std::optional<double> log_ratio = {};
+};
+
+/// From the times of turns that alternated, as many for each build. A burst spoils only a few.
+TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s);
+
+enum class Stage { screening, confirming };
+constexpr auto enum_names(Stage) { return names("screening", "confirming"); }
+
+/// Where a job stands as a round begins.
+struct Outlook {
+  Stage stage = Stage::screening;
+  std::size_t pairs_left = 0;  ///< Until the next look, which may ask for more.
+};
+
+/// Where the times come from.
+class PairSource {
+ public:
+  PairSource() = default;
+  PairSource(const PairSource&) = delete;
+  PairSource& operator=(const PairSource&) = delete;
+  virtual ~PairSource() = default;
+
+  /// One pair for each turn, in order, from processes that no other round has used. A turn that
+  /// gives nothing, after a failure or an interrupt, ends the measuring of its case.
+  virtual std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+                                                        const Outlook& outlook) = 0;
+
+  /// Seconds since the job began.
+  [[nodiscard]] virtual double elapsed_s() const = 0;
+};
+
+struct PairedPlan {
+  int rounds = 12;  ///< What every case gets; made even, so that each build goes first as often.
+  double time_limit_s = 50;  ///< Past this, a case gets only the rounds that it cannot do without.
+  std::uint64_t seed = 1;
+  bool one_order = false;  ///< One run of a build times all cases, so they cannot differ in order.
+};
+
+/// Screens every case, spends more rounds on the noisy ones, and measures each suspect afresh,
+/// once. Only those fresh pairs can make a case `slower` or `faster`.
+///
+/// Gives one entry for each case; it is empty if the source gave out before the case was settled.
+/// Throws `InputError` if the plan has too few rounds.
+std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
+                                                        const PairedPlan& plan, PairSource& source);
+
+/// How strong the evidence is, and why. It is strong only if the job finished, every timed case
+/// has a verdict, and there is no warning or `caveat`. The error rate is only known for workers.
+std::string paired_evidence(const Comparison& comparison, bool is_foreign = false,
+                            const std::string& caveat = {});
+
+/// Throws `InputError` if a gate with so few rounds could never fire.
+void require_gate_rounds(int rounds);
+
+}  // namespace gpukit

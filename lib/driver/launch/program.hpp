@@ -1,0 +1,95 @@
+// A program that knows nothing of gpukit, as a source of outcomes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/launch/outcome_source.hpp"
+#include "driver/launch/process.hpp"
+
+namespace gpukit {
+
+enum class ProgramKind { gbench, kokkos, command };
+constexpr auto enum_names(ProgramKind) { return names("gbench", "kokkos", "command"); }
+
+/// The case that is the wall time of a whole run.
+inline constexpr const char* total_case = "total";
+
+struct ProgramOptions {
+  ProgramKind kind = ProgramKind::command;
+  std::string path;
+  std::vector<std::string> arguments = {};
+  double timeout_s = 300;       ///< For one run.
+  bool echo = false;            ///< Pass on to stderr whatever it prints.
+  std::size_t path_length = 0;  ///< See `padded_path`.
+};
+
+/// By case id.
+using Outcomes = std::map<std::string, Outcome>;
+
+/// As it stands, this is the kind `command`. The other kinds learn more from a run.
+class ForeignProgram {
+ public:
+  explicit ForeignProgram(ProgramOptions options) : options_(std::move(options)) {}
+  virtual ~ForeignProgram() = default;
+
+  /// The ids of its cases, for which it may be run. Throws `NoAnswer`.
+  virtual std::vector<std::string> find_cases() { return {total_case}; }
+
+  /// Runs it once, and gives every case that was timed. Throws `NoAnswer`.
+  [[nodiscard]] virtual Outcomes measure(const Request& request) const;
+
+  /// Whether each run times all cases, whichever was asked for.
+  [[nodiscard]] virtual bool times_all_cases_at_once() const { return true; }
+
+  /// What runs this case by hand.
+  [[nodiscard]] virtual std::vector<std::string> arguments_for(const std::string& /*id*/) const {
+    return options_.arguments;
+  }
+
+  [[nodiscard]] const ProgramOptions& options() const { return options_; }
+
+ private:
+  ProgramOptions options_;
+};
+
+/// These throw `InputError` for arguments that would spoil the measuring.
+std::unique_ptr<ForeignProgram> make_program(const ProgramOptions& options);
+std::unique_ptr<ForeignProgram> make_gbench_program(const ProgramOptions& options);
+std::unique_ptr<ForeignProgram> make_kokkos_program(const ProgramOptions& options);
+
+/// The executable of this name in the working directory or, failing that, on `PATH`.
+/// Throws `InputError`.
+std::string find_program(const std::string& name);
+
+/// The cases in the bytes of a `LabelTable`, and in the JSON of a run of Google Benchmark.
+/// They throw `NoAnswer`.
+Outcomes outcomes_from_label_table(std::string_view bytes);
+Outcomes outcomes_from_gbench(const std::string& json);
+
+/// Serves one round. Nothing runs between two requests, so there is nothing to start or pause.
+class ProgramSource final : public OutcomeSource {
+ public:
+  /// With a `failure`, the program is not run again, and every case fails so.
+  ProgramSource(std::shared_ptr<const ForeignProgram> program, std::optional<NoAnswer> failure)
+      : program_(std::move(program)), failure_(std::move(failure)) {}
+
+  bool start() override { return true; }
+  Outcome run(const Request& request) override;
+  void pause() override {}
+  std::string finish() override { return {}; }
+  [[nodiscard]] std::string command_for(const Request& request) const override;
+  [[nodiscard]] std::string profile_command_for(const Request& request) const override;
+  [[nodiscard]] const Catalogue& catalogue() const override { return catalogue_; }
+
+ private:
+  std::shared_ptr<const ForeignProgram> program_;
+  std::optional<NoAnswer> failure_;
+  Outcomes outcomes_;  ///< Of the latest run.
+  Catalogue catalogue_;
+};
+
+}  // namespace gpukit

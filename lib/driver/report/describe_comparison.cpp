@@ -1,0 +1,144 @@
+// Tells of a comparison: what was compared, how each case changed, and what fails the gate.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "driver/report/description.hpp"
+#include "driver/report/figures.hpp"
+#include "gpukit/io/lists.hpp"
+
+namespace gpukit {
+namespace {
+
+/// A brief description of more cases than this leaves out those that stayed the same.
+constexpr std::size_t most_compared_rows = 200;
+
+std::string change_interval_text(const ComparedCase& compared) {
+  if (!compared.ci_low || !compared.ci_high) return "";
+  return change_text(*compared.ci_low) + " to " + change_text(*compared.ci_high);
+}
+
+/// `100`, or `100 -> 110`.
+Cell calls_cell(const ComparedCase& compared) {
+  const auto before = compared.old_counters.find("calls");
+  const auto after = compared.new_counters.find("calls");
+  if (before == compared.old_counters.end() || after == compared.new_counters.end()) return {};
+  const std::string text = fmt::format("{:.0f}", after->second);
+  if (before->second == after->second) return {text, Tone::quiet, after->second};
+  return {fmt::format("{:.0f} -> {}", before->second, text), Tone::warn, after->second};
+}
+
+std::string lost_text(double seconds) {
+  return seconds == 0 ? "0" : (seconds < 0 ? "-" : "+") + duration_text(std::abs(seconds));
+}
+
+void add_compared_row(Table& table, const ComparedCase& compared, Detail detail) {
+  using enum ColumnKind;
+  const Tone tone = tone_of(compared);
+  const bool unsure = compared.verdict == Verdict::inconclusive;
+  add_row(
+      table,
+      {{"case", {compared.id}},
+       {"old", figure_cell(compared.old_median_s, duration_text), number},
+       {"new", figure_cell(compared.new_median_s, duration_text), number},
+       {"change",
+        figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone), number},
+       {"interval", {change_interval_text(compared), Tone::quiet, compared.ci_low}, number, true},
+       {"lost", figure_cell(compared.time_lost_s, lost_text), number},
+       {"calls", calls_cell(compared), number},
+       {"verdict",
+        {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone}},
+       {"sees", unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{}, number},
+       {"note", {detail == Detail::full ? compared.message : "", Tone::quiet}}});
+}
+
+Table compared_table(const Comparison& comparison, Detail detail) {
+  Table table{"Cases"};
+  const bool hide_same = detail == Detail::brief && comparison.cases.size() > most_compared_rows;
+  std::size_t hidden = 0;
+  bool any_unsure = false;
+  bool any_unchecked = false;
+  for (const ComparedCase* compared : gravest_first(comparison)) {
+    if (hide_same && compared->verdict == Verdict::same && !compared->unchecked) {
+      ++hidden;
+      continue;
+    }
+    add_compared_row(table, *compared, detail);
+    any_unchecked = any_unchecked || compared->unchecked;
+    any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
+  }
+  table.legend = "change: in time, so + is slower.";
+  if (std::ranges::any_of(comparison.cases,
+                          [](const auto& each) { return each.time_lost_s.has_value(); })) {
+    table.legend += " The times, the time lost and the calls are for one run.";
+  }
+  if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
+  if (any_unchecked)
+    table.legend += " unchecked: it has no reference, so only its time was judged.";
+  if (hidden > 0) table.legend += " Not listed: " + counted(hidden, "case") + " judged the same.";
+  return table;
+}
+
+}  // namespace
+
+Tone tone_of(const ComparedCase& compared) {
+  if (compared.fails_gate) return Tone::bad;
+  if (compared.verdict == Verdict::fixed) return Tone::good;
+  if (compared.unchecked) return Tone::warn;
+  if (compared.verdict == Verdict::faster) return Tone::good;
+  const bool calm = compared.verdict == Verdict::same || compared.verdict == Verdict::added;
+  return calm ? Tone::quiet : Tone::warn;
+}
+
+std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
+  return sorted_by(comparison.cases, [](const ComparedCase& compared) {
+    // What was fixed, excused or let go missing would be lost at the end of a long table.
+    const bool is_notable = compared.verdict == Verdict::faster ||
+                            (!compared.ratio && compared.verdict != Verdict::added);
+    const int rank = compared.fails_gate ? 0 : is_notable ? 1 : 2;
+    if (compared.time_lost_s) return std::pair(rank, *compared.time_lost_s * (rank == 1 ? 1 : -1));
+    return std::pair(rank, rank < 2 ? -std::abs(std::log(compared.ratio.value_or(1e9))) : 0.0);
+  });
+}
+
+Remark case_failure(const ComparedCase& compared) {
+  std::string detail;
+  if (compared.ratio) {
+    detail = change_text(*compared.ratio) + " in time";
+    const std::string interval = change_interval_text(compared);
+    if (!interval.empty()) detail += " (" + interval + ")";
+    if (compared.best_ratio) detail += ", " + change_text(*compared.best_ratio) + " in best time";
+    detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
+  }
+  for (const std::string& line :
+       {compared.message, std::string(compared.unchecked ? unchecked_detail : "")}) {
+    detail += (detail.empty() || line.empty() ? "" : "\n") + line;
+  }
+  const bool only_unchecked = compared.unchecked && !compared.fails_gate;
+  return {only_unchecked ? "unchecked" : std::string(name_of(compared.verdict)), compared.id,
+          detail, compared.reproduce.empty() ? compared.profile : compared.reproduce};
+}
+
+Description describe(const Comparison& comparison, Detail detail) {
+  Description description{"gpukit-bench " + comparison.method, comparison.exit_code,
+                          comparison.summary};
+  add_fact(description, "old", comparison.old_label);
+  add_fact(description, "new", comparison.new_label);
+  add_fact(description, "evidence", comparison.evidence);
+  for (const EnvironmentDifference& difference : comparison.environment) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
+    add_fact(description, "differs",
+             fmt::format("{}: {} -> {}", difference.field, shown(difference.old_value),
+                         shown(difference.new_value)));
+  }
+  add_table(description, compared_table(comparison, detail));
+  for (const Warning& warning : comparison.warnings)
+    description.warnings.push_back({warning.code, "", warning.message});
+  for (const ComparedCase* compared : gravest_first(comparison)) {
+    description.has_unchecked = description.has_unchecked || compared->unchecked;
+    if (compared->fails_gate) description.failures.push_back(case_failure(*compared));
+  }
+  return description;
+}
+
+}  // namespace gpukit

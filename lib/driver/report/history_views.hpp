@@ -1,0 +1,32 @@
+// A history, for each of the renderers.
+#pragma once
+
+#include <string>
+
+#include "driver/documents/history.hpp"
+#include "driver/report/description.hpp"
+#include "gpukit/io/json_writer.hpp"
+
+namespace gpukit {
+
+Description describe(const History& history, Detail detail);
+
+/// Adds `timeline` to the open object.
+void write_plot_data(JsonWriter& json, const History& history);
+
+/// A row for each change.
+std::string csv_text(const History& history);
+
+/// A test for each case of the recent runs.
+std::string junit_xml(const History& history);
+
+/// The executable and its configuration.
+std::string program_label(const Track& track);
+
+/// `+12.3%`, or `15.2x` from twice the time on.
+std::string shift_text(double ratio);
+
+Tone tone_of(const Change& change);
+Remark change_failure(const Change& change, const History& history);
+
+}  // namespace gpukit

@@ -1,0 +1,50 @@
+// One of the two things that `ab` compares: its cases, and where their outcomes come from.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "driver/launch/program.hpp"
+#include "driver/run/scheduler.hpp"
+#include "driver/run/worker_set.hpp"
+
+namespace gpukit {
+
+struct Side {
+  Plan plan;  ///< Its `unmet` also names the workers that could not start.
+  Context context;
+  std::vector<Warning> warnings;  ///< About its timings.
+  OpenSource open_source;
+  /// By the id of a case, the id that it is paired and reported under, if that is another.
+  std::map<std::string, std::string> new_ids = {};
+  std::vector<WorkloadInfo> workloads = {};  ///< All that it offers, under their new names.
+  bool times_all_cases_at_once = false;
+  std::string listing_failure = {};  ///< Why a program could not name its cases.
+};
+
+/// The old side, and the new.
+using Sides = std::array<Side, 2>;
+
+/// What the new side calls a workload or a case of the old one.
+using NewName = std::function<std::string(const std::string&)>;
+
+/// Throws `InputError` if the config does not suit the builds.
+Sides sides_of_builds(const Config& config, const std::array<WorkerSet, 2>& builds,
+                      const NewName& new_name);
+
+/// Which cases of a program to take. With no `ids` and no `globs`, all.
+struct CaseFilter {
+  std::vector<std::string> ids;
+  std::vector<std::string> globs;  ///< Over ids, or their part before the first slash.
+  std::vector<std::string> excludes;
+};
+
+/// One side for each program, which may be run once to learn its cases. One that fails then has the
+/// other's cases, and they all fail. Of two programs, `new_name` applies to the first.
+std::vector<Side> sides_of_programs(const std::vector<ProgramOptions>& programs,
+                                    const Settings& settings, const CaseFilter& filter,
+                                    const NewName& new_name, const JobPlacement& placement);
+
+}  // namespace gpukit

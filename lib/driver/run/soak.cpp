@@ -1,0 +1,238 @@
+// Checks randomly drawn cases until the time is up, and narrows down what fails.
+#include "driver/run/soak.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/launch/awake_clock.hpp"
+#include "driver/plan/draw.hpp"
+#include "driver/plan/shrink.hpp"
+#include "driver/run/repeats.hpp"
+
+namespace gpukit {
+namespace {
+
+/// For the checks of one draw, so that slow kernels leave time for the others.
+constexpr double seconds_for_a_draw = 0.1;
+constexpr double seconds_for_shrinking = 15;
+
+/// Enough to tell always from often from seldom.
+constexpr RepeatLimits rate_limits{.checks = 400, .failures = 8, .seconds = 1};
+
+/// So many batches in a row with every draw excluded mean that nothing is left to draw.
+constexpr int most_empty_batches = 100;
+
+class Soaker {
+ public:
+  Soaker(const Plan& plan, const WorkerSet& workers, const RunOptions& options, double duration_s)
+      : workers_(workers),
+        options_(options),
+        duration_s_(duration_s),
+        drawer_(plan, workers.catalogues),
+        scheduler_(plan.settings, {std::bind_front(&WorkerSet::open, &workers),
+                                   std::bind_front(&Soaker::show_progress, this), nullptr}) {
+    for (const PlannedCase& planned : plan.cases) {
+      Subject& subject = subject_of(planned.spec);
+      if (!planned.unsupported.empty()) subject.sample = Measurement(planned).result;
+    }
+  }
+
+  void run() {
+    for (int empty = 0; !drawer_.is_empty() && empty < most_empty_batches;) {
+      const bool is_owed = !drawer_.has_been_round();
+      const auto goes_on = [&] {
+        return !scheduler_.interrupted() && (is_owed || elapsed_s() < duration_s_);
+      };
+      if (!goes_on()) return;
+      const std::vector<Draw> draws = drawer_.next_batch();
+      empty = draws.empty() ? empty + 1 : 0;
+      for (auto next = draws.begin(); next != draws.end() && goes_on();) {
+        std::optional<Result> novelty;
+        scheduler_.with_process([&] {
+          while (next != draws.end() && !novelty && goes_on()) novelty = check_draw(*next++);
+        });
+        if (novelty) findings_.push_back(narrowed(next[-1], std::move(*novelty)));
+      }
+    }
+  }
+
+  void hand_over(Report& report) {
+    Soak& soak = report.soak.emplace(Soak{elapsed_s(), {}});
+    std::set<std::string> ids;
+    const auto add = [&](Result& result) {
+      if (ids.insert(result.spec.id).second) report.results.push_back(std::move(result));
+    };
+    // Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
+    std::stable_partition(findings_.begin(), findings_.end(),
+                          [](const Result& finding) { return finding.status == Status::wrong; });
+    for (Result& finding : findings_) add(finding);
+    for (auto& [key, subject] : subjects_) {
+      soak.tallies.push_back(subject.tally);
+      if (subject.sample) add(*subject.sample);
+    }
+    close_run(scheduler_, report);
+  }
+
+ private:
+  /// A workload on a backend.
+  struct Subject {
+    SoakTally tally;
+    std::optional<Result> sample;  ///< The first case that did not fail.
+  };
+
+  Subject& subject_of(const Case& spec) {
+    const Subject fresh{{spec.workload, spec.backend}, {}};
+    return subjects_.try_emplace({spec.backend, spec.workload}, fresh).first->second;
+  }
+
+  [[nodiscard]] double elapsed_s() const { return awake_seconds() - start_s_; }
+
+  void show_progress(const Measurement& next) const {
+    options_.show_progress(elapsed_s() / duration_s_, fmt::format("{} checks", checks_made_),
+                           next.result.spec.id);
+  }
+
+  /// Checks in the running process.
+  Measurement check(const PlannedCase& planned, std::uint64_t seed, RepeatLimits limits) {
+    Measurement measurement(planned);
+    const double start_s = awake_seconds();
+    scheduler_.ask(measurement, {.check = true, .seed = seed});
+    limits.seconds -= awake_seconds() - start_s;
+    repeat_checks(measurement, seed, limits, scheduler_, workers_);
+    return measurement;
+  }
+
+  /// In a new process, as the printed command would. Nothing after an interrupt.
+  std::optional<Measurement> check_afresh(const Draw& draw, const Case& spec, RepeatLimits limits) {
+    PlannedCase planned = draw.planned;
+    planned.spec = spec;
+    std::optional<Measurement> measurement;
+    scheduler_.with_process([&] { measurement = check(planned, draw.seed, limits); });
+    return measurement;
+  }
+
+  /// What tells one finding from another. Further failures of a kind are only counted.
+  static std::string kind_of(const Result& result) {
+    const Case& spec = result.spec;
+    return fmt::format("{} {} {} {} {}", spec.workload, spec.backend, name_of(spec.variant),
+                       name_of(result.status),
+                       result.known_defect ? result.known_defect->description : "");
+  }
+
+  /// Returns a failure if it is of a new kind.
+  std::optional<Result> check_draw(const Draw& draw) {
+    Measurement measurement = check(draw.planned, draw.seed, {draw.checks, 1, seconds_for_a_draw});
+    Result& result = measurement.result;
+    Subject& subject = subject_of(result.spec);
+    if (result.checks && result.status != Status::unchecked) {
+      ++subject.tally.cases;
+      subject.tally.checks += result.checks->made;
+      subject.tally.failed += result.checks->failed;
+      checks_made_ += result.checks->made;
+    }
+    if (measurement.has_failed()) {
+      if (!kinds_.insert(kind_of(result)).second) return std::nullopt;
+      failed_ids_.insert(result.spec.id);
+      options_.on_result(result);
+      return std::move(result);
+    }
+    const bool is_better = !subject.sample || (subject.sample->status == Status::unsupported &&
+                                               result.status != Status::unsupported);
+    if (is_better && !failed_ids_.contains(result.spec.id)) {
+      options_.on_result(subject.sample.emplace(std::move(result)));
+    }
+    return std::nullopt;
+  }
+
+  /// The smallest case that fails in the same way, and how often it does.
+  Result narrowed(const Draw& draw, Result first) {
+    if (first.status == Status::timed_out) return first;
+    const auto is_alike = [&](const std::optional<Measurement>& other) {
+      return other && kind_of(other->result) == kind_of(first);
+    };
+    std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits);
+    if (!rated) return first;
+    if (!is_alike(rated)) {
+      const Checks again = rated->result.checks.value_or(Checks{});
+      first.message += fmt::format(". In a new process it failed {} of {} checks{}", again.failed,
+                                   again.made, place_of(draw, first.spec));
+      first.reproduce = repeating_command(*rated, draw.seed, 100 * rate_limits.checks, workers_);
+      return first;
+    }
+
+    const Checks rate = *rated->result.checks;
+    const RepeatLimits tries{static_cast<int>(3 * rate.made / rate.failed - 2), 1, 0.5};
+    const double end_s = awake_seconds() + seconds_for_shrinking;
+    const Case smallest =
+        shrink(first.spec, workload_of(draw.planned, workers_.catalogues), [&](const Case& spec) {
+          return awake_seconds() < end_s && is_alike(check_afresh(draw, spec, tries));
+        });
+    if (smallest != first.spec) {
+      // A race may have been shrunk until it hardly ever shows.
+      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits);
+      if (is_alike(small)) rated = std::move(small);
+    }
+    Result result = with_rates(draw, *rated);
+    if (result.spec.id != first.spec.id) result.message += ". It was drawn as " + first.spec.id;
+    failed_ids_.insert(result.spec.id);
+    options_.on_result(result);
+    return result;
+  }
+
+  Result with_rates(const Draw& draw, const Measurement& rated) {
+    Result result = rated.result;
+    const Checks rate = *result.checks;
+    if (rate.failed < rate.made) {
+      result.reproduce = repeating_command(rated, draw.seed, 10 * rate_limits.checks, workers_);
+    }
+    result.message += fmt::format(". It failed {} of {} checks{}", rate.failed, rate.made,
+                                  place_of(draw, result.spec));
+    for (const int threads : std::set<int, std::greater<>>{result.spec.threads - 1, 1}) {
+      if (threads < 1 || threads >= result.spec.threads) continue;
+      Case fewer = result.spec;
+      fewer.threads = threads;
+      fewer.id = case_id(fewer, workload_of(draw.planned, workers_.catalogues));
+      const std::optional<Measurement> other = check_afresh(draw, fewer, rate_limits);
+      if (!other || !other->result.checks) continue;
+      result.message += fmt::format(", {} of {} with {}", other->result.checks->failed,
+                                    other->result.checks->made, threads);
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::string place_of(const Draw& draw, const Case& spec) const {
+    const BackendInfo& backend = backend_of(draw.planned, workers_.catalogues);
+    if (backend.is_device()) {
+      return fmt::format(" on device {} ({})", workers_.placement.device.value_or(0),
+                         backend.device_name);
+    }
+    const int threads = std::max(spec.threads, 1);
+    return fmt::format(" with {} thread{}", threads, threads == 1 ? "" : "s");
+  }
+
+  const WorkerSet& workers_;
+  const RunOptions& options_;
+  double duration_s_;
+  double start_s_ = awake_seconds();
+  CaseDrawer drawer_;
+  Scheduler scheduler_;
+  std::map<std::pair<std::string, std::string>, Subject> subjects_;
+  std::set<std::string> kinds_;
+  std::set<std::string>
+      failed_ids_;  ///< A later pass of one must not replace it in a partial report.
+  std::vector<Result> findings_;
+  std::int64_t checks_made_ = 0;
+};
+
+}  // namespace
+
+void soak_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
+               double duration_s, Report& report) {
+  Soaker soaker(plan, workers, options, duration_s);
+  soaker.run();
+  soaker.hand_over(report);
+}
+
+}  // namespace gpukit

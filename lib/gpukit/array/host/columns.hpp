@@ -1,0 +1,33 @@
+// Presents any lanes as matrices for lib/gpukit/simd's kernels down columns. It knows no element
+// type.
+#pragma once
+
+#include "gpukit/array/host/pool.hpp"
+#include "gpukit/simd/columns.hpp"
+
+namespace gpukit::host {
+
+/// Lines of one input, side by side. Strides are in bytes.
+struct Lanes {
+  char* origin;  ///< Position 0 of the first lane.
+  Index count;
+  Index lane_stride;
+  Range along;
+  Index step;
+  int element_bytes;
+};
+
+/// Each row of `matrix` holds `period` positions of `lanes` lanes: its column k * lanes + i is lane
+/// `lane` + i, at position `position` + row * period + k. Any further columns mean nothing.
+struct Columns {
+  simd::Matrix<char> matrix;  ///< Its pitch is in elements.
+  Index lane;
+  Index lanes;
+  Index position;
+  Index period;
+};
+
+/// Covers the lanes, each in the order of its positions.
+void for_each_columns(const Lanes& lanes, FunctionRef<void(const Columns&)> visit);
+
+}  // namespace gpukit::host

@@ -1,0 +1,94 @@
+// fault.*: kernels that are right in most calls, which one check would pass.
+#include <chrono>
+#include <thread>
+
+#include "gpukit/backend/kernel.hpp"
+#include "workloads/faults/fault.hpp"
+
+namespace gpukit::workloads {
+namespace {
+
+constexpr int calls_between_lapses = 50;
+
+struct CopyAllBut {
+  int* out;
+  const int* x;
+  Index skipped;
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const { out[i] = x[i] + (i == skipped ? 1 : 0); }
+};
+
+struct Every50thCall {
+  template <class Exec>
+  void declare(Bench<Exec, int>& bench) const {
+    const Index n = bench.size();
+    require_elements(n, 1);
+    const int* x = bench.in().data();
+    int* out = bench.out().data();
+    bench.expect(reference::exactly<int, 1>([](auto value) { return value; }));
+    bench.plain([&label = bench.label(), out, x, n] {
+      static Index calls = 0;
+      const Index skipped = ++calls % calls_between_lapses == 0 ? n / 2 : -1;
+      Kokkos::parallel_for(label, Range<Exec>(0, n), CopyAllBut{out, x, skipped});
+    });
+  }
+};
+
+/// A host's thread that sleeps between its read and its write loses the race even on one core.
+struct Nap {
+  Index microseconds;
+  void operator()() const { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
+};
+
+struct ForgetfulCount {
+  int* count;
+  const int* key;
+  Nap nap;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    if (i % 64 != 63) return Kokkos::atomic_add(count + key[i], 1);
+    volatile int& bin = count[key[i]];
+    const int before = bin;
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+    nap();
+#endif
+    bin = before + 1;
+  }
+};
+
+struct ForgottenAtomic {
+  template <class Exec>
+  void declare(Bench<Exec, int>& bench) const {
+    constexpr int bins = 16;
+    const Index n = bench.size();
+    require_elements(n, 4096);
+    if (bench.declaration().backend().concurrency < 2) throw Unsupported("a race needs 2 threads");
+    int* key = bench.input("key", view_of<int*>(n), uniform(0, bins)).data();
+    int* count = bench.output("count", view_of<int*>(bins), uniform(0, 1)).data();
+    bench.reference([=](const HostViews& host) {
+      const int* keys = &host(key);
+      int* counts = &host(count);
+      for (Index i = 0; i < n; ++i) ++counts[keys[i]];
+    });
+    plain::launch(bench, Range<Exec>(0, n), ForgetfulCount{count, key, {bench.integer("nap")}},
+                  "range");
+  }
+};
+
+WorkloadInfo rare_fault(const char* name, const char* description,
+                        std::vector<ParamInfo> params = {}) {
+  WorkloadInfo info = fault(name, description);
+  info.default_shape = {4096};
+  info.max_rank = 1;
+  info.params = std::move(params);
+  info.least_checks = 200;
+  return info;
+}
+
+const Register<Every50thCall, int> every_50th_call(rare_fault("every_50th_call",
+                                                              "Is wrong in every 50th call"));
+const Register<ForgottenAtomic, int> forgotten_atomic(
+    rare_fault("forgotten_atomic", "A histogram that forgets its atomic for 1 element in 64",
+               {integer_param("nap", 20, "Microseconds between that read and its write", 0)}));
+
+}  // namespace
+}  // namespace gpukit::workloads

@@ -1,0 +1,29 @@
+// `deep_copy` at the ranks that are checked and not timed. Optimising them would take g++ three
+// times as long.
+//
+// The linker keeps the first copy of an inline function. So this file is linked after the timed
+// ones, and the standard library's functions, which Kokkos's own libraries share, stay optimised.
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC optimize("O0")
+#endif
+
+#include "workloads/idioms/deep_copy.hpp"
+
+namespace gpukit::idioms {
+
+SharedKernel high_rank_kernel(const std::string& backend, const Operand& out, const Operand* from) {
+  SharedKernel kernel;
+  for_each_space([&](auto space) {
+    using Exec = typename decltype(space)::type;
+    if (backend != backend_name<Exec>()) return;
+    kernel = deep_copy_kernel<Exec, highest_timed_rank + 1, 8>(out, from);
+  });
+  return kernel;
+}
+
+}  // namespace gpukit::idioms
