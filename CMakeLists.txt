@@ -1,6 +1,6 @@
 # Builds the driver, one worker for each Kokkos installation, and the tests.
 cmake_minimum_required(VERSION 3.22)
-project(gpukit VERSION 1.0.0 LANGUAGES CXX)
+project(gpukit VERSION 2.0.0 LANGUAGES CXX)
 
 option(GPUKIT_TESTS "Build the tests" ON)
 option(GPUKIT_WERROR "Treat compiler warnings as errors" OFF)

@@ -36,7 +36,7 @@ ExitCode serve(const WorkerOptions& options, const std::vector<Workload>& worklo
   copy_code_pages();  // While there is one thread, it is cheapest.
   const Runtime runtime(options.runtime);
   Channel channel(*options.serve_descriptor);
-  channel.send(encode(Catalogue{runtime.info(), infos_of(workloads), true}));
+  channel.send(encode(Catalogue{runtime.info(), infos_of(workloads)}));
   CaseRunner runner(spare_memory_limit());
   while (const auto line = channel.receive()) {
     channel.send(encode(answer(decode_request(*line), workloads, runtime, runner)));

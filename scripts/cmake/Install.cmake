@@ -28,7 +28,7 @@ macro(gpukit_install_package)
   install(DIRECTORY docs/examples/kernels/ DESTINATION share/gpukit/examples)
 
   install(EXPORT gpukit NAMESPACE gpukit:: FILE gpukitTargets.cmake DESTINATION lib/cmake/gpukit)
-  write_basic_package_version_file(gpukitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+  write_basic_package_version_file(gpukitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
   install(FILES
     ${PROJECT_BINARY_DIR}/gpukitConfigVersion.cmake
     scripts/cmake/gpukitConfig.cmake

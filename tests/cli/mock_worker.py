@@ -75,7 +75,7 @@ class Server:
         with open(self.log, "a") as log:
             log.write(json.dumps({"event": event, "pid": os.getpid(), **facts}) + "\n")
 
-    def send(self, kind, message, protocol=1):
+    def send(self, kind, message, protocol=2):
         self.channel.sendall(json.dumps({"protocol": protocol, kind: message}).encode() + b"\n")
 
     def serve(self):
@@ -108,13 +108,12 @@ class Server:
                     for name in self.script.get("backends", ["serial", "openmp"])]
         for backend in backends:
             if backend["is_gpu"]:
-                backend.update(device_count=self.script.get("gpus", 1),
-                               peak_bytes_per_second=self.script.get("peak"),
-                               device_uuid=f"GPU-{self.flags.get('--device', 0)}")
-                if cards := self.script.get("cards"):
-                    backend.update(device_count=len(cards), visible_uuids=cards,
-                                   device_uuid=cards[int(self.flags.get("--device", 0))])
-        return {"gpukit_version": "1.0.0", "kokkos_version": "0.0.0", "compiler": "mock",
+                cards = self.script.get("cards") or [
+                    f"GPU-{card}" for card in range(self.script.get("gpus", 1))]
+                backend.update(device_count=len(cards), visible_uuids=cards,
+                               device_uuid=cards[int(self.flags.get("--device", 0))],
+                               peak_bytes_per_second=self.script.get("peak"))
+        return {"gpukit_version": "2.0.0", "kokkos_version": "0.0.0", "compiler": "mock",
                 "debug_build": self.script.get("debug", False), "backends": backends,
                 "simd_targets": ["avx2", "scalar"]}
 
@@ -179,9 +178,9 @@ class Server:
             self.channel.sendall(b"\x00\xff\xfe no JSON")
             self.hang()
         elif action == "bad_json":
-            self.channel.sendall(b'{"protocol": 1, "outcome": \n')
+            self.channel.sendall(b'{"protocol": 2, "outcome": \n')
         elif action == "half_line":
-            self.channel.sendall(b'{"protocol": 1, "outc')
+            self.channel.sendall(b'{"protocol": 2, "outc')
             sys.exit(0)
         elif action == "endless_line":
             while True:

@@ -91,10 +91,9 @@ TEST_CASE("2,000 exclusions each take out their own cases") {
   CHECK(ids_of(plan_of(flags)) == "reduce.sum/serial/f32/77/plain reduce.sum/serial/f32/77/tuned");
 }
 
-TEST_CASE("a planted fault that older workers lack is noted, unless the user asked for it") {
+TEST_CASE("a planted fault that the workers lack is unmet") {
   const Plan plan = plan_of(Flags{{"--suite", {"selftest"}}});
-  CHECK(joined(plan.notes).find("'fault.halo_*'") != std::string::npos);
-  CHECK(joined(plan.unmet).find("'fault.") == std::string::npos);
+  CHECK(joined(plan.unmet).find("'fault.halo_*'") != std::string::npos);
   CHECK(entry_plan(R"("workload": ["fault.halo_*", "scan.sum"])").unmet.size() == 1);
 }
 

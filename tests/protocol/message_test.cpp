@@ -70,8 +70,8 @@ TEST_CASE("a line that is cut, foreign, of another version or senseless is refus
     CHECK_THROWS_AS(decode_outcome(line.substr(0, size)), Error);
   }
   CHECK_THROWS_AS(decode_request(line), Error);
-  CHECK_THROWS_AS(decode_outcome(R"({"protocol":2,"outcome":{"id":"a","status":"passed"}})"),
-                  Error);
+  CHECK_THROWS_WITH(decode_catalogue(R"({"protocol":1,"catalogue":{}})"),
+                    doctest::Contains("rebuild the worker with this gpukit"));
 
   Outcome outcome = timed_outcome();
   outcome.validation->mismatches = 1;

@@ -13,10 +13,7 @@ namespace {
 /// Writes what it is asked into `log`, after its own name.
 class ScriptedSource final : public OutcomeSource {
  public:
-  ScriptedSource(std::string name, std::string& log, bool takes_turns)
-      : name_(std::move(name)), log_(log) {
-    catalogue_.takes_turns = takes_turns;
-  }
+  ScriptedSource(std::string name, std::string& log) : name_(std::move(name)), log_(log) {}
 
   bool start() override {
     if (!std::exchange(started_, true)) note("start");
@@ -63,12 +60,10 @@ Measurement case_on(std::size_t side, const std::string& id) {
   return measurement;
 }
 
-std::string log_of_round(const std::vector<CaseSides>& cases, std::size_t sides_with_turns = 0,
-                         const Settings& settings = {}) {
+std::string log_of_round(const std::vector<CaseSides>& cases, const Settings& settings = {}) {
   std::string log;
   const auto open = [&](const Measurement& measurement) {
-    return std::make_unique<ScriptedSource>(measurement.side == 0 ? "old" : "new", log,
-                                            measurement.side < sides_with_turns);
+    return std::make_unique<ScriptedSource>(measurement.side == 0 ? "old" : "new", log);
   };
   Scheduler(settings, {open, [](auto&&) {}, [](auto&&...) {}})
       .run_round(group_by_process(cases), {.time = true});
@@ -93,18 +88,17 @@ TEST_CASE("two sides both start first, go in the order given, and never run at o
         "old:end new:end ");
 }
 
-TEST_CASE("two sides take turns within a round only if both can, at a short and small case") {
-  const auto second_round = [](const std::string& id, std::size_t sides_with_turns) {
+TEST_CASE("two sides take turns within a round only at a short and small case") {
+  const auto second_round = [](const std::string& id) {
     std::vector<Measurement> both = {case_on(0, id), case_on(1, id)};
-    log_of_round({{&both[0], &both[1]}}, sides_with_turns);
-    return log_of_round({{&both[0], &both[1]}}, sides_with_turns);
+    log_of_round({{&both[0], &both[1]}});
+    return log_of_round({{&both[0], &both[1]}});
   };
-  CHECK(second_round("a", 2) ==
+  CHECK(second_round("a") ==
         "old:start new:start old:a1 old:stop new:a1 new:stop old:a2 old:stop new:a2 new:stop "
         "old:end new:end ");
-  CHECK(second_round("a", 1).find('1') == std::string::npos);
-  CHECK(second_round("long", 2).find('1') == std::string::npos);
-  CHECK(second_round("large", 2).find('1') == std::string::npos);
+  CHECK(second_round("long").find('1') == std::string::npos);
+  CHECK(second_round("large").find('1') == std::string::npos);
 }
 
 TEST_CASE("turns take no more samples than a round may") {
@@ -112,8 +106,8 @@ TEST_CASE("turns take no more samples than a round may") {
     Settings settings;
     settings.sampling.min_samples = settings.sampling.max_samples = samples;
     std::vector<Measurement> both = {case_on(0, "a"), case_on(1, "a")};
-    log_of_round({{&both[0], &both[1]}}, 2, settings);
-    return log_of_round({{&both[0], &both[1]}}, 2, settings).find('1') != std::string::npos;
+    log_of_round({{&both[0], &both[1]}}, settings);
+    return log_of_round({{&both[0], &both[1]}}, settings).find('1') != std::string::npos;
   };
   CHECK(takes_turns(10));
   CHECK_FALSE(takes_turns(11));

@@ -56,7 +56,7 @@ struct Entry {
 
   bool is_one_case = false;  ///< From a case id, which leaves nothing to a config's defaults.
   bool is_built_in = false;
-  bool is_optional = false;  ///< Workers may lack its workloads, as older ones do.
+  bool is_optional = false;  ///< Workers may lack its workloads.
 
   [[nodiscard]] const std::vector<GivenShape>& shapes_on(const BackendInfo& backend) const {
     return backend.is_gpu && !gpu_shapes.empty() ? gpu_shapes : shapes;

@@ -136,22 +136,12 @@ class Planner {
       if (!entry.is_built_in && !entry.is_optional) offerings_.refuse_unknown_workload(pattern);
       const std::vector<Match> found = offerings_.matches_of(pattern);
       if (found.empty() && !entry.is_optional && cases_.workload_filter.empty()) {
-        explain_absence(pattern, entry);
+        add_unmet("no workload matches " + in_quotes(pattern.text()) +
+                  "; `gpukit-bench list` names them all");
       }
       for (const Match& match : found) add_match(matches, match);
     }
     return matches;
-  }
-
-  /// An earlier release's workers plant fewer faults, and must still pass `selftest`.
-  void explain_absence(const Given& pattern, const Entry& entry) {
-    const std::string message = "no workload matches " + in_quotes(pattern.text());
-    if (entry.is_built_in && pattern.text().starts_with("fault.") &&
-        !offerings_.matches_of(pattern.part("fault.*")).empty()) {
-      add_once(plan_.notes, message + "; the workers may be of an earlier release");
-    } else {
-      add_unmet(message + "; `gpukit-bench list` names them all");
-    }
   }
 
   [[nodiscard]] bool passes_filter(const Match& match) const {

@@ -120,10 +120,9 @@ void Ceilings::prepare(const std::vector<Measurement*>& cases, const BackendInfo
                                          DType::f64, catalogues),
                               run);
     }
-    // An older worker states no mix.
     std::vector<Measurement> probes = entry->second;
     std::erase_if(probes, [mix = kind.mix](const Measurement& probe) {
-      return mix && probe.result.execution->mix.value_or(*mix) != mix;
+      return probe.result.execution->mix != mix;
     });
     if (!probes.empty()) add_bandwidths(kind, results, probes, catalogues);
   }

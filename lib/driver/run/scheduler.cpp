@@ -20,8 +20,7 @@ bool can_take_turns(const Result& result, const Catalogue& catalogue) {
   const auto is_its_device = [&](const BackendInfo& backend) {
     return backend.name == result.spec.backend && backend.is_device();
   };
-  return catalogue.takes_turns && result.timing && result.execution &&
-         result.execution->working_set_bytes <= most_bytes &&
+  return result.timing && result.execution && result.execution->working_set_bytes <= most_bytes &&
          std::ranges::none_of(catalogue.worker.backends, is_its_device);
 }
 

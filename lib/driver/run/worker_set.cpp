@@ -27,18 +27,13 @@ std::string simd_target_of_all(const WorkerSet& workers, std::string name) {
   return name;
 }
 
-/// A worker of the first release names only the card that it uses.
 std::vector<std::string> cards_of(const WorkerSet& workers) {
-  std::vector<std::string> cards(workers.device_count());
-  for (std::size_t i = 0; i < cards.size(); ++i) cards[i] = std::to_string(i);
   for (const Catalogue& catalogue : workers.catalogues) {
     for (const BackendInfo& backend : catalogue.worker.backends) {
-      if (!backend.is_device()) continue;
-      if (backend.visible_uuids.size() == cards.size()) return backend.visible_uuids;
-      if (cards.size() == 1 && !backend.device_uuid.empty()) return {backend.device_uuid};
+      if (backend.is_device()) return backend.visible_uuids;
     }
   }
-  return cards;
+  return {};
 }
 
 std::optional<int> device_asked_for(std::optional<int> by_flag, int count) {

@@ -104,7 +104,6 @@ struct WorkerInfo {
 struct Catalogue {
   WorkerInfo worker;
   std::vector<WorkloadInfo> workloads;
-  bool takes_turns = false;  ///< See `Request::turn`.
 };
 
 /// `workload/backend/dtype/shape/variant`, then `/key=value` for whatever is not at its default.

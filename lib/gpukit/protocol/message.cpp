@@ -76,7 +76,6 @@ void settle(Outcome& outcome, const JsonValue& json) {
 void describe(const auto& field, Is<Catalogue> auto& catalogue) {
   field.required("worker", catalogue.worker);
   field.required("workloads", catalogue.workloads);
-  field("takes_turns", catalogue.takes_turns);
 }
 
 void describe(const auto& field, Is<Sampling> auto& sampling) {
@@ -111,7 +110,7 @@ void describe(const auto& field, Is<Outcome> auto& outcome) {
 
 namespace {
 
-/// `{"protocol":1,"KIND":{...}}`.
+/// `{"protocol":2,"KIND":{...}}`.
 template <class Message>
 std::string encode_as(std::string_view kind, const Message& message) {
   JsonWriter json;
@@ -131,8 +130,8 @@ Message decode_as(std::string_view kind, std::string_view line) {
     read_json(envelope.at("protocol"), version);
     if (version != protocol_version) {
       throw Error(fmt::format(
-          "the {} is of protocol version {}, not {}: use a driver and a worker of one release",
-          kind, version, protocol_version));
+          "the {} is of protocol version {}, not {}: rebuild the worker with this gpukit", kind,
+          version, protocol_version));
     }
     Message message;
     read_json(envelope.at(kind), message);

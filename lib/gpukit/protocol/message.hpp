@@ -15,7 +15,7 @@
 
 namespace gpukit {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 enum class CacheMode { warm, cold };
 constexpr auto enum_names(CacheMode) { return names("warm", "cold"); }
@@ -37,7 +37,7 @@ struct Request {
   std::optional<Sampling> sampling;  ///< Absent: do not time.
   std::string dump_dir;              ///< This case's own folder for `.npy` files, or empty.
   /// From 1, for one of the short parts of a round that alternate with another worker's. The case
-  /// then stays loaded for the next turn. Only for a worker whose catalogue says `takes_turns`.
+  /// then stays loaded for the next turn.
   int turn = 0;
 };
 
