@@ -1,7 +1,6 @@
 # Compiler flags: warnings and sanitizers for all code, and the CPU for the workers.
-add_compile_options(-Wall -Wextra)
 if(GPUKIT_WERROR)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+  add_compile_options(-Wall -Wextra $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
   # g++ finds these while it optimises, so they come and go with the CPU that it builds for.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     foreach(warning maybe-uninitialized uninitialized array-bounds restrict stringop-overflow
@@ -19,6 +18,14 @@ endif()
 if(GPUKIT_SANITIZE)
   add_compile_options(-fsanitize=${GPUKIT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${GPUKIT_SANITIZE})
+endif()
+
+# The ceilings and the array library are timed, whether or not a project that holds gpukit has chosen
+# a build type.
+set(is_optimised $<CONFIG:Release>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(is_optimised 1)
+  add_compile_options(-O3 -DNDEBUG)
 endif()
 
 # The driver and lib/gpukit/simd always keep the compiler's baseline: one reads reports on any machine,
@@ -39,5 +46,5 @@ endif()
 
 # For code that is never timed, where the full optimiser would only slow the build; and for
 # such code that does not even go through large files.
-set(GPUKIT_UNTIMED_FLAGS $<$<CONFIG:Release>:-O1>)
-set(GPUKIT_IDLE_FLAGS $<$<CONFIG:Release>:-Og>)
+set(GPUKIT_UNTIMED_FLAGS $<${is_optimised}:-O1>)
+set(GPUKIT_IDLE_FLAGS $<${is_optimised}:-O0>)

@@ -4,6 +4,9 @@ include(CMakePackageConfigHelpers)
 # gpukit_install_program(TARGET [LOADER])
 # Installs a program with the shared libraries that it needs. LOADER is its private ld.so, if any.
 function(gpukit_install_program target)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
   # A DT_RPATH, unlike a DT_RUNPATH, also finds what the libraries themselves need.
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/gpukit/${target}")
@@ -16,9 +19,10 @@ function(gpukit_install_program target)
 endfunction()
 
 macro(gpukit_install_package)
-  foreach(name core io protocol system simd array reference harness ceilings)
+  foreach(name core io protocol system simd array reference harness ceilings worker_main)
     install(TARGETS gpukit_${name} EXPORT gpukit DESTINATION lib)
   endforeach()
+  install(TARGETS gpukit-kokkos-tool DESTINATION lib/gpukit)
   install(DIRECTORY lib/gpukit DESTINATION include FILES_MATCHING PATTERN *.hpp)
 
   # Whatever includes Kokkos is installed as source, so that the package suits any Kokkos.

@@ -3,6 +3,10 @@
 
 set(GPUKIT_KOKKOS_COMPILER "")
 set(GPUKIT_KOKKOS_COMPILER_ID ${CMAKE_CXX_COMPILER_ID})
+set(GPUKIT_KOKKOS_VERSION "${Kokkos_VERSION}")
+set(GPUKIT_KOKKOS_DEVICES "${Kokkos_DEVICES}")
+set(GPUKIT_KOKKOS_LANGUAGE "${Kokkos_COMPILE_LANGUAGE}")
+set(GPUKIT_KOKKOS_ARCHITECTURES "${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES}")
 
 # Kokkos calls hipcc's compiler HIPCC, and CMake calls it Clang.
 string(REPLACE HIPCC Clang gpukit_wanted_id "${Kokkos_CXX_COMPILER_ID}")
@@ -29,11 +33,18 @@ elseif(Kokkos_CXX_COMPILER AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
   endif()
 endif()
 
+# Lets every directory of a project that holds gpukit call the function below.
+function(gpukit_share_kokkos)
+  foreach(fact COMPILER COMPILER_ID VERSION DEVICES LANGUAGE ARCHITECTURES)
+    set(GPUKIT_KOKKOS_${fact} "${GPUKIT_KOKKOS_${fact}}" CACHE INTERNAL "Of the project's Kokkos")
+  endforeach()
+endfunction()
+
 # gpukit_compile_with_kokkos(TARGET)
 # Call it once the target has its sources.
 function(gpukit_compile_with_kokkos target)
   set(compiler ${CMAKE_CXX_COMPILER})
-  if(GPUKIT_KOKKOS_COMPILER OR "CUDA" IN_LIST Kokkos_DEVICES)
+  if(GPUKIT_KOKKOS_COMPILER OR "CUDA" IN_LIST GPUKIT_KOKKOS_DEVICES)
     set_target_properties(${target} PROPERTIES GPUKIT_OTHER_COMPILER ON)
   endif()
   if(GPUKIT_KOKKOS_COMPILER)
@@ -48,21 +59,21 @@ function(gpukit_compile_with_kokkos target)
     endif()
   endif()
 
-  if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
-    set(language ${Kokkos_COMPILE_LANGUAGE})
+  if(GPUKIT_KOKKOS_LANGUAGE MATCHES "CUDA|HIP")
+    set(language ${GPUKIT_KOKKOS_LANGUAGE})
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.(cpp|cc|cxx)$")
     set_source_files_properties(${sources} PROPERTIES LANGUAGE ${language})
     set_target_properties(${target} PROPERTIES ${language}_STANDARD 20 ${language}_EXTENSIONS OFF)
-    if(Kokkos_${language}_ARCHITECTURES)
+    if(GPUKIT_KOKKOS_ARCHITECTURES)
       set_property(TARGET ${target}
-        PROPERTY ${language}_ARCHITECTURES ${Kokkos_${language}_ARCHITECTURES})
+        PROPERTY ${language}_ARCHITECTURES ${GPUKIT_KOKKOS_ARCHITECTURES})
     endif()
   endif()
 
   # g++ 12 finds this, wrongly, in every copy of a View of Kokkos 4.2, system header or not.
   if(GPUKIT_KOKKOS_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
-     AND Kokkos_VERSION VERSION_GREATER_EQUAL 3.5 AND Kokkos_VERSION VERSION_LESS 5)
+     AND GPUKIT_KOKKOS_VERSION VERSION_GREATER_EQUAL 3.5 AND GPUKIT_KOKKOS_VERSION VERSION_LESS 5)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-use-after-free>)
   endif()
 
@@ -74,7 +85,7 @@ function(gpukit_compile_with_kokkos target)
     target_link_options(${target} BEFORE PRIVATE -fp-model=precise)
   endif()
 
-  if("SYCL" IN_LIST Kokkos_DEVICES)
+  if("SYCL" IN_LIST GPUKIT_KOKKOS_DEVICES)
     # The runtime compiles a whole image at the first use of any kernel in it.
     target_compile_options(${target} PRIVATE -fsycl-device-code-split=per_kernel)
     target_link_options(${target} PRIVATE -fsycl-device-code-split=per_kernel)

@@ -3,7 +3,8 @@
 # Debian 12's Kokkos::kokkos names an include folder that does not exist, and not the one that does.
 function(gpukit_repair_kokkos)
   get_target_property(named Kokkos::kokkos INTERFACE_INCLUDE_DIRECTORIES)
-  if(NOT named)
+  get_target_property(is_packaged Kokkos::kokkos IMPORTED)
+  if(NOT named OR NOT is_packaged)
     return()
   endif()
   set(folders ${Kokkos_INCLUDE_DIRS})

@@ -51,7 +51,7 @@ endfunction()
 
 # A target that another compiler builds names that one's flags in GPUKIT_LAYOUT_FLAGS.
 if(NOT TARGET gpukit::stable_layout)
-  add_library(gpukit::stable_layout INTERFACE IMPORTED)
+  add_library(gpukit::stable_layout INTERFACE IMPORTED GLOBAL)
   gpukit_layout_flags(gpukit_flags gpukit_is_stable ${CMAKE_CXX_COMPILER})
   set(gpukit_own "$<TARGET_PROPERTY:GPUKIT_LAYOUT_FLAGS>")
   target_compile_options(gpukit::stable_layout INTERFACE

@@ -49,7 +49,10 @@ function(gpukit_library folder)
     set(scope INTERFACE)
     add_library(${target} INTERFACE)
   endif()
-  add_library(gpukit::${name} ALIAS ${target})
+  # Users' gpukit::array brings Kokkos, and is made once that is found.
+  if(PROJECT_IS_TOP_LEVEL OR NOT name STREQUAL "array")
+    add_library(gpukit::${name} ALIAS ${target})
+  endif()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(${target} ${scope} cxx_std_20)
   target_include_directories(${target} ${scope}

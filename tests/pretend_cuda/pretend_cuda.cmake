@@ -8,7 +8,7 @@ add_library(pretend-cuda-card SHARED
   ${CMAKE_CURRENT_LIST_DIR}/runtime.cpp)
 target_include_directories(pretend-cuda-card SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(pretend-cuda-card PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${folder})
+  LINK_LIBRARIES "" OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${folder})
 file(MAKE_DIRECTORY ${folder})
 file(CREATE_LINK libcuda.so.1 ${folder}/libnvidia-ml.so.1 SYMBOLIC)
 

@@ -8,4 +8,4 @@ set_target_properties(ten-kernels-${backend} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_custom_target(device-checks
-  DEPENDS programs examples-${backend} ten-kernels-${backend} test-array-${backend})
+  DEPENDS gpukit-programs examples-${backend} ten-kernels-${backend} test-array-${backend})
