@@ -20,6 +20,12 @@ function(gpukit_join_sources target)
   endif()
 endfunction()
 
+# gpukit_batch(NAME SOURCE...)
+# Joins these sources, in a target whose UNITY_BUILD_MODE is GROUP. A later call overrides an earlier.
+function(gpukit_batch name)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+
 # gpukit_layer(FOLDER name...)
 # Says which folders lib/FOLDER may include, beside those that they may. scripts/lint holds it to that.
 file(WRITE ${PROJECT_BINARY_DIR}/layers.txt "")

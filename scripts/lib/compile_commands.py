@@ -17,7 +17,7 @@ def preprocessor_flags(build: Path, leaving_out: str) -> dict[Path, list[str]]:
     """The definitions and include folders of each source, outside one subfolder of the build."""
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if f"{leaving_out}/" in entry["command"]:
+        if f"{leaving_out}/" in entry["command"] or "cmake_pch" in entry["file"]:
             continue
         words = iter(shlex.split(entry["command"]))
         kept = []

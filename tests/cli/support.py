@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUKIT_BUILD_DIR", ROOT / "build"))
 DRIVER = BUILD / "bin" / "gpukit-bench"
+
+
+def cached(name):
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    return found[1] if found else ""
+
+
+def first_block(page, language):
+    return re.search(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(),
+                     re.M | re.S)[1]
 
 
 class CliTest(unittest.TestCase):

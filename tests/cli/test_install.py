@@ -1,23 +1,12 @@
 """The installed tree and the CPack archive work wherever they are put."""
 
 import json
-import re
 import shutil
 import tarfile
 import tempfile
 from pathlib import Path
 
-from support import BUILD, ROOT, CliTest
-
-
-def cached(name):
-    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
-    return found[1] if found else ""
-
-
-def first_block(page, language):
-    return re.search(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(),
-                     re.M | re.S)[1]
+from support import BUILD, ROOT, CliTest, cached, first_block
 
 
 class InstallTest(CliTest):

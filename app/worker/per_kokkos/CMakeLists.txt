@@ -29,22 +29,30 @@ set(worker gpukit-worker-${backend})
 message(STATUS "${worker}: Kokkos at ${Kokkos_DIR}, with ${Kokkos_DEVICES}")
 
 gpukit_sources(array_sources lib/workloads/arrays)
-gpukit_sources(fault_sources lib/workloads/faults)
 gpukit_sources(idiom_sources lib/workloads/idioms)
+gpukit_sources(fault_sources lib/workloads/faults)
+set(arrays ${PROJECT_SOURCE_DIR}/lib/workloads/arrays)
+set(idioms ${PROJECT_SOURCE_DIR}/lib/workloads/idioms)
 # Its opening comment says why it comes last, and by itself.
-set(high_ranks ${PROJECT_SOURCE_DIR}/lib/workloads/idioms/high_ranks.cpp)
+set(high_ranks ${idioms}/high_ranks.cpp)
 list(REMOVE_ITEM idiom_sources ${high_ranks})
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
-  ${array_sources} ${runtime_sources} ${idiom_sources} ${fault_sources} ${high_ranks})
-# nvcc spends its time on kernels and not on headers, so there more jobs are better. HIP and SYCL
-# lie between.
-if(backend MATCHES "serial|threads|openmp")
+  ${array_sources} ${idiom_sources} ${fault_sources} ${runtime_sources} ${high_ranks})
+
+# Batches of about equal cost, whose files share template instances. nvcc spends its time on kernels
+# and not on headers, so there more jobs are better.
+if(NOT backend STREQUAL "cuda")
   set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  set_source_files_properties(${array_sources} PROPERTIES UNITY_GROUP arrays)
-  set_source_files_properties(${runtime_sources} ${idiom_sources} ${fault_sources}
-    PROPERTIES UNITY_GROUP idioms)
-elseif(backend MATCHES "sycl|hip")
-  set_target_properties(${worker} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  gpukit_batch(arrays ${array_sources})
+  gpukit_batch(idioms ${idiom_sources})
+  gpukit_batch(sums ${arrays}/reduce_sum.cpp ${arrays}/reduce_mapped.cpp)
+  gpukit_batch(scans ${arrays}/reduce_extreme.cpp ${arrays}/scan.cpp)
+  gpukit_batch(transforms ${arrays}/transform.cpp ${arrays}/transform_math.cpp)
+  gpukit_batch(rest ${fault_sources} ${runtime_sources} ${idioms}/sort.cpp ${idioms}/algorithm.cpp)
+endif()
+if(backend MATCHES "serial|threads|openmp" AND NOT GPUKIT_KOKKOS_COMPILER)
+  target_precompile_headers(${worker} PRIVATE <gpukit/backend/kernel.hpp> <gpukit/array/array.hpp>)
+  set_source_files_properties(${high_ranks} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 add_dependencies(gpukit-programs ${worker})
 gpukit_install_program(${worker} ${GPUKIT_KOKKOS_LOADER})
