@@ -23,12 +23,12 @@ macro(gpukit_install_package)
     install(TARGETS gpukit_${name} EXPORT gpukit DESTINATION lib)
   endforeach()
   install(TARGETS gpukit-kokkos-tool DESTINATION lib/gpukit)
-  install(DIRECTORY lib/gpukit DESTINATION include FILES_MATCHING PATTERN *.hpp)
+  install(CODE "
+    include(\"${PROJECT_SOURCE_DIR}/scripts/cmake/InstallHeaders.cmake\")
+    gpukit_install_headers(\"${PROJECT_SOURCE_DIR}/lib\" \"${runtime_sources}\")")
 
   # Whatever includes Kokkos is installed as source, so that the package suits any Kokkos.
-  install(DIRECTORY lib/gpukit/backend/ lib/workloads/ceilings/kokkos/ DESTINATION share/gpukit/worker
-    FILES_MATCHING PATTERN *.cpp)
-  install(FILES lib/workloads/ceilings/ceilings.hpp DESTINATION share/gpukit/worker/workloads/ceilings)
+  install(FILES ${runtime_sources} DESTINATION share/gpukit/worker)
   install(DIRECTORY docs/examples/kernels/ DESTINATION share/gpukit/examples)
 
   install(EXPORT gpukit NAMESPACE gpukit:: FILE gpukitTargets.cmake DESTINATION lib/cmake/gpukit)

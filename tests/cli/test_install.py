@@ -43,6 +43,8 @@ class InstallTest(CliTest):
         for part in ["share/gpukit/configs/quick.json", "share/gpukit/configs/schemas",
                      "share/bash-completion/completions/gpukit-bench"]:
             self.assertTrue((prefix / part).exists(), part)
+        self.assertTrue((prefix / "include/gpukit/reference/tally.hpp").exists())
+        self.assertFalse([*prefix.rglob("trial.hpp"), *prefix.glob("include/**/nvml.hpp")])
 
     def test_the_archive_runs_where_it_is_unpacked(self):
         self.command("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.dir / "made")

@@ -73,7 +73,7 @@ class Builder:
         shutil.rmtree(folder / "workloads", ignore_errors=True)
         (folder / "workloads").mkdir(parents=True)
         # The package does not hold these headers.
-        shutil.copytree(LIBRARY, folder / "include/workloads", dirs_exist_ok=True)
+        shutil.copytree(LIBRARY.parent, folder / "include", dirs_exist_ok=True)
         update(folder / "CMakeLists.txt", PROJECT)
         update(folder / "ten_kernels.cpp", (HERE / "ten_kernels.cpp").read_text())
         self.place(0, 0)

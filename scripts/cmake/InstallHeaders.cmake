@@ -1,0 +1,43 @@
+# Runs at install time: copies the headers that a user's build can reach, and no others.
+
+# gpukit_headers_reached(OUT ROOT FILE...)
+# Those below ROOT that the files include, themselves or through others, as paths from ROOT.
+function(gpukit_headers_reached out root)
+  set(reached "")
+  set(unread ${ARGN})
+  while(unread)
+    list(POP_FRONT unread file)
+    file(STRINGS "${file}" names REGEX "^#include \"")
+    list(TRANSFORM names REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    foreach(name IN LISTS names)
+      list(FIND reached ${name} place)
+      if(place EQUAL -1 AND EXISTS "${root}/${name}")
+        list(APPEND reached ${name})
+        list(APPEND unread "${root}/${name}")
+      endif()
+    endforeach()
+  endwhile()
+  set(${out} ${reached} PARENT_SCOPE)
+endfunction()
+
+function(gpukit_copy_headers root destination)
+  foreach(name IN LISTS ARGN)
+    cmake_path(GET name PARENT_PATH folder)
+    file(INSTALL "${root}/${name}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${destination}/${folder}")
+  endforeach()
+  set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
+endfunction()
+
+# What the manual's headers need is public. What only a worker's own sources need lies beside them.
+function(gpukit_install_headers root runtime_sources)
+  set(public backend/kernel backend/workload reference/tally reference/random array/array)
+  list(TRANSFORM public REPLACE ".+" "gpukit/\\0.hpp")
+  list(TRANSFORM public PREPEND "${root}/" OUTPUT_VARIABLE files)
+  gpukit_headers_reached(needed "${root}" ${files})
+  gpukit_copy_headers("${root}" include ${public} ${needed})
+
+  gpukit_headers_reached(private "${root}" ${runtime_sources})
+  list(REMOVE_ITEM private ${public} ${needed})
+  gpukit_copy_headers("${root}" share/gpukit/worker ${private})
+  set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
+endfunction()
