@@ -97,6 +97,9 @@ TEST_CASE("time on the device comes from held calls, unless they wait or work on
   rig.gpu.device_seconds.reset();
   CHECK(rig.run().round->device_samples_s.empty());
 
+  rig.gpu.device_seconds = 1e-8;
+  CHECK(rig.run().round->device_samples_s.empty());
+
   rig.gpu.device_seconds = 2e-6;
   rig.after = [&](std::uint8_t*) {
     if (!rig.gpu.is_held) std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <future>
 #include <limits>
@@ -16,7 +15,6 @@
 namespace {
 
 using pretend_cuda::Kind;
-using Clock = std::chrono::steady_clock;
 
 struct Kernel {
   std::string name;
@@ -33,6 +31,9 @@ cudaError_t last_error = cudaSuccess;
 cudaLaunchConfig_t next_launch;
 std::future<void> host_function;
 
+/// The card's own clock, on which every launch, copy and fill takes 2 microseconds.
+double card_milliseconds = 0;
+
 cudaError_t wait_for_the_card() {
   if (host_function.valid()) host_function.get();
   pretend_cuda::set_busy(false);
@@ -41,6 +42,7 @@ cudaError_t wait_for_the_card() {
 
 cudaError_t enqueued() {
   pretend_cuda::set_busy(true);
+  card_milliseconds += 2e-3;
   return cudaSuccess;
 }
 
@@ -156,21 +158,20 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  *event = reinterpret_cast<cudaEvent_t>(new Clock::time_point);
+  *event = reinterpret_cast<cudaEvent_t>(new double);
   return cudaSuccess;
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete reinterpret_cast<Clock::time_point*>(event);
+  delete reinterpret_cast<double*>(event);
   return cudaSuccess;
 }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
-  *reinterpret_cast<Clock::time_point*>(event) = Clock::now();
+  *reinterpret_cast<double*>(event) = card_milliseconds;
   return cudaSuccess;
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
-  const auto elapsed =
-      *reinterpret_cast<Clock::time_point*>(stop) - *reinterpret_cast<Clock::time_point*>(start);
-  *milliseconds = std::chrono::duration<float, std::milli>(elapsed).count();
+  const auto elapsed = *reinterpret_cast<double*>(stop) - *reinterpret_cast<double*>(start);
+  *milliseconds = static_cast<float>(elapsed);
   return cudaSuccess;
 }
 cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t function, void* data) {

@@ -57,7 +57,7 @@ class PlantedFaults(OnPretendCard):
 
     def test_only_a_call_that_does_not_wait_gets_a_time_on_the_device(self):
         timing = self.result("launch", expect=0)["timing"]
-        self.assertGreater(timing["device_median_s"], 0)
+        self.assertAlmostEqual(timing["device_median_s"] / 2e-6, 1, places=3)
         self.assertEqual({each["gpu_clock_hz"] for each in timing["rounds"]}, {1980e6})
         waiting = self.result("launch_fence_and_read", "pinned", expect=0)["timing"]
         self.assertIsNone(waiting["device_median_s"])
@@ -112,6 +112,12 @@ class RealWorkers(OnPretendCard):
         trace = self.traced(lambda: self.report("validate", self.trusting(), "--workload",
                                                 "team.scan", "--set", "members=0,2"))
         self.assertEqual({line[1] for line in trace if "TeamScan" in line[-1]}, {"1"})
+
+    def test_a_loop_of_retries_that_would_take_minutes_is_unsupported(self):
+        report = self.report("validate", self.trusting(), "--workload", "atomic.compare_exchange",
+                             "--shape", "16384", "--variant", "plain")
+        self.assertEqual({r["params"]["slots"]: r["status"] for r in report["results"]},
+                         {4096: "passed", 1: "unsupported"})
 
     def test_ab_makes_one_context_for_each_side_in_a_round(self):
         worker = self.trusting()

@@ -24,6 +24,7 @@ double seconds_since(Clock::time_point start) {
 constexpr int probe_calls = 31;
 
 constexpr double longest_fence_s = 10e-6;
+constexpr double shortest_kernel_s = 0.2e-6;
 
 }  // namespace
 
@@ -88,8 +89,11 @@ std::vector<double> Timer::sample_on_device(const Round& round, double budget_s)
   do {
     prepare();
     const std::optional<HeldTime> time = time_held_calls(calls);
-    // Time that neither the host nor this stream spent has gone to work on another stream.
-    if (!time || time->host + time->device + longest_fence_s < calls * call_s / 2) break;
+    if (!time) break;
+    // The work is on another stream if this one was idle, or if much of the time is left over.
+    const bool is_elsewhere = time->device < calls * shortest_kernel_s ||
+                              time->host + time->device + longest_fence_s < calls * call_s / 2;
+    if (is_elsewhere) break;
     samples.push_back(time->device / calls);
   } while (samples.size() < round.samples_s.size() && seconds_since(begin) < budget_s);
   return samples;

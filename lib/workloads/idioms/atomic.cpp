@@ -46,6 +46,11 @@ struct AtomicUpdate {
   void declare(Bench<Exec, T>& bench) const {
     const int n = count_of(bench.declaration());
     const Index slots = bench.integer("slots");
+    // A GPU's threads all retry at once, so the time grows with the square of a slot's items.
+    if (Kind == Update::compare_exchange && bench.declaration().backend().is_gpu &&
+        n / slots > 1024) {
+      throw Unsupported("on a GPU it takes at most 1024 items for each slot");
+    }
     // A sum has no zeros, so that every lost update shows. Most items improve on an extreme.
     const Contents values = whole_numbers(1, 8,
                                           Kind == Update::min   ? -4

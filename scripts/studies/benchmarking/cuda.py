@@ -3,10 +3,10 @@
 import json
 import re
 import statistics
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from .common import Table, output_of, seconds
+from .common import Json, Table, seconds
 from .jobs import Job, Part
 
 ELEMENTS = 2**28
@@ -48,23 +48,38 @@ def sanitizer(part: Part) -> None:
                    met=summary is not None and summary[2] == "0")
 
 
+def time_pairs(part: Part) -> Iterator[tuple[Json, list[Json]]]:
+    """The yardsticks' seconds and gpukit's results, in alternation, until a command fails."""
+    baseline = part.results / "baseline"
+    if not part.run(Job("baseline", "Build the yardsticks", [
+            "nvcc", "-O3", "-std=c++20", "-arch=native", "-o", baseline,
+            Path(__file__).with_name("gpu_baseline.cu")])).passed:
+        return
+    for pair in range(part.gpukit.rounds):
+        theirs = part.run(Job(f"yardsticks-{pair}", "The yardsticks", [baseline, str(ELEMENTS)]))
+        ours = part.run(part.job(
+            f"bandwidth-{pair}", "gpukit", "run", "--workload", ",".join(TARGETS), "--dtype", "f32",
+            "--shape", str(ELEMENTS), "--variant", "tuned", "--rounds", "1", "--min-samples", "15",
+            "--no-ceilings"))
+        if not (theirs.passed and ours.passed):
+            return
+        yield json.loads(theirs.last_line), ours.results()
+    baseline.unlink()
+
+
 def bandwidth(part: Part) -> None:
     gpukit = part.gpukit
-    case = {"workload": list(TARGETS), "dtype": "f32", "shape": ELEMENTS, "variant": "tuned"}
     ours: dict[str, list[float]] = {workload: [] for workload in TARGETS}
     theirs: dict[str, list[float]] = {workload: [] for workload in TARGETS}
-    with tempfile.TemporaryDirectory() as scratch:
-        baseline = Path(scratch) / "baseline"
-        output_of(["nvcc", "-O3", "-std=c++20", "-arch=native", "-o", baseline,
-                   Path(__file__).with_name("gpu_baseline.cu")])
-        for _ in range(gpukit.rounds):
-            times = json.loads(output_of([baseline, str(ELEMENTS)]))
-            for result in gpukit.run([case], rounds=1, min_samples=15):
-                workload = result["workload"]
-                yardstick = TARGETS[workload][0]
-                moved = 2 * 4 * ELEMENTS if yardstick == "copy" else result["bytes"]
-                ours[workload].append(result["bytes"] / seconds(result))
-                theirs[workload].append(moved / times[yardstick])
+    for times, results in time_pairs(part):
+        for result in results:
+            workload = result["workload"]
+            yardstick = TARGETS[workload][0]
+            moved = 2 * 4 * ELEMENTS if yardstick == "copy" else result["bytes"]
+            ours[workload].append(result["bytes"] / seconds(result))
+            theirs[workload].append(moved / times[yardstick])
+    if part.table.missed:
+        return
 
     table = part.table = Table(
         "Workload", "gpukit GB/s", "Yardstick", "GB/s", "Ratio", "Target",

@@ -13,6 +13,8 @@ LEAST_LAUNCHES = 3
 # These are there to time a launch or an allocation.
 OVERHEADS = ("policy.construct", "policy.range", "policy.mdrange", "policy.team", "view.allocate")
 
+WITH_STREAMS = ("cuda", "hip")
+
 # Of ten_kernels.cpp: elements and steps, and the kernel that gets more work.
 APPLICATION_ARGUMENTS = ("16000000", "20")
 SLOWED_KERNEL, SLOWED_BY = 3, 1.2
@@ -20,11 +22,6 @@ SLOWED_KERNEL, SLOWED_BY = 3, 1.2
 
 def examples(part: Part) -> tuple[str, Path]:
     return "--worker", part.built(".workers/examples")
-
-
-def build(part: Part) -> None:
-    part.run(Job("build", "Build, in a tree that `scripts/setup -DGPUKIT_TESTS=ON` has made",
-                 ["cmake", "--build", part.gpukit.build, "--target", "device-checks"]))
 
 
 def checks(part: Part) -> None:
@@ -36,18 +33,23 @@ def checks(part: Part) -> None:
                  "--set", "members=0,2,3,8", "--repeat", "100"),
         part.job("examples", "The examples", "validate", *examples(part)),
         Job("array", "The array library's tests", [part.built("test-array")])]
-    if part.gpukit.is_gpu:
-        stencil = f"example.stencil/{part.gpukit.backend}/f64/99x99x99/tiled/tile=33"
-        jobs.append(part.job("refused", "A refused launch is an error", "validate",
-                             *examples(part), "--case", stencil, expected_code=4))
     part.run_together(jobs)
+    if part.gpukit.backend in WITH_STREAMS:
+        stencil = f"example.stencil/{part.gpukit.backend}/f64/99x99x99/tiled/tile=33"
+        done = part.run(part.job("refused", "A tile that no block holds", "validate",
+                                 *examples(part), "--case", stencil, expected_code=4))
+        # On some cards Kokkos refuses the tile itself, and aborts.
+        message = " ".join(result["message"] for result in done.results())
+        part.judge("Its cause is named", " ".join(message.split())[-100:],
+                   met="cannot launch the kernel" in message or "tile dim" in message.lower())
 
 
 def limits(part: Part) -> None:
     done = part.run(part.job("acceptance", "`run --suite acceptance`", "run", "--suite",
                              "acceptance"))
     shares = [ceiling["peak_fraction"] for ceiling in done.report.get("ceilings", [])
-              if ceiling["peak_fraction"] and ceiling["cache_level"] == "memory"]
+              if ceiling["peak_fraction"]
+              and ceiling["working_set_bytes"] >= 4 * part.gpukit.last_level_cache_bytes]
     if shares:
         part.judge("Its ceilings, of the rated peak", f"{min(shares):.0%} to {max(shares):.0%}",
                    met=max(shares) <= 1)
@@ -72,10 +74,10 @@ def sizes(part: Part) -> None:
         return
     timing = done.results()[0]["timing"]
     launch_s, on_device_s = timing["median_s"], timing["device_median_s"]
-    if on_device_s is not None:
+    if part.gpukit.backend in WITH_STREAMS:
         part.judge("Its time, and that on the device",
-                   f"{time_text(launch_s)} and {time_text(on_device_s)}",
-                   met=on_device_s < launch_s)
+                   f"{time_text(launch_s)} and {time_text(on_device_s) if on_device_s else 'none'}",
+                   met=on_device_s is not None and on_device_s < launch_s)
     selections: dict[str, Words] = {"ci": ["--suite", "ci"], "kokkos": ["--suite", "kokkos"],
                                     "examples": examples(part)}
     for name, selection in selections.items():
