@@ -28,19 +28,19 @@ class SimulatedRunner final : public PairSource {
  public:
   SimulatedRunner(Weather weather, std::uint64_t seed) : weather_(weather), noise_(seed) {}
 
-  std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+  std::vector<std::optional<TimedPair>> measure(const std::vector<PairRequest>& requests,
                                                 const Outlook& outlook) override {
     const Stage stage = outlook.stage;
     std::vector<std::optional<TimedPair>> pairs;
-    for (const Turn& turn : turns) {
-      const bool special = turn.index == 0;
+    for (const PairRequest& request : requests) {
+      const bool special = request.index == 0;
       const double spread = weather_.spread + (special ? extra_spread : others_spread) +
                             (stage == Stage::confirming ? later_spread : 0);
       const double first = draw(spread);
       const double second = draw(spread) * (1 - weather_.second_faster);
-      TimedPair pair = turn.old_first ? TimedPair{first, second} : TimedPair{second, first};
+      TimedPair pair = request.old_first ? TimedPair{first, second} : TimedPair{second, first};
       if (special) pair.new_s *= stage == Stage::screening ? screening_ratio : confirming_ratio;
-      if (special) (stage == Stage::screening ? screened : confirmed).push_back(turn.old_first);
+      if (special) (stage == Stage::screening ? screened : confirmed).push_back(request.old_first);
       const bool broken = special && screened.size() + confirmed.size() >= fails_at;
       pairs.push_back(broken ? std::nullopt : std::optional(pair));
     }

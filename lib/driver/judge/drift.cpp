@@ -101,7 +101,7 @@ double RunTimes::*steadier_time(const std::vector<UnpairedCase>& cases, double a
 }
 
 /// What is known of one case's noise.
-struct Unrest {
+struct CaseNoise {
   Variance within;
   Variance between;
   double RunTimes::*steadier;  ///< The kind of time that `between` is of.
@@ -127,31 +127,31 @@ void check_against_best(ComparedCase& judged, double change, double best_change,
 
 /// The assumed drift gives way as earlier runs come in, but never below what they have done.
 ComparedCase judge_with_drift(const UnpairedCase& unpaired, double change, double best_change,
-                              const Unrest& unrest, std::size_t cases, double assumed_drift) {
-  const std::vector<double> runs = baseline_logs(unpaired, unrest.steadier);
+                              const CaseNoise& noise, std::size_t cases, double assumed_drift) {
+  const std::vector<double> runs = baseline_logs(unpaired, noise.steadier);
   const auto [fastest, slowest] = std::minmax_element(runs.begin(), runs.end());
   const double assumed = assumed_drift / std::sqrt(static_cast<double>(runs.size()));
   const double drift = std::max(assumed, std::expm1(*slowest - *fastest));
 
   // Where best times lead, medians need show only half: a busy old run hides part of a slowdown.
-  const bool medians_lead = unrest.steadier == &RunTimes::median_s;
+  const bool medians_lead = noise.steadier == &RunTimes::median_s;
   ComparedCase judged = judge_change(
-      unpaired.id, estimate_of(change, governing_variance(unrest.within, unrest.between)),
+      unpaired.id, estimate_of(change, governing_variance(noise.within, noise.between)),
       {.threshold = unpaired.threshold,
        .cases = cases,
        .drift = medians_lead ? drift : assumed / 2});
   if (is_quiet_machine(assumed_drift)) return judged;
 
   double best_drift = std::max(unpaired.threshold, medians_lead ? assumed : drift);
-  if (!medians_lead && unrest.between.degrees_of_freedom > 0) {
-    const double by_chance = noise_floor(estimate_of(0, unrest.between), cases);
+  if (!medians_lead && noise.between.degrees_of_freedom > 0) {
+    const double by_chance = noise_floor(estimate_of(0, noise.between), cases);
     best_drift = std::max(best_drift, ratio_from_log(by_chance) - 1);
   }
   check_against_best(judged, change, best_change, best_drift);
   return judged;
 }
 
-ComparedCase judge_case(const UnpairedCase& unpaired, const Unrest& unrest, std::size_t cases,
+ComparedCase judge_case(const UnpairedCase& unpaired, const CaseNoise& noise, std::size_t cases,
                         double assumed_drift) {
   ComparedCase judged;
   judged.id = unpaired.id;
@@ -165,7 +165,7 @@ ComparedCase judge_case(const UnpairedCase& unpaired, const Unrest& unrest, std:
   const double change = log_time(new_s) - log_time(old_s);
   const double best_change = log_time(unpaired.new_best_s) - log_time(unpaired.old_best_s);
   if (shows_its_noise(unpaired)) {
-    judged = judge_with_drift(unpaired, change, best_change, unrest, cases, assumed_drift);
+    judged = judge_with_drift(unpaired, change, best_change, noise, cases, assumed_drift);
   } else {
     judged.ratio = std::exp(change);
     judged.message = fmt::format("too few rounds: it takes {} a side, or {} runs in --history",
@@ -209,8 +209,8 @@ std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
   std::vector<ComparedCase> verdicts;
   verdicts.reserve(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Unrest unrest{within[i], between[i], steadier};
-    verdicts.push_back(judge_case(cases[i], unrest, cases.size(), assumed_drift));
+    const CaseNoise noise{within[i], between[i], steadier};
+    verdicts.push_back(judge_case(cases[i], noise, cases.size(), assumed_drift));
   }
   return verdicts;
 }

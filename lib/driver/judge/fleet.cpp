@@ -223,10 +223,10 @@ void FleetSurvey::check_floors(FleetMember& member, const Report& report) {
 }
 
 void FleetSurvey::judge_speeds(Fleet& fleet) const {
-  std::vector<Standing> standings(members_.size());
+  std::vector<MemberEvidence> evidence(members_.size());
   for (const auto& [hardware, peers] : groups_) {
     const double rate = fleet_false_alarm_rate / static_cast<double>(groups_.size());
-    HardwareGroup group = peers.judge(hardware, rules_.threshold, rate, standings);
+    HardwareGroup group = peers.judge(hardware, rules_.threshold, rate, evidence);
     if (group.judged_cases == 0) {
       fleet.notes.push_back(
           fmt::format("Speeds were not compared on '{}': no case was timed by {} such members.",
@@ -236,15 +236,15 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
   }
   for (const auto& [index, traits] : traits_) {
     FleetMember& member = fleet.members[index];
-    Standing& standing = standings[index];
-    for (Finding& finding : standing.findings) {
+    MemberEvidence& of_member = evidence[index];
+    for (Finding& finding : of_member.findings) {
       if (finding.problem == Problem::slow && !member.has(Problem::slow) &&
           !traits.warnings.empty()) {
         finding.message += " Its report warns of " + traits.warnings + '.';
       }
       record_finding(member, std::move(finding));
     }
-    for (const auto& [backend, hardware] : standing.uncompared) {
+    for (const auto& [backend, hardware] : of_member.uncompared) {
       if (traits.floored.contains(backend)) continue;
       member.judged = false;
       // Whoever brings one report or two cannot be asking for a comparison.
@@ -254,8 +254,8 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
                                           "members, or a floor in --expect.",
                                           hardware, least_peers)});
     }
-    if (standing.log_ratios.empty()) continue;
-    member.relative_time = std::exp(median(std::move(standing.log_ratios)));
+    if (of_member.log_ratios.empty()) continue;
+    member.relative_time = std::exp(median(std::move(of_member.log_ratios)));
   }
 }
 

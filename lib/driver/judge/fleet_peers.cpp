@@ -103,7 +103,7 @@ void level_spreads(std::vector<CaseTimes>& compared) {
 
 /// Names the slow members of each case, the furthest behind first. Returns the median margin.
 double name_the_slow(const std::vector<CaseTimes>& compared, double threshold,
-                     double false_alarm_rate, std::vector<Standing>& standings) {
+                     double false_alarm_rate, std::vector<MemberEvidence>& evidence) {
   std::size_t trials = 0;
   for (const CaseTimes& one : compared) trials += one.times->size();
   std::multimap<double, std::pair<const CaseTimes*, std::size_t>, std::greater<>> slow;
@@ -119,7 +119,7 @@ double name_the_slow(const std::vector<CaseTimes>& compared, double threshold,
   }
   for (const auto& [behind, who] : slow) {
     const auto& [one, member] = who;
-    standings[member].findings.push_back(
+    evidence[member].findings.push_back(
         {Problem::slow, one->case_id,
          fmt::format("{}{:.2f}x the median time of {} like members.", one->preamble,
                      std::exp(behind), one->times->size())});
@@ -139,7 +139,7 @@ void PeerGroup::add(std::size_t member, const Result& result) {
 }
 
 /// Of the cases that most members have, those that a member lacks or that it treated its own way.
-void PeerGroup::find_odd_members(std::vector<Standing>& standings) const {
+void PeerGroup::find_odd_members(std::vector<MemberEvidence>& evidence) const {
   struct Cases {
     std::string first;
     int more = -1;
@@ -176,15 +176,16 @@ void PeerGroup::find_odd_members(std::vector<Standing>& standings) const {
   for (const auto& [key, cases] : odd) {
     const auto& [member, problem, what] = key;
     const std::string others = cases.more > 0 ? fmt::format(" and {} more", cases.more) : "";
-    standings[member].findings.push_back(
+    evidence[member].findings.push_back(
         {problem, cases.first,
          fmt::format("{} this case{}, unlike other such members.", what, others)});
   }
 }
 
 HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold,
-                               double false_alarm_rate, std::vector<Standing>& standings) const {
-  find_odd_members(standings);
+                               double false_alarm_rate,
+                               std::vector<MemberEvidence>& evidence) const {
+  find_odd_members(evidence);
   HardwareGroup group{
       hardware, static_cast<int>(members_.size()), static_cast<int>(cases_.size()), 0, {}};
   std::vector<CaseTimes> compared;
@@ -199,23 +200,23 @@ HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold,
     if (compared.size() > before) ++group.judged_cases;
   }
   for (const auto& [member, in_any_case] : was_compared) {
-    if (!in_any_case) standings[member].uncompared[backend_] = hardware;
+    if (!in_any_case) evidence[member].uncompared[backend_] = hardware;
   }
   if (compared.empty()) return group;
 
   level_spreads(compared);
   for (const CaseTimes& one : compared) {
     for (const PeerTime& peer : *one.times) {
-      standings[peer.member].log_ratios.push_back(peer.time - one.norm.time);
+      evidence[peer.member].log_ratios.push_back(peer.time - one.norm.time);
     }
   }
   const std::vector<PeerTime> overall = overall_times(compared);
   if (overall.size() >= least_peers) {
     name_the_slow({{"", &overall, Norm(overall), "Across its " + backend_ + " cases: "}}, threshold,
-                  false_alarm_rate / 2, standings);
+                  false_alarm_rate / 2, evidence);
   }
   group.detectable_change =
-      std::expm1(name_the_slow(compared, threshold, false_alarm_rate / 2, standings));
+      std::expm1(name_the_slow(compared, threshold, false_alarm_rate / 2, evidence));
   return group;
 }
 

@@ -23,8 +23,8 @@ struct PeerTime {
   int rounds = 1;
 };
 
-/// How one member stands among its peers.
-struct Standing {
+/// What holding one member against its peers has shown.
+struct MemberEvidence {
   std::vector<double> log_ratios;  ///< Its time over the peers' median, in each judged case.
   std::vector<Finding> findings;   ///< The worst of each problem first.
   std::map<std::string, std::string>
@@ -36,11 +36,11 @@ class PeerGroup {
   /// Add all the results of one member before any of the next.
   void add(std::size_t member, const Result& result);
 
-  /// Adds to the standing of each member, which is indexed as in `add`. A member is slow if even
+  /// Adds to the evidence on each member, which is indexed as in `add`. A member is slow if even
   /// its better rounds are over `threshold` behind the median, and noise alone would put any
   /// member that far behind with a probability of at most `false_alarm_rate`.
   HardwareGroup judge(const std::string& hardware, double threshold, double false_alarm_rate,
-                      std::vector<Standing>& standings) const;
+                      std::vector<MemberEvidence>& evidence) const;
 
  private:
   /// What was done with a case. Times compare only where this is equal.
@@ -52,7 +52,7 @@ class PeerGroup {
   };
   using CaseRecord = std::map<Treatment, std::vector<PeerTime>>;
 
-  void find_odd_members(std::vector<Standing>& standings) const;
+  void find_odd_members(std::vector<MemberEvidence>& evidence) const;
 
   std::string backend_;
   std::vector<std::size_t> members_;

@@ -32,7 +32,7 @@ constexpr std::size_t max_confirming_factor = 40;
 std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
 
 /// One case on its way through the procedure.
-struct Track {
+struct CaseProgress {
   enum class State { open, suspect, settled, lost };
 
   State state = State::open;
@@ -45,16 +45,16 @@ struct Track {
 
 /// Going second can be worth 10%, since the first build has warmed the machine up. That effect
 /// cancels over both orders, but would be taken for noise, so it is estimated and taken out.
-Estimate log_ratio_of(const Track& track) {
+Estimate log_ratio_of(const CaseProgress& progress) {
   std::array<std::vector<double>, 2> by_order;
-  for (std::size_t i = 0; i < track.pairs.size(); ++i) {
-    const TimedPair& pair = track.pairs[i];
-    by_order.at(track.old_first[i] ? 0 : 1)
+  for (std::size_t i = 0; i < progress.pairs.size(); ++i) {
+    const TimedPair& pair = progress.pairs[i];
+    by_order.at(progress.old_first[i] ? 0 : 1)
         .push_back(pair.log_ratio.value_or(log_time(pair.new_s) - log_time(pair.old_s)));
   }
   const double order_effect = (median(by_order[0]) - median(by_order[1])) / 2;
   std::vector<double> ratios;
-  ratios.reserve(track.pairs.size());
+  ratios.reserve(progress.pairs.size());
   for (const double ratio : by_order[0]) ratios.push_back(ratio - order_effect);
   for (const double ratio : by_order[1]) ratios.push_back(ratio + order_effect);
 
@@ -80,16 +80,16 @@ class PairedJob {
         time_limit_s_(plan.time_limit_s),
         one_order_(plan.one_order),
         random_(plan.seed),
-        tracks_(cases.size()) {}
+        progress_(cases.size()) {}
 
   std::vector<std::optional<ComparedCase>> run() {
     screen();
     confirm();
     std::vector<std::optional<ComparedCase>> verdicts;
-    verdicts.reserve(tracks_.size());
-    for (Track& track : tracks_) {
-      verdicts.push_back(track.state == Track::State::settled ? std::move(track.judged)
-                                                              : std::nullopt);
+    verdicts.reserve(progress_.size());
+    for (CaseProgress& progress : progress_) {
+      verdicts.push_back(progress.state == CaseProgress::State::settled ? std::move(progress.judged)
+                                                                        : std::nullopt);
     }
     return verdicts;
   }
@@ -98,19 +98,19 @@ class PairedJob {
   void screen() {
     const double deadline_s = screening_share * time_limit_s_;
     for (int look = 0; look < screening_looks; ++look) {
-      for (const std::size_t index : in_state(Track::State::open)) {
-        tracks_[index].wanted = rounds_ << look;
+      for (const std::size_t index : in_state(CaseProgress::State::open)) {
+        progress_[index].wanted = rounds_ << look;
       }
       gather(Stage::screening, rounds_, deadline_s);
       const bool last = look + 1 == screening_looks || source_.elapsed_s() >= deadline_s;
-      for (const std::size_t index : in_state(Track::State::open)) triage(index, last);
+      for (const std::size_t index : in_state(CaseProgress::State::open)) triage(index, last);
     }
   }
 
   /// Settles a case, makes it a suspect, or leaves it open for more rounds.
   void triage(std::size_t index, bool last_look) {
-    Track& track = tracks_[index];
-    const ComparedCase& seen = track.judged.emplace(judge(index));
+    CaseProgress& progress = progress_[index];
+    const ComparedCase& seen = progress.judged.emplace(judge(index));
     const double change = std::log(seen.ratio.value_or(1));
     const double threshold = std::log1p(seen.threshold);
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
@@ -122,15 +122,16 @@ class PairedJob {
     const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
     const bool same = seen.verdict == Verdict::same;
     if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone)) {
-      track.state = Track::State::suspect;
+      progress.state = CaseProgress::State::suspect;
     } else if (same || last_look) {
-      track.state = Track::State::settled;
+      progress.state = CaseProgress::State::settled;
     }
   }
 
   /// At the pace so far. A suspect's first pairs are measured whatever the time.
   [[nodiscard]] bool has_time_for_another_suspect() const {
-    const std::size_t pairs = (in_state(Track::State::suspect).size() + 1) * essential_pairs();
+    const std::size_t pairs =
+        (in_state(CaseProgress::State::suspect).size() + 1) * essential_pairs();
     const double growth = static_cast<double>(pairs) / static_cast<double>(pairs_measured_);
     return source_.elapsed_s() * (1 + growth) < time_limit_s_;
   }
@@ -143,26 +144,26 @@ class PairedJob {
   /// pairs would bias the test, and so would a second try. The machine may have grown noisier since
   /// the screen, so the spread of the fresh pairs can ask for more of them. Their mean never does.
   void confirm() {
-    for (const std::size_t index : in_state(Track::State::suspect)) {
-      Track& track = tracks_[index];
+    for (const std::size_t index : in_state(CaseProgress::State::suspect)) {
+      CaseProgress& progress = progress_[index];
       // A suspect that looks far worse than the threshold needs only to show half of that.
-      track.sought = std::max(
-          {std::log1p(cases_[index].threshold), std::abs(log_ratio_of(track).value) / 2, 1e-3});
-      track.wanted = confirming_pairs(track);
-      track.pairs.clear();
-      track.old_first.clear();
+      progress.sought = std::max(
+          {std::log1p(cases_[index].threshold), std::abs(log_ratio_of(progress).value) / 2, 1e-3});
+      progress.wanted = confirming_pairs(progress);
+      progress.pairs.clear();
+      progress.old_first.clear();
     }
     gather(Stage::confirming, essential_pairs(), time_limit_s_);
-    for (const std::size_t index : in_state(Track::State::suspect)) {
-      tracks_[index].judged = judge(index);
-      tracks_[index].state = Track::State::settled;
+    for (const std::size_t index : in_state(CaseProgress::State::suspect)) {
+      progress_[index].judged = judge(index);
+      progress_[index].state = CaseProgress::State::settled;
     }
   }
 
   /// Enough pairs, at the noise of those in hand, for the change that is sought to be significant.
-  [[nodiscard]] std::size_t confirming_pairs(const Track& track) const {
-    const double excess = resolution_of(log_ratio_of(track), cases_.size()) / track.sought;
-    const double needed = static_cast<double>(track.pairs.size()) * excess * excess;
+  [[nodiscard]] std::size_t confirming_pairs(const CaseProgress& progress) const {
+    const double excess = resolution_of(log_ratio_of(progress), cases_.size()) / progress.sought;
+    const double needed = static_cast<double>(progress.pairs.size()) * excess * excess;
     const auto most = static_cast<double>(max_confirming_factor * rounds_);
     return std::max(essential_pairs(),
                     even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most)))));
@@ -171,30 +172,31 @@ class PairedJob {
   /// Measures until each case of the stage has the pairs that it wants or, once the deadline has
   /// passed, at least `essential` of them.
   void gather(Stage stage, std::size_t essential, double deadline_s) {
-    const auto state = stage == Stage::screening ? Track::State::open : Track::State::suspect;
+    const auto state =
+        stage == Stage::screening ? CaseProgress::State::open : CaseProgress::State::suspect;
     while (true) {
       const bool in_time = source_.elapsed_s() < deadline_s;
-      std::vector<Turn> turns;
+      std::vector<PairRequest> requests;
       std::size_t pairs_left = 0;
       for (const std::size_t index : in_state(state)) {
-        const std::size_t have = tracks_[index].pairs.size();
+        const std::size_t have = progress_[index].pairs.size();
         const std::size_t goal =
-            std::max(in_time ? tracks_[index].wanted : essential, even_ceiling(have));
-        if (have < goal) turns.push_back(next_turn(index, turns));
+            std::max(in_time ? progress_[index].wanted : essential, even_ceiling(have));
+        if (have < goal) requests.push_back(next_request(index, requests));
         pairs_left += goal - have;
       }
-      if (turns.empty()) return;
+      if (requests.empty()) return;
       // No case should always be the one that finds its process just started.
-      for (std::size_t i = 1; i < turns.size(); ++i)
-        std::swap(turns[i], turns[random_() % (i + 1)]);
-      record(turns, source_.measure(turns, {stage, pairs_left}));
+      for (std::size_t i = 1; i < requests.size(); ++i)
+        std::swap(requests[i], requests[random_() % (i + 1)]);
+      record(requests, source_.measure(requests, {stage, pairs_left}));
     }
   }
 
   /// Each two rounds hold both orders, and a coin says which comes first. So neither a trend nor
   /// an advantage in going second can favour a build.
-  Turn next_turn(std::size_t index, const std::vector<Turn>& earlier) {
-    std::vector<bool>& orders = tracks_[index].old_first;
+  PairRequest next_request(std::size_t index, const std::vector<PairRequest>& earlier) {
+    std::vector<bool>& orders = progress_[index].old_first;
     if (one_order_ && !earlier.empty()) {
       orders.push_back(earlier.front().old_first);
     } else {
@@ -203,25 +205,26 @@ class PairedJob {
     return {index, orders.back()};
   }
 
-  void record(const std::vector<Turn>& turns, const std::vector<std::optional<TimedPair>>& pairs) {
-    for (std::size_t i = 0; i < turns.size(); ++i) {
-      Track& track = tracks_[turns[i].index];
+  void record(const std::vector<PairRequest>& requests,
+              const std::vector<std::optional<TimedPair>>& pairs) {
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      CaseProgress& progress = progress_[requests[i].index];
       if (const std::optional<TimedPair>& pair = pairs.at(i)) {
-        track.pairs.push_back(*pair);
+        progress.pairs.push_back(*pair);
         ++pairs_measured_;
-        const bool resizes =
-            track.state == Track::State::suspect && track.pairs.size() == track.wanted;
-        if (resizes) track.wanted = confirming_pairs(track);
+        const bool resizes = progress.state == CaseProgress::State::suspect &&
+                             progress.pairs.size() == progress.wanted;
+        if (resizes) progress.wanted = confirming_pairs(progress);
       } else {
-        track.state = Track::State::lost;
+        progress.state = CaseProgress::State::lost;
       }
     }
   }
 
   [[nodiscard]] ComparedCase judge(std::size_t index) const {
-    const std::vector<TimedPair>& pairs = tracks_[index].pairs;
+    const std::vector<TimedPair>& pairs = progress_[index].pairs;
     ComparedCase judged =
-        judge_change(cases_[index].id, log_ratio_of(tracks_[index]),
+        judge_change(cases_[index].id, log_ratio_of(progress_[index]),
                      {.threshold = cases_[index].threshold, .cases = cases_.size()});
     judged.old_median_s = median_time(pairs, &TimedPair::old_s);
     judged.new_median_s = median_time(pairs, &TimedPair::new_s);
@@ -229,10 +232,10 @@ class PairedJob {
     return judged;
   }
 
-  [[nodiscard]] std::vector<std::size_t> in_state(Track::State state) const {
+  [[nodiscard]] std::vector<std::size_t> in_state(CaseProgress::State state) const {
     std::vector<std::size_t> indices;
-    for (std::size_t index = 0; index < tracks_.size(); ++index) {
-      if (tracks_[index].state == state) indices.push_back(index);
+    for (std::size_t index = 0; index < progress_.size(); ++index) {
+      if (progress_[index].state == state) indices.push_back(index);
     }
     return indices;
   }
@@ -243,7 +246,7 @@ class PairedJob {
   double time_limit_s_;
   bool one_order_;
   std::mt19937_64 random_;
-  std::vector<Track> tracks_;
+  std::vector<CaseProgress> progress_;
   std::size_t pairs_measured_ = 0;
 };
 

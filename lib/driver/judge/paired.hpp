@@ -17,8 +17,8 @@ struct PairedCase {
   double threshold = default_threshold;
 };
 
-/// One case's place in a round: both builds, one straight after the other.
-struct Turn {
+/// Asks for one case in a round: both builds, one straight after the other.
+struct PairRequest {
   std::size_t index = 0;  ///< Into the cases of the job.
   bool old_first = true;
 };
@@ -51,9 +51,9 @@ class PairSource {
   PairSource& operator=(const PairSource&) = delete;
   virtual ~PairSource() = default;
 
-  /// One pair for each turn, in order, from processes that no other round has used. A turn that
-  /// gives nothing, after a failure or an interrupt, ends the measuring of its case.
-  virtual std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+  /// One pair for each request, in order, from processes that no other round has used. A request
+  /// that gives nothing, after a failure or an interrupt, ends the measuring of its case.
+  virtual std::vector<std::optional<TimedPair>> measure(const std::vector<PairRequest>& requests,
                                                         const Outlook& outlook) = 0;
 
   /// Seconds since the job began.

@@ -33,7 +33,7 @@ constexpr double blip_growth = 10;
 constexpr double max_blip_factor = 3;
 
 /// A case's new time against its level, in logarithms.
-struct Departure {
+struct LatestChange {
   double rise = 0;
   double typical = 0;    ///< The deviation of its earlier runs, without blips.
   double deviation = 0;  ///< With them, and with a margin for their being few.
@@ -49,8 +49,8 @@ struct Departure {
 };
 
 /// The last value of each series is the new run's. Each becomes a residual from the others' median.
-std::vector<Departure> departures_of(std::vector<Series>& series) {
-  std::vector<Departure> departures(series.size());
+std::vector<LatestChange> latest_changes_of(std::vector<Series>& series) {
+  std::vector<LatestChange> latest_changes(series.size());
   std::vector<double> typicals;
   for (std::size_t i = 0; i < series.size(); ++i) {
     std::vector<double>& logs = series[i].logs;
@@ -67,47 +67,48 @@ std::vector<Departure> departures_of(std::vector<Series>& series) {
     const double typical = std::max(least, typicals[i]);
     const double deviation = trimmed_mean(earlier, 0).standard_error * std::sqrt(runs);
     const double gap = earlier.back() - earlier[earlier.size() - 2];
-    departures[i] = {series[i].logs.back(),
-                     typical,
-                     std::max(typical, deviation) * std::max(1.0, ample_single_runs / runs),
-                     earlier.front(),
-                     earlier.back(),
-                     gap > blip_deviations * typical ? gap : 0};
+    latest_changes[i] = {series[i].logs.back(),
+                         typical,
+                         std::max(typical, deviation) * std::max(1.0, ample_single_runs / runs),
+                         earlier.front(),
+                         earlier.back(),
+                         gap > blip_deviations * typical ? gap : 0};
   }
-  return departures;
+  return latest_changes;
 }
 
 /// The rise that each case needs with no other to back it. Few cases have had few chances to blip.
-std::vector<double> lone_hurdles(const std::vector<Departure>& departures, double deviations) {
-  const double blip = std::ranges::max(departures, {}, &Departure::blip).blip;
+std::vector<double> lone_hurdles(const std::vector<LatestChange>& latest_changes,
+                                 double deviations) {
+  const double blip = std::ranges::max(latest_changes, {}, &LatestChange::blip).blip;
   const double next_blip = std::min(blip_growth * blip, blip + std::log(max_blip_factor));
-  deviations *= 1 + 0.7 / std::sqrt(static_cast<double>(departures.size()));
+  deviations *= 1 + 0.7 / std::sqrt(static_cast<double>(latest_changes.size()));
   std::vector<double> hurdles;
-  hurdles.reserve(departures.size());
-  for (const Departure& departure : departures) {
-    hurdles.push_back(next_blip + deviations * departure.deviation);
+  hurdles.reserve(latest_changes.size());
+  for (const LatestChange& latest : latest_changes) {
+    hurdles.push_back(next_blip + deviations * latest.deviation);
   }
   return hurdles;
 }
 
-bool is_busy_run(const std::vector<Departure>& departures) {
-  if (departures.size() < min_cases_for_run_noise) return false;
+bool is_busy_run(const std::vector<LatestChange>& latest_changes) {
+  if (latest_changes.size() < min_cases_for_run_noise) return false;
   std::vector<double> rises;
-  rises.reserve(departures.size());
-  for (const Departure& departure : departures) rises.push_back(departure.rise / departure.typical);
+  rises.reserve(latest_changes.size());
+  for (const LatestChange& latest : latest_changes) rises.push_back(latest.rise / latest.typical);
   return median(rises) > busy_deviations;
 }
 
 /// Whether two cases got faster, or a third of the slow ones have another that rose as much.
-bool shows_changed_code(const std::vector<Departure>& departures, double least) {
+bool shows_changed_code(const std::vector<LatestChange>& latest_changes, double least) {
   std::vector<std::pair<double, int>> slow;  // Each rise, and its stretch of slow neighbours.
   int faster = 0;
   int stretch = 0;
-  for (const Departure& departure : departures) {
-    if (departure.rise < least / 2) ++stretch;
-    if (!departure.is_unusual(least)) continue;
-    if (departure.rise > 0) slow.emplace_back(departure.rise, stretch);
-    if (departure.rise < 0) ++faster;
+  for (const LatestChange& latest : latest_changes) {
+    if (latest.rise < least / 2) ++stretch;
+    if (!latest.is_unusual(least)) continue;
+    if (latest.rise > 0) slow.emplace_back(latest.rise, stretch);
+    if (latest.rise < 0) ++faster;
   }
   std::sort(slow.begin(), slow.end());
   std::vector<bool> is_matched(slow.size());
@@ -141,12 +142,12 @@ std::vector<Series> single_series(const std::vector<SingleTime>& cases) {
 }
 
 /// The figures, and `same` if the interval allows it, else `inconclusive`.
-ComparedCase measured_case(const UnpairedCase& times, const Departure& departure,
+ComparedCase measured_case(const UnpairedCase& times, const LatestChange& latest,
                            std::size_t cases) {
   const double old_s = median(times.old_rounds);
   const double new_s = median(times.new_rounds);
   const auto freedom = static_cast<double>(std::min(times.earlier_runs.size(), max_single_runs));
-  const Estimate change{log_time(new_s) - log_time(old_s), std::sqrt(2.0) * departure.typical,
+  const Estimate change{log_time(new_s) - log_time(old_s), std::sqrt(2.0) * latest.typical,
                         freedom};
   ComparedCase judged = judge_change(times.id, change, {times.threshold, cases, HUGE_VAL});
   judged.best_ratio = times.new_best_s / times.old_best_s;
@@ -162,29 +163,29 @@ std::vector<ComparedCase> judge_single_times(const std::vector<SingleTime>& case
                                              double assumed_drift) {
   if (cases.empty()) return {};
   std::vector<Series> series = single_series(cases);
-  const std::vector<Departure> departures = departures_of(series);
-  const std::vector<double> hurdles = lone_hurdles(departures, lone_deviations);
+  const std::vector<LatestChange> latest_changes = latest_changes_of(series);
+  const std::vector<double> hurdles = lone_hurdles(latest_changes, lone_deviations);
 
   // The same again without what all cases of a run share, which may be most of their noise.
-  std::vector<Departure> own = departures;
+  std::vector<LatestChange> own = latest_changes;
   std::vector<double> own_hurdles = hurdles;
   if (cases.size() >= min_cases_for_run_noise) {
     const std::vector<double> shared = median_by_run(series);
     for (Series& entry : series) {
       for (std::size_t i = 0; i < entry.runs.size(); ++i) entry.logs[i] -= shared[entry.runs[i]];
     }
-    own = departures_of(series);
+    own = latest_changes_of(series);
     own_hurdles = lone_hurdles(own, 1.5 * lone_deviations);
   }
 
   const double least = std::log1p(0.75 * assumed_drift);
-  const bool is_busy = is_busy_run(departures);
-  const bool code_changed = !is_busy && shows_changed_code(departures, least);
+  const bool is_busy = is_busy_run(latest_changes);
+  const bool code_changed = !is_busy && shows_changed_code(latest_changes, least);
   std::vector<ComparedCase> verdicts;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Departure& departure = departures[i];
+    const LatestChange& latest = latest_changes[i];
     ComparedCase& judged =
-        verdicts.emplace_back(measured_case(cases[i].times, departure, cases.size()));
+        verdicts.emplace_back(measured_case(cases[i].times, latest, cases.size()));
     const auto runs = static_cast<double>(series[i].runs.size() - 1);
     const double floor = std::log1p(std::max(judged.threshold, assumed_drift / std::sqrt(runs)));
     const double change = std::log(*judged.ratio);
@@ -192,16 +193,16 @@ std::vector<ComparedCase> judge_single_times(const std::vector<SingleTime>& case
         ratio_from_log(std::max(floor, std::min(hurdles[i], own_hurdles[i]))) - 1;
 
     const bool stands_alone =
-        (departure.rise > hurdles[i] && departure.is_new_ground()) || own[i].rise > own_hurdles[i];
+        (latest.rise > hurdles[i] && latest.is_new_ground()) || own[i].rise > own_hurdles[i];
     if (change > floor &&
-        (stands_alone || (code_changed && departure.is_unusual(least) && departure.rise > 0))) {
+        (stands_alone || (code_changed && latest.is_unusual(least) && latest.rise > 0))) {
       judged.verdict = Verdict::slower;
-    } else if (change < -floor && departure.rise < 0 && departure.is_unusual(floor)) {
+    } else if (change < -floor && latest.rise < 0 && latest.is_unusual(floor)) {
       judged.verdict = Verdict::faster;
     }
     if (judged.verdict != Verdict::inconclusive) {
       judged.message.clear();
-    } else if (change > floor && departure.is_unusual(floor)) {
+    } else if (change > floor && latest.is_unusual(floor)) {
       judged.message = is_busy ? "most cases of this run were slow, as on a busy runner"
                                : "unusual, but one time may be a blip; `history` will tell";
     } else if (change > std::log1p(judged.threshold)) {

@@ -100,21 +100,21 @@ class ScheduledPairs final : public PairSource {
     });
   }
 
-  std::vector<std::optional<TimedPair>> measure(const std::vector<Turn>& turns,
+  std::vector<std::optional<TimedPair>> measure(const std::vector<PairRequest>& requests,
                                                 const Outlook& outlook) override {
     std::vector<CaseSides> round;
-    for (const Turn& turn : turns) {
-      round.push_back({&*timed.at(turn.index)->before, &*timed.at(turn.index)->after});
-      if (!turn.old_first) std::reverse(round.back().begin(), round.back().end());
+    for (const PairRequest& request : requests) {
+      round.push_back({&*timed.at(request.index)->before, &*timed.at(request.index)->after});
+      if (!request.old_first) std::reverse(round.back().begin(), round.back().end());
     }
     requests_planned_ = requests_done_ + 2 * static_cast<double>(outlook.pairs_left);
     stage_ = name_of(outlook.stage);
     seconds_.clear();
     scheduler.run_round(group_by_process(std::move(round)), {.time = true});
 
-    std::vector<std::optional<TimedPair>> pairs(turns.size());
-    for (std::size_t i = 0; i < turns.size(); ++i) {
-      const auto& [before, after] = *timed[turns[i].index];
+    std::vector<std::optional<TimedPair>> pairs(requests.size());
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      const auto& [before, after] = *timed[requests[i].index];
       const std::vector<double>& old_s = seconds_[&*before];
       const std::vector<double>& new_s = seconds_[&*after];
       const bool is_whole = before->is_open() && after->is_open() && old_s.size() == new_s.size();
@@ -126,7 +126,7 @@ class ScheduledPairs final : public PairSource {
   [[nodiscard]] double elapsed_s() const override { return awake_seconds() - start_s_; }
 
   Scheduler scheduler;
-  std::vector<CaseInBoth*> timed;  ///< What `Turn::index` counts through.
+  std::vector<CaseInBoth*> timed;  ///< What `PairRequest::index` counts through.
 
  private:
   std::map<const Measurement*, std::vector<double>> seconds_;  ///< Of this round's turns.
