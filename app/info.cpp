@@ -77,7 +77,7 @@ ExitCode run_info(const Arguments& arguments) {
   const WorkerSet workers =
       open_workers(worker_paths(arguments), worker_options_from(arguments, {}), take_place());
   Context context = describe_context(workers);
-  context.command = "info";
+  context.command = CommandKind::info;
   context.warnings = timing_warnings(workers);
 
   if (arguments.has("--json") || destination.output()) {

@@ -26,7 +26,7 @@ Command run_command() {
                 "run --suite acceptance -o '{host}-{rank}.json'"}},
           .run = [](const Arguments& arguments) {
             if (arguments.has("--program")) return run_program_suite(arguments);
-            return run_suite("run", selection_from(arguments, "quick"), arguments);
+            return run_suite(CommandKind::run, selection_from(arguments, "quick"), arguments);
           }};
 }
 

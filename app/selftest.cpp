@@ -19,7 +19,7 @@ ExitCode run_selftest(const Arguments& arguments) {
       selection.suite = suite.name;
     }
   }
-  return run_suite("selftest", selection, arguments);
+  return run_suite(CommandKind::selftest, selection, arguments);
 }
 
 }  // namespace

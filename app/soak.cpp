@@ -13,7 +13,7 @@ Command soak_command() {
                        {"Kokkos's own idioms", "soak --suite kokkos --seed 7 -o soak.json"},
                        {"One family, at one thread count", "soak --workload 'scan.*' --threads 4"}},
           .run = [](const Arguments& arguments) {
-            return run_suite("soak", selection_from(arguments, "soak"), arguments);
+            return run_suite(CommandKind::soak, selection_from(arguments, "soak"), arguments);
           }};
 }
 

@@ -136,7 +136,7 @@ void note_missing_ceilings(const Setup& setup) {
   note("no worker offers ceiling.*; for ceilings, name gpukit's own workers in a second --worker");
 }
 
-Report empty_report(const std::string& command, const Setup& setup) {
+Report empty_report(CommandKind command, const Setup& setup) {
   Report report;
   report.config = resolved_config(setup.plan);
   Context& context = report.context = setup.context;
@@ -144,8 +144,8 @@ Report empty_report(const std::string& command, const Setup& setup) {
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
   take_commit_from_tags(context);
-  context.warnings = command == "run" ? timing_warnings(setup.workers)
-                                      : placement_warnings(setup.workers.placement);
+  context.warnings = command == CommandKind::run ? timing_warnings(setup.workers)
+                                                 : placement_warnings(setup.workers.placement);
   for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});
   return report;
 }
@@ -182,7 +182,7 @@ void require_planted_fault(Report& report) {
   report.complete = false;
 }
 
-ExitCode run_prepared(const std::string& command, const Setup& setup, const Arguments& arguments,
+ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& arguments,
                       std::optional<double> soak_s = {}) {
   if (arguments.has("--dry-run")) return print_case_ids(setup, soak_s.has_value());
 
@@ -191,7 +191,7 @@ ExitCode run_prepared(const std::string& command, const Setup& setup, const Argu
     if (const auto input = arguments.value(flag)) destination.protect(*input);
   }
   RunOptions options;
-  options.timed = command == "run";
+  options.timed = command == CommandKind::run;
   options.open_source = setup.open_source;
   options.dump_dir = make_dump_dir(own_path(arguments, "--dump", setup.workers.placement));
 
@@ -202,7 +202,7 @@ ExitCode run_prepared(const std::string& command, const Setup& setup, const Argu
 
   report.complete =
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();
-  if (command == "selftest") require_planted_fault(report);
+  if (command == CommandKind::selftest) require_planted_fault(report);
   report.missed_expectations = check_expectations(report.results, setup.floors);
   hold_to_rated_peak(report, setup.plan.settings.min_peak_fraction.value_or(0));
   return exit_after(exit_code_of(report), [&] {
@@ -227,15 +227,15 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
          general;
 }
 
-ExitCode run_suite(const std::string& command, const Selection& selection,
-                   const Arguments& arguments) {
+ExitCode run_suite(CommandKind command, const Selection& selection, const Arguments& arguments) {
   std::optional<double> soak_s;
-  if (command == "soak") soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
+  if (command == CommandKind::soak)
+    soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
   return run_prepared(command, prepare(selection, arguments), arguments, soak_s);
 }
 
 ExitCode run_program_suite(const Arguments& arguments) {
-  return run_prepared("run", prepare_program(arguments), arguments);
+  return run_prepared(CommandKind::run, prepare_program(arguments), arguments);
 }
 
 }  // namespace gpukit

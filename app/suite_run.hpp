@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "driver/documents/report_command.hpp"
 #include "driver/plan/selection.hpp"
 
 namespace gpukit {
@@ -14,8 +15,7 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
                                       const std::vector<Option>& own);
 
 /// Only the command `run` times its cases.
-ExitCode run_suite(const std::string& command, const Selection& selection,
-                   const Arguments& arguments);
+ExitCode run_suite(CommandKind command, const Selection& selection, const Arguments& arguments);
 
 /// `run --program`.
 ExitCode run_program_suite(const Arguments& arguments);

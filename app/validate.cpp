@@ -18,7 +18,8 @@ Command validate_command() {
                    {"Save a case's arrays for NumPy",
                     "validate --case transform.sin/serial/f32/1000/tuned --dump arrays"}},
       .run = [](const Arguments& arguments) {
-        return run_suite("validate", selection_from(arguments, "conformance"), arguments);
+        return run_suite(CommandKind::validate, selection_from(arguments, "conformance"),
+                         arguments);
       }};
 }
 

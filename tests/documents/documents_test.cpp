@@ -51,6 +51,17 @@ TEST_CASE("each kind of document is told by its content, and comes back as it wa
   CHECK(to_json(std::get<Fleet>(parse_document(to_json(fleet), "f"))) == to_json(fleet));
 }
 
+TEST_CASE("a report's command is written back as it was, known or not") {
+  for (const std::string name : {"selftest", "Selftest", "tune", ""}) {
+    const Report report = report_in(R"({"schema_version": 1, "complete": true, "results": [], )"
+                                    R"("context": {"command": ")" +
+                                    name + "\"}}");
+    CHECK(report.context.command ==
+          (name == "selftest" ? CommandKind::selftest : CommandKind::unknown));
+    CHECK(to_json(report).find(R"("command": ")" + name + '"') != std::string::npos);
+  }
+}
+
 TEST_CASE("a foreign or newer file is refused as such") {
   CHECK_REFUSED(report_in("[1]"), "f: this is not a report");
   CHECK_REFUSED(report_in(R"({"name": "left-pad"})"), "f: this is not a report");
@@ -106,7 +117,7 @@ TEST_CASE("Google Benchmark's repetitions become rounds, in seconds, without the
     {"name": "b_median", "real_time": 4, "time_unit": "ms"},
     {"name": "b_stddev", "real_time": 0, "time_unit": "ms"},
     {"name": "c_mean", "run_type": "iteration", "real_time": 1, "time_unit": "s"})");
-  CHECK(report.context.command == gbench_command);
+  CHECK(report.context.command == CommandKind::gbench);
   REQUIRE(report.results.size() == 3);
   CHECK(report.results[0].spec.id == "a/8");
   CHECK(report.results[0].timing->rounds.size() == 2);

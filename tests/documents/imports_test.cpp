@@ -68,7 +68,7 @@ TEST_CASE("each state of an nvbench benchmark is a case") {
           {"name": "N=3", "summaries": null}]})",
       nvbench_head);
   REQUIRE(report.results.size() == 4);
-  CHECK(report.context.command == nvbench_command);
+  CHECK(report.context.command == CommandKind::nvbench);
   CHECK(report.results[0].spec.id == "axpy/Device=0/T=unsigned int");
   CHECK(report.results[0].timing->median_s == 0.00125);
   CHECK(report.results[0].timing->summary->count == 40);

@@ -85,7 +85,7 @@ TEST_CASE("only selftest wants its planted faults to be wrong") {
   Report report =
       made_up::report({made_up::untimed("fault.nan/serial/f32/8/plain", Status::wrong)});
   CHECK(exit_code_of(report) == ExitCode::wrong);
-  report.context.command = "selftest";
+  report.context.command = CommandKind::selftest;
   CHECK(exit_code_of(report) == ExitCode::ok);
   report.results[0].status = Status::passed;
   CHECK(exit_code_of(report) == ExitCode::wrong);

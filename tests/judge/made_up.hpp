@@ -47,7 +47,7 @@ inline Result timed(const std::string& id, const std::vector<double>& seconds) {
 inline Report report(std::vector<Result> results, const std::string& host = "node") {
   Report report;
   report.complete = true;
-  report.context.command = "run";
+  report.context.command = CommandKind::run;
   report.context.host = host;
   report.context.cpu = "Some CPU";
   report.results = std::move(results);

@@ -89,7 +89,7 @@ TEST_CASE("selftest names the check that caught each fault, and the fault that g
   Result caught = made_up::untimed("fault.overrun/serial/f32/8/plain", Status::wrong);
   caught.validation.emplace().first_mismatch = Mismatch{"canary", 8, "1", "0", 0};
   Report report = made_up::report({caught});
-  report.context.command = "selftest";
+  report.context.command = CommandKind::selftest;
   CHECK(shows(terminal_table(report, {}), "fault.overrun     1/1  canary"));
   CHECK(terminal_table(report, {}).ends_with("PASSED  1 of 1 planted fault caught.\n"));
   report.results.push_back(made_up::untimed("fault.nan/serial/f32/8/plain", Status::passed));

@@ -39,15 +39,8 @@ Document parse_document(std::string text, const std::string& name);
 /// As `read_document`, but any other kind of document is an `InputError`.
 Report read_report(const std::string& path);
 
-/// The `Context::command` of a report made from Google Benchmark's JSON. There a result's id is the
-/// benchmark's name, and each repetition is a round of one sample, though all share one process.
-inline constexpr std::string_view gbench_command = "gbench";
-
-/// The same for nvbench. A result's id is the benchmark's name, then `/AXIS=VALUE` for each axis.
-inline constexpr std::string_view nvbench_command = "nvbench";
-
 inline bool is_imported(const Context& context) {
-  return context.command == gbench_command || context.command == nvbench_command;
+  return context.command == CommandKind::gbench || context.command == CommandKind::nvbench;
 }
 
 }  // namespace gpukit

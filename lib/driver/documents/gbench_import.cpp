@@ -237,7 +237,7 @@ Report report_from_gbench(const JsonObject& file) {
   if (const auto context = file.find("context")) {
     report.context = context_from_gbench(JsonObject(*context));
   }
-  report.context.command = gbench_command;
+  report.context.command = CommandKind::gbench;
   std::vector<GbenchBenchmark> benchmarks = benchmarks_in(file.at("benchmarks").items());
   report.results.reserve(benchmarks.size());
   for (GbenchBenchmark& benchmark : benchmarks)

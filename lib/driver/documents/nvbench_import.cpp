@@ -101,7 +101,7 @@ Result nvbench_result(const std::string& benchmark, const JsonValue& json) {
 
 Context nvbench_context(const JsonObject& file) {
   Context context;
-  context.command = nvbench_command;
+  context.command = CommandKind::nvbench;
   const JsonObject meta(file.at("meta"));
   const std::vector<JsonValue> argv = nvbench_list(meta, "argv");
   if (!argv.empty()) context.executable = argv.front().text();

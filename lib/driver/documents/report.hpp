@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/documents/report_command.hpp"
 #include "gpukit/io/json_writer.hpp"
 #include "gpukit/protocol/message.hpp"
 
@@ -100,7 +101,7 @@ struct ComputeCeiling {
 
 struct Context {
   std::string gpukit_version;
-  std::string command;  ///< `run`, `validate`, `soak` or `selftest`.
+  ReportCommand command;
   std::string host;
   std::string cpu;
   int cores = 0;  ///< That this run may use.

@@ -79,6 +79,14 @@ void describe(const auto& field, Is<ComputeCeiling> auto& ceiling) {
   field("case_id", ceiling.case_id);
 }
 
+void write_json(JsonWriter& json, const ReportCommand& command) { json.string(command.name()); }
+
+void read_json(const JsonValue& json, ReportCommand& command) {
+  std::string name;
+  read_json(json, name);
+  command = ReportCommand(std::move(name));
+}
+
 void describe(const auto& field, Is<Context> auto& context) {
   field("gpukit_version", context.gpukit_version);
   field("command", context.command);

@@ -130,8 +130,8 @@ std::string hardware_text(const Context& context) {
 }
 
 std::string method_text(const Context& context) {
-  if (context.command == gbench_command) return "Google Benchmark";
-  if (context.command == nvbench_command) return "nvbench";
+  if (context.command == CommandKind::gbench) return "Google Benchmark";
+  if (context.command == CommandKind::nvbench) return "nvbench";
   if (!context.program.empty()) return "gpukit-bench --program " + context.program;
   return fmt::format("gpukit-bench with {} caches", name_of(context.cache));
 }

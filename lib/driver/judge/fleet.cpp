@@ -142,7 +142,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     const BackendInfo backend = backend_named(report.context, result.spec.backend);
     const std::string hardware = hardware_of(report.context, backend);
     // A soak's cases are drawn, so another member need not have the same ones.
-    if (report.context.command != "soak") groups_[hardware].add(members_.size(), result);
+    if (report.context.command != CommandKind::soak) groups_[hardware].add(members_.size(), result);
     if (result.status == Status::unsupported) continue;
     traits.backends.insert(backend.name);
     if (backend.is_gpu) traits.gpus.insert(hardware);

@@ -6,7 +6,7 @@
 namespace gpukit {
 
 bool is_planted_fault(const Result& result, const Context& context) {
-  return context.command == "selftest" && result.spec.workload.starts_with("fault.");
+  return context.command == CommandKind::selftest && result.spec.workload.starts_with("fault.");
 }
 
 ExitCode exit_code_of(const Result& result, const Context& context) {
@@ -29,8 +29,9 @@ ExitCode exit_code_of(const Result& result, const Context& context) {
 
 ExitCode exit_code_of(const Report& report) {
   ExitCode code = exit_code_of(report.missed_expectations);
-  const bool only_checks = report.context.command == "validate" ||
-                           report.context.command == "soak" || report.context.command == "selftest";
+  const bool only_checks = report.context.command == CommandKind::validate ||
+                           report.context.command == CommandKind::soak ||
+                           report.context.command == CommandKind::selftest;
   bool ran = false;
   for (const Result& result : report.results) {
     code = worst(code, exit_code_of(result, report.context));

@@ -87,12 +87,12 @@ std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Contex
         " One run has far more rounds, which favours its best times; use the same settings for "
         "both.";
   }
-  if (old_context.command == gbench_command || new_context.command == gbench_command) {
+  if (old_context.command == CommandKind::gbench || new_context.command == CommandKind::gbench) {
     text +=
         " Google Benchmark's repetitions count as rounds, but they share one process and so "
         "understate the noise; a single one shows none (see --benchmark_repetitions).";
   }
-  if (new_context.command == nvbench_command) {
+  if (new_context.command == CommandKind::nvbench) {
     text += " nvbench's samples share one process, and so understate the noise.";
   }
   return text;

@@ -184,7 +184,7 @@ Outcomes outcomes_from_gbench(const std::string& json) {
   try {
     const Document document = parse_document(json, "its JSON");
     const Report* report = std::get_if<Report>(&document);
-    if (report == nullptr || report->context.command != gbench_command) {
+    if (report == nullptr || report->context.command != CommandKind::gbench) {
       throw InputError("it is not Google Benchmark's JSON");
     }
     const std::vector<Counters> counters = counters_of_benchmarks(json);

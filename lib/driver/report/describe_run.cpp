@@ -165,7 +165,7 @@ Remark case_failure(const Result& result) {
 
 Description describe(const Report& report, Detail detail) {
   const Context& context = report.context;
-  Description description{"gpukit-bench " + context.command, exit_code_of(report),
+  Description description{"gpukit-bench " + context.command.name(), exit_code_of(report),
                           run_summary(report)};
   if (!context.host.empty()) description.title += " on " + context.host;
   add_run_facts(description, context, detail);
