@@ -46,7 +46,8 @@ gpukit_embed(gpukit_documents embedded_schemas configs/schemas/*.json)
 gpukit_library(driver/plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
-gpukit_library(driver/launch USES documents system LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
+gpukit_library(driver/launch USES documents system LINK LibElf::elf fmt::fmt
+  FLAGS ${GPUKIT_IDLE_FLAGS})
 
 gpukit_library(driver/stats USES documents LINK BoostMath::headers FLAGS ${GPUKIT_UNTIMED_FLAGS})
 

@@ -110,7 +110,11 @@ bool read_floors(const std::string& input) {
   }
 }
 
-bool read_program(const std::string& input) { return is_worker_image(input); }
+bool read_program(const std::string& input) {
+  const OpenFile file(memfd_create("program", MFD_CLOEXEC));
+  must_hold(write_all(file.descriptor(), input), "the input cannot be stored");
+  return holds_worker_image("/proc/self/fd/" + std::to_string(file.descriptor()));
+}
 
 /// Whatever a foreign program leaves behind must give a report that reads back.
 template <class Read>

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 namespace gpukit {
 
-/// Whether these are the bytes of an ELF program with the section `.gpukit.worker`, or with the
-/// help text of the workers that had no such section yet. Any bytes may be given.
-bool is_worker_image(std::string_view bytes);
-
-/// False also for a file that cannot be read.
+/// Whether the file is an ELF program with the section `.gpukit.worker`. It may hold any bytes, or
+/// be unreadable.
 bool holds_worker_image(const std::string& path);
 
 }  // namespace gpukit
