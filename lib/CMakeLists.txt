@@ -11,12 +11,13 @@ gpukit_library(gpukit/io USES core LINK ${json} $<BUILD_INTERFACE:BoostMath::hea
 
 gpukit_library(gpukit/protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
-gpukit_library(gpukit/system USES protocol LINK Hwloc::hwloc fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
+gpukit_library(gpukit/system USES protocol LINK Hwloc::hwloc fmt::fmt Threads::Threads
+  FLAGS ${GPUKIT_IDLE_FLAGS})
 
 # What runs while the clock does has a stable layout.
 set(timed $<BUILD_INTERFACE:gpukit::stable_layout>)
 
-gpukit_library(gpukit/simd USES core LINK hwy::hwy ${timed})
+gpukit_library(gpukit/simd USES core LINK hwy::hwy Hwloc::hwloc Threads::Threads ${timed})
 
 gpukit_library(gpukit/array USES core simd LINK ${timed})
 gpukit_sources(host_sources lib/gpukit/array/host)

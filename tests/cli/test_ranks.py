@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import socket
 import subprocess
@@ -184,6 +185,13 @@ class Topology(CliTest):
                  for part in ("0xd4f", "0xd08")]
         self.assertEqual(names, ["Neoverse V2 (implementer 0x41, part 0xd4f)",
                                  "Arm (implementer 0x41, part 0xd08)"])
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "only x86 CPUs tell their caches")
+    def test_the_cpus_are_asked_where_the_kernel_lists_no_caches(self):
+        info = ["info", "--worker", MockWorker(self.dir).path]
+        sandbox = {"HWLOC_COMPONENTS": "-linux"}
+        caches = self.gpukit_json(*info, env=sandbox)["caches"]
+        self.assertEqual([cache["level"] for cache in caches[:2]], [1, 2])
 
     def test_unequal_caches_add_up_to_what_there_is(self):
         host = self.host_with({}, [1 << 20, 3 << 20])

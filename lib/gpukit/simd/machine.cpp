@@ -3,11 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
-#include <cctype>
-#include <fstream>
-#include <string>
 
+#include "gpukit/core/hwloc_machine.hpp"
 #include "gpukit/simd/memory.hpp"
 
 namespace gpukit::simd {
@@ -20,30 +17,18 @@ struct LastLevelCache {
   int instances = 1;
 };
 
-/// The set bits of a mask such as `00ff,0000000f`.
-int count_cpus(const std::string& mask) {
-  int cpus = 0;
-  for (const unsigned char digit : mask) {
-    if (std::isxdigit(digit) == 0) continue;
-    cpus += std::popcount(std::stoul(std::string(1, digit), nullptr, 16));
-  }
-  return cpus;
-}
-
-/// From sysfs, because `sysconf` adds up all the caches of an AMD socket.
 LastLevelCache read_last_level_cache() {
   LastLevelCache cache;
-  for (int index = 0;; ++index) {
-    const std::string folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index);
-    std::int64_t kibibytes = 0;
-    std::string mask;
-    if (!(std::ifstream(folder + "/size") >> kibibytes)) return cache;
-    std::ifstream(folder + "/shared_cpu_map") >> mask;
+  hwloc_topology_t machine = hwloc_machine();
+  if (machine == nullptr) return cache;
+  for (hwloc_obj_t above = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0); above != nullptr;
+       above = above->parent) {
+    if (hwloc_obj_type_is_dcache(above->type) == 0 || above->attr->cache.size == 0) continue;
     // A working set a little larger than the cache still hits often enough to beat streaming.
-    cache.streaming_threshold = kibibytes * 1024 / 3 * 4;
-    cache.instances =
-        std::max<int>(sysconf(_SC_NPROCESSORS_ONLN) / std::max(count_cpus(mask), 1), 1);
+    cache.streaming_threshold = static_cast<std::int64_t>(above->attr->cache.size) / 3 * 4;
+    cache.instances = static_cast<int>(hwloc_get_nbobjs_by_depth(machine, above->depth));
   }
+  return cache;
 }
 
 LastLevelCache& last_level_cache() {
@@ -64,11 +49,9 @@ Store store_for(std::int64_t working_set_bytes, int threads) {
 }
 
 bool has_one_memory_node() {
-  static const bool one = [] {
-    std::string nodes;  // As `0` or `0-1`. A kernel without NUMA has no such file.
-    std::ifstream("/sys/devices/system/node/online") >> nodes;
-    return nodes.find_first_of("-,") == std::string::npos;
-  }();
+  static const bool one =
+      hwloc_machine() == nullptr ||
+      hwloc_bitmap_weight(hwloc_topology_get_complete_nodeset(hwloc_machine())) <= 1;
   return one;
 }
 

@@ -38,18 +38,6 @@ std::optional<std::int64_t> free_address_space() {
   return std::max<std::int64_t>(0, static_cast<std::int64_t>(limit.rlim_cur) - used);
 }
 
-/// For sandboxes whose /sys lists no caches. The C library asks the CPU, but knows no sharing.
-std::vector<Cache> caches_from_c_library(int cores) {
-  std::vector<Cache> caches;
-#ifdef _SC_LEVEL1_DCACHE_SIZE
-  caches = {{1, sysconf(_SC_LEVEL1_DCACHE_SIZE), cores},
-            {2, sysconf(_SC_LEVEL2_CACHE_SIZE), cores},
-            {3, sysconf(_SC_LEVEL3_CACHE_SIZE), 1}};
-#endif
-  std::erase_if(caches, [](const Cache& cache) { return cache.bytes <= 0; });
-  return caches;
-}
-
 }  // namespace
 
 std::string host_name() { return kernel_identity().nodename; }
@@ -92,7 +80,6 @@ std::vector<Cache> host_caches(int threads) {
       if (instances[cache.level].insert(cache.index).second) bytes[cache.level] += cache.bytes;
     }
   }
-  if (bytes.empty()) return caches_from_c_library(static_cast<int>(busy));
 
   std::vector<Cache> caches;
   caches.reserve(bytes.size());

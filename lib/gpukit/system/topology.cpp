@@ -5,11 +5,10 @@
 #include <sched.h>
 
 #include <array>
-#include <cstdlib>
 #include <map>
-#include <memory>
 
 #include "gpukit/core/error.hpp"
+#include "gpukit/core/hwloc_machine.hpp"
 
 namespace gpukit {
 namespace {
@@ -38,18 +37,6 @@ Core describe_core(hwloc_obj_t object) {
   return core;
 }
 
-/// Its plugins only find devices, and would load dozens of libraries into every worker.
-hwloc_topology_t start_hwloc_without_plugins() {
-  const char* const plugins = "HWLOC_PLUGINS_PATH";
-  const bool is_unset = std::getenv(plugins) == nullptr;
-  if (is_unset) setenv(plugins, "/dev/null", 0);
-  hwloc_topology_t machine = nullptr;
-  const int status = hwloc_topology_init(&machine);
-  if (is_unset) unsetenv(plugins);
-  if (status != 0) throw Error("hwloc cannot start");
-  return machine;
-}
-
 /// On Arm, Linux gives no name or the same for all, but it numbers the maker and the design.
 std::string cpu_name_of(hwloc_obj_t package) {
   const auto fact = [package](const char* name) -> std::string {
@@ -68,12 +55,8 @@ std::string cpu_name_of(hwloc_obj_t package) {
 }
 
 Topology load_topology() {
-  hwloc_topology_t machine = start_hwloc_without_plugins();
-  const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(machine,
-                                                                          hwloc_topology_destroy);
-  // Otherwise hwloc visits every CPU, and disturbs what other ranks are timing there.
-  hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  if (hwloc_topology_load(machine) != 0) throw Error("hwloc cannot read this machine's topology");
+  hwloc_topology_t machine = hwloc_machine();
+  if (machine == nullptr) throw Error("hwloc cannot read this machine's topology");
 
   Topology result;
   const int depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
