@@ -81,10 +81,6 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 std::string program_help(const std::vector<Command>& commands, int width);
 std::string command_help(const Command& command, int width);
 
-/// `label`, then `text` wrapped to `width` in a column that starts at `indent`.
-std::string labelled_lines(const std::string& label, const std::string& text, std::size_t indent,
-                           int width);
-
 /// What the last of `words` could become. Nothing for a file name, which is the shell's job.
 std::optional<std::vector<std::string>> completions(const std::vector<Command>& commands,
                                                     const std::vector<std::string>& words);

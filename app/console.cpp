@@ -5,8 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
@@ -31,6 +33,18 @@ TerminalStyle terminal_style(int descriptor) {
   winsize size{};
   if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) style.width = size.ws_col;
   return style;
+}
+
+std::string labelled_lines(const std::string& label, const std::string& text, std::size_t indent,
+                           int width) {
+  const std::size_t limit = std::max<std::size_t>(std::min(width, 110), indent + 30);
+  const bool label_fits = text_width(label) + 2 <= indent;
+  std::string lines = label_fits ? "" : label + '\n';
+  std::string lead = label_fits ? label : "";
+  for (const std::string_view line : wrapped(trimmed(text), limit - indent)) {
+    lines += fmt::format("{:{}}{}\n", std::exchange(lead, ""), indent, line);
+  }
+  return lines;
 }
 
 void print(std::string_view text) { write_stdout(text); }

@@ -18,6 +18,10 @@ bool is_interactive(int descriptor);
 /// Colour only on a terminal, and never under `NO_COLOR`.
 TerminalStyle terminal_style(int descriptor);
 
+/// `label`, then `text` wrapped to `width` in a column that starts at `indent`.
+std::string labelled_lines(const std::string& label, const std::string& text, std::size_t indent,
+                           int width);
+
 /// To stdout. Throws `Error` if the disk is full or the pipe closed.
 void print(std::string_view text);
 

@@ -59,6 +59,10 @@ class BadUsage(UsageTest):
         self.assertIn("Usage", self.gpukit(expect=2).stderr)
         self.assertIn("KIND is missing", self.gpukit("schema", expect=2).stderr)
 
+    def test_a_forgotten_report_is_not_taken_from_the_history(self):
+        done = self.gpukit("compare", "old.json", "--history", "a.json", "b.json", expect=2)
+        self.assertIn("NEW is missing", done.stderr)
+
     def test_a_missing_backend_names_those_that_exist(self):
         run = ["run", "--worker", MockWorker(self.dir).path, "--workload", "reduce.sum"]
         for extra in ([], ["--dry-run"]):
