@@ -57,6 +57,10 @@ class MockWorker:
         lines = self.log.read_text().split("\n")[:-1] if self.log.exists() else []
         return [event for event in map(json.loads, lines) if kind in (None, event["event"])]
 
+    def rounds(self):
+        """The requests that begin a round, and not its later turns."""
+        return [event for event in self.events("request") if event["request"]["turn"] <= 1]
+
 
 class Server:
     def __init__(self, script, log):

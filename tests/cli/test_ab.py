@@ -35,7 +35,7 @@ class AbTest(CliTest):
         comparison = self.ab()
         self.assertEqual(verdicts(comparison), {FILL: "same", SUM: "same"})
         for worker in (self.old, self.new):
-            requests = [event for event in worker.events("request") if event["id"] == SUM]
+            requests = [event for event in worker.rounds() if event["id"] == SUM]
             self.assertEqual([event["request"]["check"] for event in requests],
                              [True] + [False] * 4)
             self.assertEqual(len({event["pid"] for event in requests}), 5)
@@ -44,7 +44,7 @@ class AbTest(CliTest):
         comparison = self.ab(slowdown={SUM: 1.1}, expect=1)
         self.assertEqual(verdicts(comparison), {FILL: "same", SUM: "slower"})
         self.assertAlmostEqual(comparison["cases"][1]["ratio"], 1.1)
-        asked = [event["id"] for event in self.new.events("request")]
+        asked = [event["id"] for event in self.new.rounds()]
         self.assertEqual((asked.count(FILL), asked.count(SUM)), (1 + 4, 1 + 4 + 24))
         self.write("comparison.json", comparison)
         self.assertIn("+10.0%", self.gpukit("report", "comparison.json", expect=None).stdout)
@@ -62,7 +62,7 @@ class AbTest(CliTest):
         self.ab(config={"cases": [{"workload": ["reduce.sum", "alloc.zeros"], "shape": 8}]})
         for worker in (self.old, self.new):
             processes = {}
-            for event in worker.events("request"):
+            for event in worker.rounds():
                 processes.setdefault(event["pid"], []).append(event["id"].split("/")[0])
             self.assertCountEqual(processes.values(),
                                   [["alloc.zeros"], ["alloc.zeros"], ["reduce.sum"] * 2] * 5)
