@@ -6,7 +6,8 @@ set(json nlohmann_json::nlohmann_json)
 
 gpukit_library(gpukit/core)
 
-gpukit_library(gpukit/io USES core LINK ${json} $<BUILD_INTERFACE:BoostMath::headers> fmt::fmt
+gpukit_library(gpukit/io USES core
+  LINK ${json} $<BUILD_INTERFACE:RapidJSON::headers> $<BUILD_INTERFACE:BoostMath::headers> fmt::fmt
   FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(gpukit/protocol USES core io LINK fmt::fmt FLAGS ${GPUKIT_UNTIMED_FLAGS})

@@ -69,17 +69,58 @@ TEST_CASE("a syntax error names its line, its column and the cause") {
   CHECK_REFUSED(strict(R"({"a": f32})"), "text in double quotes");
   CHECK_REFUSED(strict(R"({"a": 2,5})"), "ambiguous");
   CHECK_REFUSED(strict("[1,048,576]"), "ambiguous");
-  CHECK_REFUSED(strict("[1,,2]"), "f:1:4: expected a value");
+  CHECK_REFUSED(strict("[1,000.]"), "ambiguous");
+  CHECK_REFUSED(strict("[1,,2]"), "f:1:4: [1]: expected a value");
+  CHECK_REFUSED(strict(R"({"a": [{"b": 1e999}]})"), "f:1:14: a[0].b: '1e999");
+  CHECK_REFUSED(strict(R"({"a": "x\qy"})"), "f:1:7: a: this text has an invalid escape");
+  CHECK_REFUSED(strict("[\"a\tb\"]"), "control character");
+  CHECK_REFUSED(strict(R"(["\udc00"])"), "not UTF-8");
+  CHECK_REFUSED(strict("[1 True]"), "f:1:4: [1]: expected ',' or ']', but found 'True]'");
   CHECK_REFUSED(strict("{} {}"), "after the end");
   CHECK_REFUSED(strict("{} /*"), "never closed");
   CHECK_REFUSED(strict(R"(["C:\data"])"), "invalid escape");
   CHECK_REFUSED(strict("[\"caf\xE9\"]"), "not UTF-8");
   CHECK_REFUSED(strict(" \n"), "empty");
-  CHECK_REFUSED(strict("```json\n{}\n```"), "Markdown fence");
+  CHECK_REFUSED(strict("```json\n{}\n```"), "not JSON: it starts with '```json'");
   CHECK_REFUSED(strict("<html>"), "not JSON");
   CHECK_REFUSED(strict("\x1F\x8B\x08"), "not JSON: it starts with '\\x1f\\x8b");
   CHECK_REFUSED(strict(utf16(u"[\"\xD800\"]", false)), "not text");
   CHECK_REFUSED(strict(utf16(u"[1]", true) + "]"), "truncated");
+}
+
+TEST_CASE("a NUL does not end the file") {
+  using namespace std::string_literals;
+  CHECK_REFUSED(strict("{}\0{}"s), "f:1:3: this holds a NUL");
+  CHECK_REFUSED(strict("{\"key\": \"a\0b\"}"s), "f:1:9: key: this holds a NUL");
+  CHECK_REFUSED(strict("[1, /* \0 */ 2]"s), "NUL");
+  CHECK_REFUSED(strict(utf16(u"[1]\0[2]"s, false)), "not text");
+}
+
+TEST_CASE("a comment ends with any line end, and does not start inside a string") {
+  CHECK(strict("[1, // \"one\r2, # /* two\r3 /* # **/, \"#\"] #") == R"([1,2,3,"#"])");
+}
+
+TEST_CASE("values may be spelt as version 1 took them") {
+  CHECK(strict("[TRUE, False, Null, nan, -nan, +1, .5, -.5, 5., 0., 1.e3]") ==
+        "[true,false,null,null,null,1,0.5,-0.5,5,0,1000]");
+  CHECK(JsonDocument("-Infinity", "f").root().is_infinite());
+  for (const std::string word : {"+", "-", ".", "1..", "1e", "01", "0x10", "None", "truer"}) {
+    CHECK_REFUSED(strict("[" + word + "]"), "expected");
+  }
+}
+
+TEST_CASE("numbers keep every digit") {
+  const JsonDocument document(
+      "[9007199254740993, 18446744073709551615, 1e6, 0.9868011474609375, 5e-324,"
+      " 1.7976931348623157e308]",
+      "f");
+  const std::vector<JsonValue> numbers = document.root().items();
+  CHECK(numbers.at(0).integer(0, INT64_MAX) == 9007199254740993);
+  CHECK(numbers.at(1).parse(parse_unsigned) == UINT64_MAX);
+  CHECK(numbers.at(2).integer(0, INT64_MAX) == 1'000'000);
+  CHECK(numbers.at(3).real() == 0.9868011474609375);
+  CHECK(numbers.at(4).real() == 5e-324);
+  CHECK(numbers.at(5).real() == 1.7976931348623157e308);
 }
 
 TEST_CASE("a file cut at any byte is called truncated") {

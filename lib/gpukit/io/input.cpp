@@ -1,4 +1,4 @@
-// Reads a text file within a limit, however it was saved.
+// Reads a file or pipe, within a limit on its size.
 #include "gpukit/io/input.hpp"
 
 #include <fcntl.h>
@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <new>
 
@@ -43,19 +42,6 @@ std::string read_descriptor(int descriptor, const SizeLimit& limit) {
   }
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  if (bytes.size() % 2 != 0) throw InputError("the file is truncated, or is not text");
-  std::u16string units(bytes.size() / 2, 0);
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    units[at / 2] |= static_cast<unsigned char>(bytes[at]) << (big_endian == (at % 2 == 0) ? 8 : 0);
-  }
-  try {
-    return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
-  } catch (const boost::locale::conv::conversion_error&) {
-    throw InputError("the file is not text; save it as UTF-8 or UTF-16");
-  }
-}
-
 }  // namespace
 
 std::string input_name(const std::string& path) {
@@ -75,18 +61,6 @@ std::string read_input(const std::string& path, const SizeLimit& limit) {
           fmt::format("the file is too large for this memory; the limit is {}", limit.text));
     }
   });
-}
-
-std::string as_utf8(std::string bytes) {
-  // JSON starts with an ASCII character, so UTF-16 without a mark shows by its zero byte.
-  const bool has_pair = bytes.size() >= 2;
-  if (bytes.starts_with("\xFE\xFF") || (has_pair && bytes[0] == 0)) {
-    bytes = from_utf16(bytes, true);
-  } else if (bytes.starts_with("\xFF\xFE") || (has_pair && bytes[1] == 0)) {
-    bytes = from_utf16(bytes, false);
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
 }
 
 }  // namespace gpukit

@@ -1,4 +1,4 @@
-// Reads a text file within a limit, however it was saved.
+// Reads a file or pipe, within a limit on its size.
 #pragma once
 
 #include <cstddef>
@@ -21,8 +21,5 @@ std::string read_input(const std::string& path, const SizeLimit& limit);
 
 /// What messages call the input at `path`.
 std::string input_name(const std::string& path);
-
-/// UTF-8 without a byte-order mark, from UTF-8 or UTF-16 with or without one. Throws `InputError`.
-std::string as_utf8(std::string bytes);
 
 }  // namespace gpukit

@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <new>
-#include <nlohmann/json.hpp>
+#include <limits>
 #include <set>
 #include <utility>
 
-#include "gpukit/io/input.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 
@@ -24,35 +22,20 @@ constexpr std::size_t longest_key_shown = 40;
   member.key.fail("duplicate key " + in_quotes(member.name) + "; keep only one");
 }
 
-/// Of a literal with its quotes. Plain ASCII is copied, and nlohmann/json does the rest.
-std::string decode_json_string(std::string_view literal) {
-  const std::string_view content = literal.substr(1, literal.size() - 2);
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
-  if (std::all_of(content.begin(), content.end(), is_plain)) return std::string(content);
-  try {
-    return nlohmann::ordered_json::parse(literal.begin(), literal.end()).get<std::string>();
-  } catch (const nlohmann::ordered_json::exception& error) {
-    const std::string_view cause = error.what();
-    if (cause.find("ill-formed UTF-8") != std::string_view::npos) {
-      throw InputError("this text is not UTF-8; save the file as UTF-8 or UTF-16");
+/// `name:line:column`, in characters from 1.
+std::string text_position(std::string_view text, std::size_t offset, const std::string& name) {
+  std::size_t line = 1;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < offset; ++at) {
+    if (text[at] == '\n' || (text[at] == '\r' && text.substr(at + 1, 1) != "\n")) {
+      ++line;
+      start = at + 1;
     }
-    if (cause.find("control character") != std::string_view::npos) {
-      throw InputError("this text holds a tab or other control character; remove or escape it");
-    }
-    throw InputError("this text has an invalid escape; write a backslash as \\\\");
   }
+  return fmt::format("{}:{}:{}", name, line, 1 + text_width(text.substr(start, offset - start)));
 }
 
 }  // namespace
-
-JsonDocument::JsonDocument(std::string bytes, std::string name) : name_(std::move(name)) {
-  try {
-    text_ = at_place(name_, [&] { return as_utf8(std::move(bytes)); });
-    nodes_ = index_json(text_, name_);
-  } catch (const std::bad_alloc&) {
-    throw InputError(name_ + ": the file is too large for this memory");
-  }
-}
 
 void JsonValue::require_object() const {
   if (is_object()) return;
@@ -72,7 +55,14 @@ bool JsonValue::is_infinite() const {
 }
 
 std::string JsonValue::text() const {
-  if (is_string()) return blame([&] { return decode_json_string(source()); });
+  if (is_string()) {
+    const std::string_view inside = source().substr(1, source().size() - 2);
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
+    if (std::all_of(inside.begin(), inside.end(), is_plain)) return std::string(inside);
+    std::string content = unescaped();
+    if (!is_utf8(content)) fail("this text is not UTF-8; save the file as UTF-8 or UTF-16");
+    return content;
+  }
   if (is_object()) fail("expected a single value, but found an object");
   if (is_array()) fail("expected a single value, but found a list");
   if (is_null()) fail("expected a value, but found null");

@@ -8,11 +8,17 @@
 #include <vector>
 
 #include "gpukit/core/error.hpp"
-#include "gpukit/io/json_index.hpp"
 
 namespace gpukit {
 
 class JsonDocument;
+
+/// A value or a key. Its members follow it in the document's list, each key just before its value.
+struct JsonNode {
+  std::uint32_t begin;
+  std::uint32_t end;   ///< Of an object or a list, only that of its opening bracket.
+  std::uint32_t next;  ///< The first node that is not inside this one.
+};
 
 /// A view into a document. Whatever does not suit throws `InputError`.
 class JsonValue {
@@ -67,6 +73,7 @@ class JsonValue {
   JsonValue(const JsonDocument* document, std::uint32_t node) : document_(document), node_(node) {}
 
   [[nodiscard]] std::string_view source() const;
+  [[nodiscard]] std::string unescaped() const;
   void require_object() const;
   [[nodiscard]] std::vector<JsonValue> children() const;
   [[nodiscard]] std::string path() const;
