@@ -10,7 +10,8 @@ import pandas
 from support import ROOT, CliTest
 
 V1 = ROOT / "tests" / "fixtures" / "v1"
-KINDS = ("config", "report", "comparison", "fleet", "expectations")
+TYPED = V1 / "typed"
+KINDS = ("config", "report", "comparison", "fleet", "history", "expectations")
 
 
 def stored(kind):
@@ -82,7 +83,7 @@ class VersionOne(CliTest):
         return re.sub(r"/\w+", "/serial", case, count=1)
 
     def test_a_config_gives_the_ids_that_it_always_gave(self):
-        for file, _ in stored("config"):
+        for file in [*V1.glob("config*.json"), TYPED / "config.json"]:
             self.assertEqual(self.ids_on_one_backend(file),
                              file.with_suffix(".ids").read_text().split())
 
@@ -95,6 +96,9 @@ class VersionOne(CliTest):
             for row, result in zip(rows, report["results"]):
                 if result["timing"]:
                     self.assertEqual(float(row["median_s"]), result["timing"]["median_s"])
+            # A soak draws its cases, and a program brings its own.
+            if report.get("soak") or report["context"].get("program"):
+                continue
             self.assertEqual(set(self.ids_on_one_backend(self.write("c.json", report["config"]))),
                              set(map(self.as_serial, frame["id"])))
 
@@ -103,8 +107,37 @@ class VersionOne(CliTest):
             self.assertEqual({row["id"]: row["verdict"] for row in self.rows_of(file)},
                              {case["id"]: case["verdict"] for case in comparison["cases"]})
 
+    def test_a_history_keeps_its_changes(self):
+        for file, history in stored("history"):
+            self.assertEqual(
+                [(row["id"], row["commit"], float(row["ratio"])) for row in self.rows_of(file)],
+                [(step["id"], step["commit"], step["ratio"]) for step in history["changes"]])
+
+    def test_a_fleet_keeps_its_members_and_findings(self):
+        for file, fleet in stored("fleet"):
+            rows = self.rows_of(file)
+            self.assertEqual({row["member"] for row in rows} - {""},
+                             {member["name"] for member in fleet["members"]})
+            self.assertCountEqual([row["message"] for row in rows if row["message"]],
+                                  [finding["message"] for owner in (fleet, *fleet["members"])
+                                   for finding in owner["findings"]])
+
+    def test_floors_that_fleet_wrote_still_hold(self):
+        report = json.loads((V1 / "report-timed.json").read_text())
+        floors = ["--expect", V1 / "expectations-written.json"]
+        self.gpukit("fleet", self.write("r.json", report), *floors)
+        report["results"][0]["bytes_per_second"] /= 2
+        self.gpukit("fleet", self.write("r.json", report), *floors, expect=1)
+
+    def test_typed_files_read_like_the_clean_ones(self):
+        self.assertEqual(*(self.rows_of(folder / "report-timed.json") for folder in (TYPED, V1)))
+        self.assertEqual(*(self.gpukit_json("fleet", V1 / "report-run.json", "--expect",
+                                            folder / "expectations.json", expect=1)
+                           for folder in (TYPED, V1)))
+
     def test_expectations_give_the_stored_fleets_findings(self):
-        file, fleet = stored("fleet")[0]
+        file = V1 / "fleet.json"
+        fleet = json.loads(file.read_text())
         self.assertIn(fleet["summary"], " ".join(self.gpukit("report", file).stdout.split()))
         again = self.gpukit_json("fleet", V1 / "report-run.json", "--expect",
                                  V1 / "expectations.json", expect=fleet["exit_code"])
