@@ -109,6 +109,13 @@ TEST_CASE("values may be spelt as version 1 took them") {
   }
 }
 
+TEST_CASE("a value that nobody reads may be faulty, as in version 1") {
+  const JsonDocument document("{\"description\": \"C:\\data\tset\", \"huge\": [1e999, -1e999, 1" +
+                                  std::string(400, '0') + "], \"a\": 7}",
+                              "f");
+  CHECK(JsonObject(document.root()).at("a").integer(0, 9) == 7);
+}
+
 TEST_CASE("numbers keep every digit") {
   const JsonDocument document(
       "[9007199254740993, 18446744073709551615, 1e6, 0.9868011474609375, 5e-324,"

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "gpukit/io/json.hpp"
@@ -65,17 +66,33 @@ bool is_word_byte(char c) {
          c == '+';
 }
 
-/// `True`, `nan`, `+1`, `.5` or `5.`: no JSON, but stored files of version 1 may hold them.
+/// `True`, `nan`, `+1`, `.5`, `5.` or `1e999`: RapidJSON refuses them, but stored files may hold
+/// them.
 bool is_loose_value(std::string_view word) {
   if (word[0] >= '0' && word[0] <= '9') {
     const std::size_t point = word.find('.');
-    if (point == std::string_view::npos || (word[0] == '0' && point > 1)) return false;
-    if (point + 1 < word.size() && word[point + 1] <= '9') return false;
+    const bool has_bare_point = point != std::string_view::npos && (word[0] != '0' || point == 1) &&
+                                (point + 1 == word.size() || word[point + 1] > '9');
+    const std::size_t exponent = word.find_first_of("eE");
+    const bool may_overflow =
+        word.size() > 300 || (exponent != std::string_view::npos && word.size() > exponent + 3 &&
+                              word[exponent + 1] != '-');
+    if (!has_bare_point && !may_overflow) return false;
   }
   if (same_name(word, "true") || same_name(word, "false") || same_name(word, "null")) return true;
   double value = 0;
   const char* end = word.data() + word.size();
   return word != "+" && std::from_chars(word.data() + (word[0] == '+'), end, value).ptr == end;
+}
+
+/// Of the string that opens at `at`. Nothing if its line or the text ends first.
+std::optional<std::size_t> closing_quote(std::string_view text, std::size_t at) {
+  bool is_escaped = false;
+  while (++at < text.size() && text[at] != '\n' && text[at] != '\r' && text[at] != '\0') {
+    if (text[at] == '"' && !is_escaped) return at;
+    is_escaped = text[at] == '\\' && !is_escaped;
+  }
+  return std::nullopt;
 }
 
 /// RapidJSON calls this before each token. It would know no `#` comment or no-break space, and end
@@ -97,7 +114,12 @@ void SkipWhitespace(Cursor& cursor) {
   cursor.token = cursor.at = at;
   cursor.next = text[at];
 
-  // Values are read from the text, so RapidJSON may be shown a 0 for one that it would refuse.
+  // Values are read from the text, and only if they are wanted: a stored file may have a bad escape
+  // in its description. So RapidJSON is shown "" for a string, and 0 for what else it would refuse.
+  if (text[at] == '"') {
+    if (const auto end = closing_quote(cursor.text, at)) cursor.at = *end - 1;
+    return;
+  }
   while (is_word_byte(text[at])) ++at;
   if (at > cursor.token && is_loose_value({text + cursor.token, text + at})) {
     cursor.at = at - 1;
@@ -179,11 +201,7 @@ std::string syntax_problem(rapidjson::ParseErrorCode code, const NodeRecorder& r
       break;
   }
   if (!rest.starts_with('"')) return expected("a value, such as a number or text in double quotes");
-  if (cursor.next == '\n' || cursor.next == '\r') return "this string is not closed on its line";
-  if (static_cast<unsigned char>(cursor.next) < ' ') {
-    return "this text holds a tab or other control character; remove or escape it";
-  }
-  return "this text has an invalid escape; write a backslash as \\\\";
+  return "this string is not closed on its line";
 }
 
 }  // namespace
@@ -192,7 +210,11 @@ std::string JsonValue::unescaped() const {
   std::string literal(source());
   rapidjson::InsituStringStream stream(literal.data());
   rapidjson::BaseReaderHandler<> ignored;
-  rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, ignored);
+  if (!rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, ignored)) {
+    const bool has_control = std::ranges::any_of(source(), [](unsigned char c) { return c < ' '; });
+    fail(has_control ? "this text holds a tab or other control character; remove or escape it"
+                     : "this text has an invalid escape; write a backslash as \\\\");
+  }
   // The content now follows the opening quote, and ends with a NUL.
   return {literal.data() + 1, stream.dst_ - 1};
 }
