@@ -5,7 +5,7 @@ project(gpukit VERSION 2.0.0 LANGUAGES CXX)
 
 option(GPUKIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUKIT_BUILT_IN_WORKERS "Build the workers with the built-in workloads" ${PROJECT_IS_TOP_LEVEL})
-option(GPUKIT_WERROR "Turn on the compiler's warnings, as errors" OFF)
+option(GPUKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(GPUKIT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 set(GPUKIT_SECOND_KOKKOS "" CACHE PATH "Folder of another KokkosConfig.cmake, for a second worker")
 set(GPUKIT_UNPACKED_PREFIX "" CACHE PATH "Where set-up unpacked libraries without root")

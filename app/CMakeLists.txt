@@ -14,10 +14,6 @@ target_link_libraries(gpukit-bench PRIVATE
   CLI11::CLI11
   fmt::fmt
   Threads::Threads)
-# Of an inline function, such as one of std::string's, the linker keeps the first copy that it meets.
-# The optimised libraries therefore precede the unoptimised sources, or `history` slows by half.
-target_link_options(gpukit-bench PRIVATE LINKER:--whole-archive
-  $<TARGET_FILE:gpukit_documents> $<TARGET_FILE:gpukit_judge> LINKER:--no-whole-archive)
 add_dependencies(gpukit-programs gpukit-bench)
 gpukit_install_program(gpukit-bench)
 add_subdirectory(kokkos_tool)

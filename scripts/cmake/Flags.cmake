@@ -1,6 +1,9 @@
 # Compiler flags: warnings and sanitizers for all code, and the CPU for the workers.
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Wall -Wextra)
+endif()
 if(GPUKIT_WERROR)
-  add_compile_options(-Wall -Wextra $<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
   # g++ finds these while it optimises, so they come and go with the CPU that it builds for.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     foreach(warning maybe-uninitialized uninitialized array-bounds restrict stringop-overflow
@@ -47,4 +50,4 @@ endif()
 # For code that is never timed, where the full optimiser would only slow the build; and for
 # such code that does not even go through large files.
 set(GPUKIT_UNTIMED_FLAGS $<${is_optimised}:-O1>)
-set(GPUKIT_IDLE_FLAGS $<${is_optimised}:-O0>)
+set(GPUKIT_IDLE_FLAGS $<${is_optimised}:-Og>)
