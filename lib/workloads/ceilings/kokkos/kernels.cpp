@@ -34,69 +34,78 @@ void declare_chains(Declaration& declaration, const Rival& rival) {
       declaration, [=] { Kokkos::parallel_for("gpukit::ceiling", range, chain); }, "range");
 }
 
-/// A GPU reaches its bandwidth only if each thread moves this much at once.
-struct alignas(16) TwoReals {
-  double first;
-  double second;
+template <int Width>
+struct alignas(Width * sizeof(double)) Pack {
+  double values[Width];
 };
 
-/// A rival's operands. They start on a cache line, and are taken two elements at a time.
-struct PairedOperands {
+/// A rival's operands. They start on a cache line, and a work item takes `Width` elements of each.
+struct RivalOperands {
   double* out;
   const double* x;
   const double* y;
   Index size;
 
-  KOKKOS_INLINE_FUNCTION Index pairs() const { return (size + 1) / 2; }
-
   /// What lies past the end reads as 0.
-  KOKKOS_INLINE_FUNCTION TwoReals load(const double* from, Index pair) const {
-    if (2 * pair + 1 < size) return reinterpret_cast<const TwoReals*>(from)[pair];
-    return {2 * pair < size ? from[2 * pair] : 0, 0};
+  template <int Width>
+  KOKKOS_INLINE_FUNCTION Pack<Width> load(const double* from, Index item) const {
+    if ((item + 1) * Width <= size) return reinterpret_cast<const Pack<Width>*>(from)[item];
+    Pack<Width> rest{};
+    for (int k = 0; k < Width - 1; ++k) {
+      if (item * Width + k < size) rest.values[k] = from[item * Width + k];
+    }
+    return rest;
   }
 
-  KOKKOS_INLINE_FUNCTION void store(Index pair, TwoReals value) const {
-    if (2 * pair + 1 < size) {
-      reinterpret_cast<TwoReals*>(out)[pair] = value;
-    } else {
-      out[2 * pair] = value.first;
+  template <int Width>
+  KOKKOS_INLINE_FUNCTION void store(Index item, const Pack<Width>& reals) const {
+    if ((item + 1) * Width <= size) {
+      reinterpret_cast<Pack<Width>*>(out)[item] = reals;
+      return;
+    }
+    for (int k = 0; k < Width - 1; ++k) {
+      if (item * Width + k < size) out[item * Width + k] = reals.values[k];
     }
   }
 };
 
-template <Operation Kind>
-struct WritePairs {
-  PairedOperands on;
+template <Operation Kind, int Width>
+struct WriteReals {
+  RivalOperands on;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index pair) const {
-    TwoReals value{ceilings::fill_value, ceilings::fill_value};
-    if constexpr (Kind != Operation::fill) value = on.load(on.x, pair);
-    if constexpr (Kind == Operation::add || Kind == Operation::increment) {
-      const TwoReals term = Kind == Operation::add ? on.load(on.y, pair) : TwoReals{1, 1};
-      value = {value.first + term.first, value.second + term.second};
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    Pack<Width> x{};
+    Pack<Width> y{};
+    if constexpr (Kind != Operation::fill) x = on.load<Width>(on.x, item);
+    if constexpr (Kind == Operation::add) y = on.load<Width>(on.y, item);
+    for (int k = 0; k < Width; ++k) {
+      if constexpr (Kind == Operation::fill) x.values[k] = ceilings::fill_value;
+      if constexpr (Kind == Operation::add) x.values[k] += y.values[k];
+      if constexpr (Kind == Operation::increment) x.values[k] += 1;
     }
-    on.store(pair, value);
+    on.store(item, x);
   }
 };
 
 /// Kokkos runs a reduction on few threads, so each reads from several parts of the array at once.
-template <Operation Kind>
-struct FoldPairs {
+template <Operation Kind, int Width>
+struct FoldReals {
   static constexpr int parts = 4;
-  PairedOperands on;
-  Index pairs_in_a_part = (on.pairs() + parts - 1) / parts;
+  RivalOperands on;
+  Index items = (on.size + Width * parts - 1) / (Width * parts);
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index pair, double& total) const {
-    TwoReals x[parts];
-    TwoReals y[parts];
+  KOKKOS_INLINE_FUNCTION void operator()(Index item, double& total) const {
+    Pack<Width> x[parts];
+    [[maybe_unused]] Pack<Width> y[parts];
     for (int part = 0; part < parts; ++part) {
-      const Index at = pair + part * pairs_in_a_part;
-      x[part] = on.load(on.x, at);
-      y[part] = Kind == Operation::dot ? on.load(on.y, at) : TwoReals{1, 1};
+      x[part] = on.load<Width>(on.x, item + part * items);
+      if constexpr (Kind == Operation::dot) y[part] = on.load<Width>(on.y, item + part * items);
     }
     double sum = 0;
     for (int part = 0; part < parts; ++part) {
-      sum += x[part].first * y[part].first + x[part].second * y[part].second;
+      for (int k = 0; k < Width; ++k) {
+        sum += Kind == Operation::dot ? x[part].values[k] * y[part].values[k] : x[part].values[k];
+      }
     }
     total += sum;
   }
@@ -105,28 +114,28 @@ struct FoldPairs {
 template <class Exec, class Data>
 using DeviceMemory = Kokkos::View<Data, typename Exec::memory_space, Kokkos::MemoryUnmanaged>;
 
-template <class Exec, Operation Kind>
-SharedKernel device_kernel(const PairedOperands& on) {
+template <class Exec, Operation Kind, int Width>
+SharedKernel device_kernel(const RivalOperands& on) {
   if constexpr (Kind == Operation::sum || Kind == Operation::dot) {
     // The result stays on the device, so that no call waits for the one before.
-    return [fold = FoldPairs<Kind>{on}, total = DeviceMemory<Exec, double>(on.out)] {
-      Kokkos::parallel_reduce("gpukit::ceiling", Range<Exec>(0, fold.pairs_in_a_part), fold, total);
+    return [fold = FoldReals<Kind, Width>{on}, total = DeviceMemory<Exec, double>(on.out)] {
+      Kokkos::parallel_reduce("gpukit::ceiling", Range<Exec>(0, fold.items), fold, total);
     };
   } else {
-    return [on] {
-      Kokkos::parallel_for("gpukit::ceiling", Range<Exec>(0, on.pairs()), WritePairs<Kind>{on});
+    return [on, items = (on.size + Width - 1) / Width] {
+      Kokkos::parallel_for("gpukit::ceiling", Range<Exec>(0, items), WriteReals<Kind, Width>{on});
     };
   }
 }
 
-template <class Exec>
-SharedKernel device_kernel(Operation operation, const PairedOperands& on) {
-  if (operation == Operation::sum) return device_kernel<Exec, Operation::sum>(on);
-  if (operation == Operation::dot) return device_kernel<Exec, Operation::dot>(on);
-  if (operation == Operation::fill) return device_kernel<Exec, Operation::fill>(on);
-  if (operation == Operation::add) return device_kernel<Exec, Operation::add>(on);
-  if (operation == Operation::increment) return device_kernel<Exec, Operation::increment>(on);
-  return device_kernel<Exec, Operation::copy>(on);
+template <class Exec, int Width>
+SharedKernel device_kernel(Operation operation, const RivalOperands& on) {
+  if (operation == Operation::sum) return device_kernel<Exec, Operation::sum, Width>(on);
+  if (operation == Operation::dot) return device_kernel<Exec, Operation::dot, Width>(on);
+  if (operation == Operation::fill) return device_kernel<Exec, Operation::fill, Width>(on);
+  if (operation == Operation::add) return device_kernel<Exec, Operation::add, Width>(on);
+  if (operation == Operation::copy) return device_kernel<Exec, Operation::copy, Width>(on);
+  return device_kernel<Exec, Operation::increment, Width>(on);
 }
 
 template <class Exec>
@@ -142,10 +151,14 @@ void declare_device_kernel(Declaration& declaration, const Rival& rival) {
   const auto data = [&](std::size_t operand) {
     return Buffer<Exec, double>(declaration, operand).data();
   };
-  const PairedOperands on{data(rival.out), data(rival.x), data(rival.y),
-                          reference::element_count(declaration.spec().shape)};
+  const RivalOperands on{data(rival.out), data(rival.x), data(rival.y),
+                         reference::element_count(declaration.spec().shape)};
   if (rival.operation != Operation::copy || rival.name == "vector_copy") {
-    return set_tuned_kernel(declaration, device_kernel<Exec>(rival.operation, on), "range");
+    // A GPU needs 16 bytes from each thread. A CPU's runtime makes vectors of single elements.
+    const SharedKernel kernel = declaration.backend().is_gpu
+                                    ? device_kernel<Exec, 2>(rival.operation, on)
+                                    : device_kernel<Exec, 1>(rival.operation, on);
+    return set_tuned_kernel(declaration, kernel, "range");
   }
   // The runtime's own copy, which tells the kinds of memory apart by their addresses.
   const DeviceMemory<Exec, double*> to(on.out, on.size);
