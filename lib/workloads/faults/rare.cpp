@@ -33,10 +33,18 @@ struct Every50thCall {
   }
 };
 
-/// A host's thread that sleeps between its read and its write loses the race even on one core.
+/// A thread that waits between its read and its write loses the race even on one core. Device code
+/// cannot sleep, so it counts for about as long.
 struct Nap {
   Index microseconds;
-  void operator()() const { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
+  KOKKOS_INLINE_FUNCTION void operator()() const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+    volatile Index counted = 0;
+    while (counted / 1000 < microseconds) counted = counted + 1;
+#else
+    std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+#endif
+  }
 };
 
 struct ForgetfulCount {
@@ -48,9 +56,7 @@ struct ForgetfulCount {
     if (i % 64 != 63) return Kokkos::atomic_add(count + key[i], 1);
     volatile int& bin = count[key[i]];
     const int before = bin;
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
     nap();
-#endif
     bin = before + 1;
   }
 };
