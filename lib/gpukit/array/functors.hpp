@@ -44,10 +44,11 @@ GPUKIT_FUNCTION T extreme_of(const T& x, const T& y) {
     constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
     Bits bits;
     Bits other;
-    std::memcpy(&bits, &best, sizeof(T));
-    std::memcpy(&other, &y, sizeof(T));
+    // Not std::memcpy, which HIP has only for the host.
+    memcpy(&bits, &best, sizeof(T));
+    memcpy(&other, &y, sizeof(T));
     bits = Greatest ? bits & (other | ~sign) : bits | (other & sign);
-    std::memcpy(&best, &bits, sizeof(T));
+    memcpy(&best, &bits, sizeof(T));
   } else if constexpr (std::is_floating_point_v<T>) {
     if (x == y && std::signbit(y) != Greatest) return y;
   }
