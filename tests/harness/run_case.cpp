@@ -248,17 +248,17 @@ TEST_CASE("a check that compares nothing is an error, and half a mismatch is a m
 }
 
 TEST_CASE("an in-out operand warns only if calls on what was left run at another speed") {
-  for (const double later_seconds : {1e-3, 1e-4, 5e-3}) {
+  for (const double later_seconds : {1.0, 0.1, 5.0}) {
     Rig rig;
     rig.request.sampling = Sampling{.budget_s = 1e-3};
     rig.after = [&, first = -1](const std::uint8_t* x) mutable {
       if (first < 0) first = x[0];
-      rig.gpu.device_seconds = x[0] == first ? 1e-3 : later_seconds;
+      rig.gpu.device_seconds = x[0] == first ? 1.0 : later_seconds;
     };
     const Outcome outcome = rig.run();
     REQUIRE(outcome.round->batch > 1);
     const bool comes_round = outcome.round->batch / 2 % 256 == 0;
     const auto warned = std::ranges::count(outcome.warnings, "repeated_calls", &Warning::code);
-    CHECK(warned == (later_seconds != 1e-3 && !comes_round ? 1 : 0));
+    CHECK(warned == (later_seconds != 1.0 && !comes_round ? 1 : 0));
   }
 }
