@@ -4,6 +4,7 @@ Names that clash between the sources are then errors, whichever batches the buil
 """
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,15 @@ def tidy_together(sources: list[Path], flags: list[str], build: Path) -> str:
     return tidy(joined, flags)
 
 
+def cuda_includes() -> list[str]:
+    """Asks nvcc where its headers are, since the one on the PATH may be a wrapper."""
+    if not shutil.which("nvcc"):
+        return []
+    steps = subprocess.run(["nvcc", "--dryrun", "-x", "cu", "-c", "/dev/null"],
+                           capture_output=True, text=True, check=True).stderr
+    return [f"-isystem{folder}" for folder in re.findall(r' INCLUDES="-I([^"]+)"', steps)]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
@@ -48,9 +58,7 @@ def main() -> int:
     # The Serial Kokkos needs no omp.h, which clang may lack.
     known = preprocessor_flags(args.build, "second-kokkos")
     # A source that the build does not compile is a program of its own, and may include anything.
-    anything = [*known[ROOT / "lib/gpukit/backend/runtime.cpp"]]
-    if nvcc := shutil.which("nvcc"):
-        anything += ["-isystem", str(Path(nvcc).resolve().parents[1] / "include")]
+    anything = [*known[ROOT / "lib/gpukit/backend/runtime.cpp"], *cuda_includes()]
     groups = defaultdict(list)
     for source in (file.resolve() for file in args.files if file.suffix == ".cpp"):
         place = source.parent if source in known else source
