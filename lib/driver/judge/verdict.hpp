@@ -5,15 +5,10 @@
 #include <string>
 
 #include "driver/documents/comparison.hpp"
+#include "driver/stats/constants.hpp"
 #include "driver/stats/statistics.hpp"
 
 namespace gpukit {
-
-/// The most that the chance of a false `slower`, in any case of a job, is meant to be.
-inline constexpr double false_alarm_rate = 0.01;
-
-/// The chance that a reported interval misses on one given side.
-inline constexpr double interval_tail = 0.025;
 
 /// With fewer rounds than this, nothing is known of the noise that is worth testing against.
 inline constexpr int min_gate_rounds = 3;

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <numeric>
 
+#include "driver/stats/constants.hpp"
 #include "gpukit/core/error.hpp"
 
 namespace gpukit {
@@ -54,6 +55,32 @@ Estimate trimmed_mean(std::vector<double> values, double fraction) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return {centre, std::sqrt(squares / (kept * (kept - 1))), kept - 1};
+}
+
+Estimate difference_of(const Estimate& before, const Estimate& after) {
+  const double error = std::hypot(before.standard_error, after.standard_error);
+  const auto weight = [error](const Estimate& side) {
+    return (error > 0 ? std::pow(side.standard_error / error, 4) : 0.25) / side.degrees_of_freedom;
+  };
+  return {after.value - before.value, error, 1 / (weight(before) + weight(after))};
+}
+
+std::vector<Estimate> moderated(std::vector<Estimate> estimates) {
+  std::vector<double> errors;
+  for (const auto& [value, error, freedom] : estimates) {
+    // An error from few values is more often too low than too high, by Wilson and Hilferty's
+    // factor.
+    if (freedom > 0) errors.push_back(error / std::pow(1 - 2 / (9 * freedom), 1.5));
+  }
+  if (errors.size() < 2) return estimates;
+  const double borrowed = std::min(borrowed_freedom, static_cast<double>(errors.size() - 1));
+  const double typical = median(std::move(errors));
+  for (auto& [value, error, freedom] : estimates) {
+    if (freedom == 0) continue;
+    error = std::max(error, typical);
+    freedom += borrowed;
+  }
+  return estimates;
 }
 
 double margin_of(const Estimate& estimate, double tail) {

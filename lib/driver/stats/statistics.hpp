@@ -29,6 +29,14 @@ std::vector<double> logarithms(std::vector<double> values);
 /// Throws `Error` if there are no values.
 Estimate trimmed_mean(std::vector<double> values, double fraction);
 
+/// `after` less `before`, with Welch's degrees of freedom. Both need some.
+Estimate difference_of(const Estimate& before, const Estimate& after);
+
+/// A few values can agree by luck. So no estimate counts as surer than the median one, and in
+/// return each may lean on the others for degrees of freedom. Those that have none stay as they
+/// are.
+std::vector<Estimate> moderated(std::vector<Estimate> estimates);
+
 /// The error that is exceeded with probability `tail`. It needs degrees of freedom.
 double margin_of(const Estimate& estimate, double tail);
 
