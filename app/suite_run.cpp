@@ -17,7 +17,9 @@
 #include "driver/launch/interrupt.hpp"
 #include "driver/plan/draw.hpp"
 #include "driver/run/context.hpp"
+#include "driver/run/inputs.hpp"
 #include "driver/run/soak.hpp"
+#include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "programs.hpp"
 #include "progress.hpp"
@@ -36,6 +38,7 @@ struct Setup {
   Plan plan;
   Context context;
   OpenSource open_source;  ///< Of a foreign program, which has no workers.
+  std::optional<ProgramInputs> program_inputs;
 };
 
 Setup prepare(const Selection& selection, const Arguments& arguments) {
@@ -99,6 +102,7 @@ Setup prepare_program(const Arguments& arguments) {
   // Finding the cases runs the program, which a bad -o should not have to wait for.
   Destination(own_path(arguments, "--output", setup.workers.placement))
       .protect(*arguments.value("PROGRAM"));
+  setup.program_inputs.emplace(arguments.values(passed_on_words));
   Side side = std::move(
       open_programs(arguments, {"PROGRAM"}, settings, {}, setup.workers.placement).front());
   setup.context = std::move(side.context);
@@ -199,6 +203,11 @@ ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& 
   Report report = empty_report(command, setup);
   PartialReport partial(destination.output(), report);
   run_cases(setup, options, soak_s, arguments.has("--quiet"), partial, report);
+  digest_input_files(report.results, setup.workers.catalogues);
+  if (setup.program_inputs) {
+    const std::string digest = setup.program_inputs->digest();
+    for (Result& result : report.results) result.inputs = digest;
+  }
 
   report.complete =
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();

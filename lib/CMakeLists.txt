@@ -58,4 +58,5 @@ gpukit_library(driver/judge USES stats LINK fmt::fmt Threads::Threads FLAGS ${GP
 gpukit_library(driver/report USES judge LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_report html_assets lib/driver/report/html/*)
 
-gpukit_library(driver/run USES judge launch plan LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
+gpukit_library(driver/run USES judge launch plan LINK BoostMath::headers fmt::fmt
+  FLAGS ${GPUKIT_IDLE_FLAGS})

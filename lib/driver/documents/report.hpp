@@ -67,6 +67,9 @@ struct Result {
   std::optional<Timing> timing;
   std::vector<Warning> warnings;
   Counters counters = {};  ///< The median of each over the rounds.
+  /// A digest of the files that its parameters name, or of a foreign program's arguments, even if
+  /// it has none. Empty where it reads nothing from outside, and in an older or a partial report.
+  std::string inputs = {};
 };
 
 /// The best bandwidth measured for one kind of traffic at one working set.

@@ -39,6 +39,7 @@ void describe(const auto& field, Is<Soak> auto& soak) {
 void describe(const auto& field, Is<Result> auto& result) {
   describe(field, result.spec);
   field("revision", result.revision);
+  field("inputs_digest", result.inputs);
   field.required("status", result.status);
   field("message", result.message);
   field("reproduce", result.reproduce);
