@@ -28,11 +28,14 @@ std::vector<std::string> globs_given(const Arguments& arguments, const std::stri
 std::vector<Option> program_options() {
   Option passed_on{passed_on_words, "", "With --program: the program's own arguments", Arity::many};
   passed_on.only_with = "--program";
-  return {{"--program", "KIND",
-           "Time an executable that knows nothing of gpukit: gbench (Google Benchmark), kokkos "
-           "(each kernel and region of an application) or command (anything, as a whole)",
-           Arity::once, names_of(all_values<ProgramKind>())},
-          passed_on};
+  return {
+      {"--program", "KIND",
+       "Time an executable that knows nothing of gpukit: gbench (Google Benchmark), kokkos "
+       "(each kernel and region of an application) or command (anything, as a whole)",
+       Arity::once, names_of(all_values<ProgramKind>())},
+      {"--record-arguments", "",
+       "With --program: store its arguments, which may hold secrets, and not only their digest"},
+      passed_on};
 }
 
 Settings program_settings(const Arguments& arguments, const Settings& defaults) {
@@ -67,6 +70,7 @@ std::vector<Side> open_programs(const Arguments& arguments, const std::vector<st
     programs.push_back({program_kind(arguments), *arguments.parsed(name, find_program),
                         arguments.values(passed_on_words), settings.timeout_s,
                         arguments.has("--verbose")});
+    programs.back().record_arguments = arguments.has("--record-arguments");
     longest_path = std::max(longest_path, programs.back().path.size());
   }
   for (ProgramOptions& program : programs) program.path_length = longest_path;

@@ -6,6 +6,7 @@
 #include "driver/documents/documents.hpp"
 #include "driver/documents/folders.hpp"
 #include "driver/judge/environment.hpp"
+#include "driver/run/side.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -34,12 +35,20 @@ Renames::Renames(const Arguments& arguments) {
       given.fail(in_quotes(sides[0]) + " is renamed twice");
     }
   }
+  // A circle is refused even if no report holds its names.
+  for (const auto& rule : new_names_)
+    last_name(rule.first, std::bind_front(&Renames::new_name_of, this));
+  used_.clear();
 }
 
 std::string Renames::renamed(const std::string& name, std::size_t length) {
   const auto found = new_names_.find(name.substr(0, length));
   if (found == new_names_.end()) return name;
   used_.insert(found->first);
+  // `a=a/x` applies once.
+  if (found->second.starts_with(found->first + '/') &&
+      (name + '/').starts_with(found->second + '/'))
+    return name;
   return found->second + name.substr(found->first.size());
 }
 
@@ -51,12 +60,14 @@ void Renames::apply(Report& report) {
   if (new_names_.empty()) return;
   const std::string executable = executable_name(report.context);
   std::string& path = report.context.executable;
-  path = path.substr(0, path.size() - executable.size()) + renamed(executable, executable.size());
+  path = path.substr(0, path.size() - executable.size()) +
+         last_name(executable, [&](const std::string& name) { return renamed(name, name.size()); });
   std::set<std::string> ids;
   for (const Result& result : report.results) ids.insert(result.spec.id);
+  const NewName next = std::bind_front(&Renames::new_name_of, this);
   for (Result& result : report.results) {
     std::string& id = result.spec.id;
-    std::string other = new_name_of(id);
+    std::string other = last_name(id, next, ids);
     if (ids.insert(other).second) id = std::move(other);
   }
 }

@@ -22,7 +22,7 @@ class Renames {
 
   /// A report that holds a case under both names keeps both.
   void apply(Report& report);
-  /// The new name of a workload, or the new id of a case.
+  /// The next name of a workload, or the next id of a case. `last_name` follows these to the end.
   std::string new_name_of(const std::string& id);
   void note_unused() const;
 

@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "driver/documents/commit.hpp"
+#include "driver/documents/dates.hpp"
 #include "driver/documents/documents.hpp"
 #include "driver/documents/partial_report.hpp"
 #include "driver/judge/expectations.hpp"
@@ -148,6 +149,7 @@ Report empty_report(CommandKind command, const Setup& setup) {
   context.cache = setup.plan.settings.sampling.cache;
   context.tags = setup.plan.settings.tags;
   take_commit_from_tags(context);
+  check_commit_date(context.commit_date);
   context.warnings = command == CommandKind::run ? timing_warnings(setup.workers)
                                                  : placement_warnings(setup.workers.placement);
   for (const std::string& line : setup.plan.unmet) context.warnings.push_back({"unmet", line});

@@ -103,10 +103,9 @@ class BrokenWorkers(FailureTest):
             done = self.gpukit(*words, env={"OMP_DYNAMIC": "true"}, expect=4)
             self.assertIn("OMP_DYNAMIC=true lets", " ".join((done.stdout + done.stderr).split()))
 
-    def test_the_reproducing_command_passes_on_odd_variables_and_obeys_none(self):
+    def test_the_reproducing_command_passes_on_odd_values_and_obeys_none(self):
         mock = MockWorker(self.dir, faults={MIDDLE: "wrong"})
-        odd = {"OMP_Y;touch ran;Z": "1", "OMP_$(touch ran)": "a b",
-               "-Stouch ran _VISIBLE_DEVICES": "0"}
+        odd = {"OMP_SCHEDULE": "1;touch ran;", "KMP_LIBRARY": "a '$(touch ran)"}
         report = self.gpukit_json("run", "--worker", mock.path, *CASES, env=odd, expect=3)
         mock.path.write_text(f"#!{sys.executable}\nimport json, os\n"
                              "print(json.dumps(dict(os.environ)))")

@@ -1,5 +1,6 @@
 """`run --program` and `ab --program`: on scripted programs, on Kokkos and on Google Benchmark."""
 
+import csv
 import json
 import signal
 import subprocess
@@ -76,7 +77,10 @@ class Command(ProgramTest):
     def test_a_failure_is_a_failed_case_whose_command_keeps_the_arguments_text(self):
         script(self.dir / "app", "printf %s \"$1\" > seen; printf 'oh \\033[2J'; exit 7")
         word = "$(touch ran); `touch ran` '"
-        total = self.run_program("command", "./app", "--", word, expect=4)["total"]
+        total = self.run_program("command", "./app", "--record-arguments", "--", word,
+                                 expect=4)["total"]
+        self.assertEqual(self.report["context"]["arguments"], [word])
+        self.assert_fits_schema(self.report, "report")
         self.assertEqual(total["status"], "crashed")
         self.assertIn("status 7", total["message"])
         self.assertNotIn("\x1b", self.table)
@@ -84,6 +88,52 @@ class Command(ProgramTest):
         self.command("sh", "-c", total["reproduce"], expect=7)
         self.assertEqual((self.dir / "seen").read_text(), word)
         self.assertFalse((self.dir / "ran").exists())
+
+    def test_the_printed_command_passes_controls_on_as_they_were(self):
+        script(self.dir / "app", "printf %s \"$1\" > seen; exit 7")
+        word = "a\tb\\t'\u202e\n"
+        self.run_program("command", "./app", "--record-arguments", "--", word, expect=4)
+        (self.dir / "seen").unlink()
+        self.command("bash", "-c", self.table.split("    $ ")[1].splitlines()[0], expect=7)
+        self.assertEqual((self.dir / "seen").read_text(), word)
+
+    def test_arguments_and_unknown_variables_reach_no_file(self):
+        for name in ("old", "new"):
+            script(self.dir / name, 'echo "refused: ${1#*=} $2"; exit 1')
+        words, env = ["--", "--token=MADEUP1", "MADEUP2=="], {"KOKKOS_CI_TOKEN": "MADEUP3"}
+        total = self.run_program("command", "new", *words, env=env, expect=4)["total"]
+        self.assertIn("refused: *** ***", total["message"])
+        self.assertTrue(total["reproduce"].endswith("/new ARGUMENTS"))
+        self.ab("command", *words, env=env, expect=4)
+        self.assertNotIn("MADEUP", json.dumps([self.report, self.comparison]))
+
+    def test_the_digest_follows_arguments_and_data_but_not_what_the_program_writes(self):
+        script(self.dir / "app", "date +%N > $2")
+
+        def digest(data, *more):
+            self.write("in", data)
+            results = self.run_program("command", "app", "--", "in", "out", *more)
+            return results["total"]["inputs_digest"]
+        self.assertEqual(digest("1"), digest("1"))
+        self.assertEqual(len({digest("1"), digest("2"), digest("1", "-x")}), 3)
+
+    def test_a_commit_date_that_cannot_be_read_is_refused_and_head_is_no_commit(self):
+        done = self.gpukit("run", "--program", "command", "true", "--tag", "commit_date=last week",
+                           expect=2)
+        self.assertIn("commit_date 'last week'", done.stderr)
+        self.run_program("command", "true", env={"GITHUB_SHA": "", "CI_COMMIT_SHA": "",
+                                                 "BUILDKITE_COMMIT": "HEAD"})
+        self.assertEqual(self.report["context"]["commit"], "")
+
+    def test_work_left_in_the_background_gets_no_verdict_but_an_idle_helper_does(self):
+        script(self.dir / "old", "true")
+        script(self.dir / "new", "sleep 600 &")
+        self.assertIn("left a process", self.ab("command", expect=4)["total"]["message"])
+        script(self.dir / "old", "sleep 600 &")
+        self.ab("command", "--time-limit", "1ms", "--threshold", "100000%")
+        for work in ("yes > /dev/null &", "setsid sh -c 'yes > /dev/null; true' &"):
+            total = self.run_program("command", script(self.dir / "app", work), rounds=5, expect=4)
+            self.assertIn("in the background", total["total"]["message"])
 
     def test_a_hang_ends_at_the_timeout_with_all_that_it_started(self):
         script(self.dir / "app", "trap '' TERM; sleep 600 & echo $$ $! > pids\n"
@@ -297,10 +347,23 @@ class Gbench(ProgramTest):
         self.assertEqual(list(self.ab("gbench", "--workload", "copy")), ["copy/8"])
         self.ab("gbench", "--workload", "copy,absent", expect=4)
 
+    def test_versus_has_a_row_for_each_benchmark_of_a_family(self):
+        for tag, times in ("gcc", (100, 1000)), ("clang", (1000, 100)):
+            gbench_with_times(self.dir / "app", dict(zip(("Copy/64", "Copy/4096"), times)))
+            self.run_program("gbench", "app", "--tag", f"cc={tag}", "--", tag)
+            self.write(f"{tag}.json", self.report)
+        words = ["report", "gcc.json", "clang.json", "--versus", "cc=gcc"]
+        rows = csv.DictReader(self.gpukit(*words, "--format", "csv").stdout.splitlines())
+        self.assertEqual({row["id"]: round(float(row["ratio"]), 3) for row in rows},
+                         {"Copy/64": 10, "Copy/4096": 0.1, "geometric mean": 1})
+        self.assertIn("other_inputs", self.gpukit(*words).stdout)
+
     def test_a_renamed_benchmark_is_paired(self):
         gbench_with_times(self.dir / "old", {"add/8": 100})
         gbench_with_times(self.dir / "new", {"sum/8": 100})
         self.assertEqual(self.ab("gbench", "--rename", "add=sum")["sum/8"]["verdict"], "same")
+        chain = ["--rename", "add=plus", "--rename", "plus/8=sum/8"]
+        self.assertEqual(self.ab("gbench", *chain)["sum/8"]["verdict"], "same")
 
     @unittest.skipUnless(Path("/usr/include/benchmark/benchmark.h").exists(), "no Google Benchmark")
     def test_the_real_library(self):

@@ -91,6 +91,20 @@ class Ranks(CliTest):
             self.assertEqual(set(first["cpus"]) & set(second["cpus"]), set())
             self.assertEqual(placement_warnings(context), set())
 
+    def test_ranks_that_cannot_write_to_each_other_still_take_only_their_share(self):
+        self.need_two_cores()
+
+        def cores(*file_sizes):
+            def run(rank, size):
+                done = self.command("prlimit", f"--fsize={size}", DRIVER, "run", "--program",
+                                    "command", "true", "-o", "-", env=rank)
+                return json.loads(done.stdout)["context"]["cores"]
+            with ThreadPoolExecutor(2) as pool:
+                return list(pool.map(run, slurm_node(2, 2), file_sizes))
+        fair = max(cores("unlimited", "unlimited"))
+        for sizes in (0, 0), (0, "unlimited"):
+            self.assertLessEqual(max(cores(*sizes)), fair)
+
     def test_a_rank_leaves_another_the_only_core_that_it_is_bound_to(self):
         self.need_two_cores()
         (_, first), (_, second) = self.together(slurm_node(2, 2), masks=[CPUS, CPUS[:1]])

@@ -61,6 +61,13 @@ class VersusTest(CliTest):
         row = self.rows("N=8", run(0, {"copy/N:8": 100, "copy/N:64": 800}))[0]
         self.assertEqual((row["id"], row["ci_low"]), ("copy/N:64", ""))
 
+    def test_no_rendering_passes_on_a_mark_that_reorders_text(self):
+        files = [self.write(f"{i}.json", report([result(seconds=i + 1)], tags={"c\u202e": tag}))
+                 for i, tag in enumerate(("x\u202e", "y\u202e"))]
+        for form in ("table", "markdown", "html", "csv"):
+            done = self.gpukit("report", *files, "--versus", "c\u202e=x\u202e", "--format", form)
+            self.assertNotIn("\u202e", done.stdout, form)
+
     def test_a_baseline_that_cannot_be_used_says_what_could(self):
         self.write("in.json", report([result(), result(backend="serial", size=1)]))
         for flags, wanted in [(["--versus", "backend=cuda"], "openmp, serial"),

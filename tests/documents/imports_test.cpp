@@ -77,6 +77,36 @@ TEST_CASE("each state of an nvbench benchmark is a case") {
   CHECK(report.results[3].status == Status::error);
 }
 
+TEST_CASE("nvbench's median and minimum are read where it gives them") {
+  const Report report = imported(R"({"name": "axpy", "states": [{"name": "N=1", "summaries": [)" +
+                                     nvbench_figure("cold/time/gpu/mean", "3") +
+                                     nvbench_figure("cold/time/gpu/median", "2") +
+                                     nvbench_figure("cold/time/gpu/min", "1") + "]}]}",
+                                 nvbench_head);
+  CHECK(report.results.at(0).timing->median_s == 2);
+  CHECK(report.results.at(0).timing->min_s == 1);
+}
+
+TEST_CASE("a time on several threads means the same before and after Google Benchmark 1.9") {
+  const auto time_with = [](const std::string& context) {
+    const Report report =
+        imported(R"({"name": "q/threads:4", "threads": 4, "real_time": 2, "time_unit": "s"})",
+                 R"("context": {)" + context + "}");
+    return report.results.at(0).timing->median_s;
+  };
+  CHECK(time_with("") == 8);
+  CHECK(time_with(R"("library_version": "v1.8.5")") == 8);
+  CHECK(time_with(R"("library_version": "v1.9.0")") == 2);
+  CHECK(time_with(R"("library_version": "1.10.1")") == 2);
+}
+
+TEST_CASE("a plain count of flops is no rate") {
+  const Report report = imported(R"({"name": "a", "real_time": 4, "flops": 100},
+    {"name": "b", "real_time": 4, "flops": 100, "flops_per_second": 25e9})");
+  CHECK_FALSE(report.results.at(0).flops_per_second);
+  CHECK(report.results.at(1).flops_per_second == 25e9);
+}
+
 TEST_CASE("another tool's list of benchmarks is refused") {
   CHECK_REFUSED(imported(R"({"name": "test_a", "stats": {"mean": 1}})"), "pytest-benchmark");
   CHECK_REFUSED(imported(R"({"name": "a", "mean": 1})"), "another tool");

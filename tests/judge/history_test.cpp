@@ -213,14 +213,5 @@ TEST_CASE("too few runs do not pass") {
   CHECK(simulate({.runs = 12, .own = 0}, step_at(0, 1)).exit_code == ExitCode::ok);
 }
 
-TEST_CASE("dates are read in each spelling, with their zones") {
-  for (const char* date : {"2024-03-01T12:00:00Z", "2024-03-01T06:00:00-06:00", "2024-03-01 12:00",
-                           "2024-03-01 13:30:00 +0130", "2024/03/01-12:00:00.000"}) {
-    CHECK(seconds_of_date(date) == 1709294400);
-  }
-  for (const char* date : {"", "yesterday", "03/01/24 12:00:00"})
-    CHECK_FALSE(seconds_of_date(date));
-}
-
 }  // namespace
 }  // namespace gpukit

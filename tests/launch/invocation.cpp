@@ -16,10 +16,17 @@ TEST_CASE("a path with spaces and quotes stays one word") {
                           " --seed 9 --device 1 --cold"));
 }
 
+TEST_CASE("a word with a control in it is quoted so that it can be printed") {
+  CHECK(shell_command({"a\tb", "'\\\n1"}) == R"($'a\011b' $'\047\134\0121')");
+}
+
 TEST_CASE("the rest of the environment stays out of a report") {
   const Environment settings = runtime_settings({{"OMP_PLACES", "cores"},
                                                  {"CUDA_VISIBLE_DEVICES", "1"},
                                                  {"Kokkos_ROOT", "/k"},
+                                                 {"KOKKOS_CI_TOKEN", "x"},
+                                                 {"SYCL_LICENSE_KEY", "x"},
+                                                 {"OMP_SECRET", "x"},
                                                  {"KEY", "x"}});
   CHECK(settings == Environment{{"OMP_PLACES", "cores"}, {"CUDA_VISIBLE_DEVICES", "1"}});
 }

@@ -49,6 +49,8 @@ void take_commit_from_tags(Context& context) {
       field = found->second;
     }
   };
+  // Buildkite gives this for a build that was started by hand or by a schedule.
+  if (context.commit == "HEAD") context.commit = context.commit_date = context.commit_subject = "";
   const std::string earlier = context.commit;
   take("commit", context.commit);
   // A tag may shorten the hash, or name another commit altogether.

@@ -29,12 +29,15 @@ enum class RowKey {
   skipped,
   skip_message,
   bytes_per_second,
-  flops
+  flops_per_second,
+  flops,
+  threads
 };
 constexpr auto enum_names(RowKey) {
   return names("name", "family_index", "per_family_instance_index", "run_name", "run_type",
                "repetitions", "real_time", "time_unit", "aggregate_name", "error_occurred",
-               "error_message", "skipped", "skip_message", "bytes_per_second", "flops");
+               "error_message", "skipped", "skip_message", "bytes_per_second", "flops_per_second",
+               "flops", "threads");
 }
 
 /// One entry of `benchmarks`: a repetition, or an aggregate of them.
@@ -49,6 +52,8 @@ class GbenchRow {
         const int i = std::countr_zero(left);
         if (members_[i] || (key[0] | ' ') != keys[i][0]) continue;
         if (key != keys[i] && !same_name(key, keys[i])) continue;
+        // The file does not say which counters are rates. By custom `FLOPS` is, and `flops` not.
+        if (static_cast<RowKey>(i) == RowKey::flops && key != "FLOPS") continue;
         members_[i] = value;
         break;
       }
@@ -72,10 +77,10 @@ class GbenchRow {
     return json == nullptr || json->is_infinite() ? 0 : json->real();
   }
 
-  [[nodiscard]] double seconds() const {
+  [[nodiscard]] double seconds(int factor) const {
     constexpr std::array<double, 4> per_second{1e9, 1e6, 1e3, 1};
     static const std::vector<std::string> units{"ns", "us", "ms", "s"};
-    const double time = number(RowKey::real_time);
+    const double time = number(RowKey::real_time) * std::max(factor, 1);
     if (time == 0) return 0;
     const JsonValue* unit = find(RowKey::time_unit);
     const auto index_of = [](std::string_view text) {
@@ -128,8 +133,9 @@ struct GbenchBenchmark {
   std::vector<double> bytes_per_second = {};
   std::vector<double> flops_per_second = {};
 
-  void add(const GbenchRow& row, const std::string& aggregate) {
-    const double seconds = row.seconds();
+  void add(const GbenchRow& row, const std::string& aggregate, bool divided_by_threads) {
+    const bool is_divided = divided_by_threads && name.find("/threads:") != std::string::npos;
+    const double seconds = row.seconds(is_divided ? row.value_or(RowKey::threads, 1) : 1);
     if (row.value_or(RowKey::error_occurred, false)) {
       stop(Status::error, row.value_or<std::string>(RowKey::error_message, "it reported an error"));
     } else if (row.value_or(RowKey::skipped, false)) {
@@ -150,7 +156,7 @@ struct GbenchBenchmark {
 
   void add_rates(const GbenchRow& row) {
     const double bytes = row.number(RowKey::bytes_per_second);
-    const double flops = row.number(RowKey::flops);
+    const double flops = std::max(row.number(RowKey::flops_per_second), row.number(RowKey::flops));
     if (bytes > 0) bytes_per_second.push_back(bytes);
     if (flops > 0) flops_per_second.push_back(flops);
   }
@@ -198,8 +204,17 @@ void fill_result(GbenchBenchmark& benchmark, Result& result) {
   }
 }
 
+/// Up to 1.8, Google Benchmark divided a time by the threads once more than it has since. It names
+/// its version from 1.8.4 on.
+bool divides_by_threads(const Context& context) {
+  const auto found = context.properties.find("library_version");
+  if (found == context.properties.end()) return true;
+  return found->second.starts_with("v1.8.") || found->second.starts_with("1.8.");
+}
+
 /// In the order in which they were registered, whatever the order in which they ran.
-std::vector<GbenchBenchmark> benchmarks_in(const std::vector<JsonValue>& rows) {
+std::vector<GbenchBenchmark> benchmarks_in(const std::vector<JsonValue>& rows,
+                                           bool divided_by_threads) {
   std::vector<GbenchBenchmark> benchmarks;
   benchmarks.reserve(rows.size());
   using Identity = std::pair<std::pair<double, double>, std::string_view>;
@@ -221,7 +236,7 @@ std::vector<GbenchBenchmark> benchmarks_in(const std::vector<JsonValue>& rows) {
           benchmarks.emplace_back(GbenchBenchmark{std::move(name), registered});
       found = known.emplace_hint(known.end(), Identity{registered, added.name}, &added);
     }
-    found->second->add(row, aggregate);
+    found->second->add(row, aggregate, divided_by_threads);
   }
   if (!std::ranges::is_sorted(benchmarks, {}, &GbenchBenchmark::registered)) {
     std::ranges::stable_sort(benchmarks, {}, &GbenchBenchmark::registered);
@@ -238,7 +253,8 @@ Report report_from_gbench(const JsonObject& file) {
     report.context = context_from_gbench(JsonObject(*context));
   }
   report.context.command = CommandKind::gbench;
-  std::vector<GbenchBenchmark> benchmarks = benchmarks_in(file.at("benchmarks").items());
+  std::vector<GbenchBenchmark> benchmarks =
+      benchmarks_in(file.at("benchmarks").items(), divides_by_threads(report.context));
   report.results.reserve(benchmarks.size());
   for (GbenchBenchmark& benchmark : benchmarks)
     fill_result(benchmark, report.results.emplace_back());

@@ -62,8 +62,13 @@ void add_nvbench_timing(const JsonValue& state, Result& result) {
     result.spec.id += id_suffix;
     result.status = Status::passed;
     Timing& timing = result.timing.emplace();
-    timing.median_s = timing.min_s = mean;
-    timing.rounds.emplace_back().samples_s = {mean};
+    // Older releases give only the mean, as all do for a batch.
+    timing.median_s = summaries.find(time + "/median").value_or(mean);
+    check_seconds(timing.median_s, state, "the median time");
+    const double least = summaries.find(time + "/min").value_or(0);
+    timing.min_s = least > 0 ? std::min(least, timing.median_s) : timing.median_s;
+    check_seconds(timing.min_s, state, "the least time");
+    timing.rounds.emplace_back().samples_s = {timing.median_s};
     const double noise = summaries.find(time + "/stdev/relative").value_or(-1);
     const double count = summaries.find(measurement + "sample_size").value_or(0);
     if (noise >= 0 && noise < 1e6 && count > 1) {

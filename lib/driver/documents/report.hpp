@@ -127,6 +127,7 @@ struct Context {
   std::string commit_subject;
   std::string program;     ///< The kind given to `--program`, or empty.
   std::string executable;  ///< What was timed, by `--program` or by another tool.
+  std::optional<std::vector<std::string>> arguments;  ///< Only with `--record-arguments`.
   /// Only an import has these, and they are never written: what its file says of the build, such as
   /// `compiler`.
   std::map<std::string, std::string> properties;

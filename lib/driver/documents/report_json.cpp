@@ -112,6 +112,7 @@ void describe(const auto& field, Is<Context> auto& context) {
   field("commit_subject", context.commit_subject);
   field("program", context.program);
   field("executable", context.executable);
+  field("arguments", context.arguments);
 }
 
 void describe(const auto& field, Is<MissedExpectation> auto& missed) {

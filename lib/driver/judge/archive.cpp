@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
-#include <ctime>
 
 #include "driver/documents/documents.hpp"
 #include "driver/judge/environment.hpp"
@@ -99,26 +97,6 @@ std::optional<std::uint64_t> fingerprint_of(const Report& report) {
   const std::string origin = joined({context.date, context.host, context.commit, context.executable,
                                      hardware_text(context), compiler_family(context)});
   return mixed(hash_of_times(report), std::hash<std::string>()(origin));
-}
-
-std::optional<double> seconds_of_date(const std::string& date) {
-  std::tm fields{};
-  const char* rest = ::strptime(date.c_str(), "%Y-%m-%d", &fields);
-  if (rest == nullptr) rest = ::strptime(date.c_str(), "%Y/%m/%d", &fields);
-  if (rest == nullptr || fields.tm_year < 70) return std::nullopt;
-  auto seconds = static_cast<double>(::timegm(&fields));
-  if (*rest == '\0') return seconds;
-
-  rest = ::strptime(rest + 1, "%H:%M", &fields);
-  if (rest == nullptr) return std::nullopt;
-  seconds += 3600 * fields.tm_hour + 60 * fields.tm_min;
-  if (rest[0] == ':' && rest[1] >= '0' && rest[1] <= '6') {
-    char* end = nullptr;
-    seconds += std::min(61.0, std::strtod(rest + 1, &end));
-    rest = end;
-  }
-  return ::strptime(rest, "%z", &fields) ? seconds - static_cast<double>(fields.tm_gmtoff)
-                                         : seconds;
 }
 
 }  // namespace gpukit

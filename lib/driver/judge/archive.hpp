@@ -76,8 +76,4 @@ std::uint64_t hash_of_times(const Report& report);
 /// gpukit's: `run` dates each, so equal ones without a date were written by hand, and on purpose.
 std::optional<std::uint64_t> fingerprint_of(const Report& report);
 
-/// Seconds since 1970, from ISO 8601, or from a date as Git or an old Google Benchmark writes it.
-/// A date with no zone counts as UTC.
-std::optional<double> seconds_of_date(const std::string& date);
-
 }  // namespace gpukit

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "driver/documents/dates.hpp"
 #include "driver/judge/environment.hpp"
 #include "driver/judge/noise.hpp"
 #include "driver/judge/verdict.hpp"

@@ -26,7 +26,7 @@ std::vector<double> numbers_in(const std::string& text) {
 
 Facts case_traits(const Result& result, const Context& context) {
   const Case& spec = result.spec;
-  if (is_imported(context)) {
+  if (is_imported(context) || !context.program.empty()) {
     const std::vector<std::string> parts = split(spec.id, '/');
     Facts traits{{"workload", parts.front()}};
     for (std::size_t i = 1; i < parts.size(); ++i) {

@@ -5,8 +5,8 @@
 
 namespace gpukit {
 
-/// The axes and parameters. For another tool's case, `workload` and the parts of its name: `N:64`
-/// and `N=64` give `N`, and any other part is `arg1`, `arg2` and so on.
+/// The axes and parameters. For another tool's or program's case, `workload` and the parts of its
+/// name: `N:64` and `N=64` give `N`, and any other part is `arg1`, `arg2` and so on.
 Facts case_traits(const Result& result, const Context& context);
 
 /// The tags, the commit, and what another tool's file says of its build.

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cmath>
 
+#include "driver/documents/dates.hpp"
 #include "driver/documents/folders.hpp"
 #include "driver/judge/change_groups.hpp"
 #include "driver/judge/in_parallel.hpp"

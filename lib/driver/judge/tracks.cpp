@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "driver/documents/dates.hpp"
 #include "driver/documents/folders.hpp"
 #include "gpukit/io/input.hpp"
 

@@ -25,6 +25,7 @@ struct VersusEntry {
   Facts identity;
   std::string hardware;
   std::string setting;  ///< The hardware, and the run's other traits.
+  std::string inputs;
 };
 
 using VersusEntries = std::vector<const VersusEntry*>;
@@ -75,7 +76,8 @@ std::vector<VersusEntry> entries_of(const std::vector<NamedReport>& reports, con
       if (!value) continue;
       if (key != "cache") identity["/method"] = method_text(context);
       if (key != "workload") identity["/revision"] = std::to_string(result.revision);
-      entries.push_back({&source, &result, *value, std::move(identity), hardware, setting});
+      entries.push_back(
+          {&source, &result, *value, std::move(identity), hardware, setting, result.inputs});
     }
   }
   if (entries.empty()) {
@@ -108,6 +110,7 @@ VersusEntries closest_baselines(const VersusEntry& entry, VersusEntries candidat
     const auto differs = [&](const VersusEntry* other) { return other->*member != model.*member; };
     if (!std::ranges::all_of(candidates, differs)) std::erase_if(candidates, differs);
   };
+  prefer(&VersusEntry::inputs, entry);
   prefer(&VersusEntry::setting, entry);
   prefer(&VersusEntry::hardware, entry);
   prefer(&VersusEntry::identity, entry);
@@ -115,6 +118,7 @@ VersusEntries closest_baselines(const VersusEntry& entry, VersusEntries candidat
       candidates, {}, [](const VersusEntry* other) { return other->result->timing->median_s; });
   prefer(&VersusEntry::identity, fastest);
   prefer(&VersusEntry::hardware, fastest);
+  prefer(&VersusEntry::inputs, fastest);
   return candidates;
 }
 
@@ -196,7 +200,8 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
       baselines[loose_identity(entry, key)].push_back(&entry);
       continue;
     }
-    const std::string name = entry.value + '\n' + entry.setting + facts_text(entry.identity);
+    const std::string name =
+        entry.value + '\n' + entry.inputs + entry.setting + facts_text(entry.identity);
     const auto [known, is_new] = index.try_emplace(name, others.size());
     if (is_new) others.emplace_back();
     others[known->second].push_back(&entry);
@@ -205,6 +210,7 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
 
   std::map<std::string, std::vector<VersusRow>> rows;
   std::vector<std::string> unpaired;
+  std::vector<std::string> on_other_inputs;
   std::set<std::pair<std::string, std::string>> crossings;
   for (const VersusEntries& runs : others) {
     const VersusEntry& entry = *runs.front();
@@ -214,8 +220,13 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
     } else {
       const VersusEntries closest = closest_baselines(entry, candidates->second);
       rows[entry.value].push_back(versus_row(runs, closest));
-      if (!same_hardware(entry.source->report.context, closest.front()->source->report.context)) {
-        crossings.emplace(entry.hardware, closest.front()->hardware);
+      const VersusEntry& base = *closest.front();
+      if (entry.inputs != base.inputs && !entry.inputs.empty() && !base.inputs.empty() &&
+          entry.result->spec.id == base.result->spec.id) {
+        on_other_inputs.push_back(entry.result->spec.id);
+      }
+      if (!same_hardware(entry.source->report.context, base.source->report.context)) {
+        crossings.emplace(entry.hardware, base.hardware);
       }
     }
   }
@@ -234,6 +245,12 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
         {"other_hardware",
          fmt::format("Times on {} have a baseline on {}, so their ratios show the hardware too.",
                      own, other)});
+  }
+  if (!on_other_inputs.empty()) {
+    versus.warnings.push_back(
+        {"other_inputs", fmt::format("Ratios that also show a change of files or arguments: {}, "
+                                     "such as {}.",
+                                     on_other_inputs.size(), on_other_inputs.front())});
   }
   if (!unpaired.empty()) {
     versus.warnings.push_back({"no_baseline", fmt::format("Left out, since they have no baseline: "

@@ -115,7 +115,8 @@ class GbenchProgram final : public ForeignProgram {
 
   [[nodiscard]] Outcomes measure(const Request& request) const override {
     const ResultFile results;
-    std::vector<std::string> arguments = arguments_for(request.spec.id);
+    std::vector<std::string> arguments = options().arguments;
+    std::ranges::move(flags_for(request.spec.id), std::back_inserter(arguments));
     // In front, so that the user's own wins. Only releases from 1.8 on would take a unit.
     const double budget_s = request.sampling.value_or(Sampling{}).budget_s;
     const auto first_flag = std::find_if(arguments.begin(), arguments.end(), [](const auto& word) {
@@ -146,10 +147,9 @@ class GbenchProgram final : public ForeignProgram {
 
   [[nodiscard]] bool times_all_cases_at_once() const override { return false; }
 
-  [[nodiscard]] std::vector<std::string> arguments_for(const std::string& id) const override {
-    std::vector<std::string> arguments = options().arguments;
-    if (names_.contains(id)) arguments.push_back(filter_for(names_.at(id)));
-    return arguments;
+  [[nodiscard]] std::vector<std::string> flags_for(const std::string& id) const override {
+    if (!names_.contains(id)) return {};
+    return {filter_for(names_.at(id))};
   }
 
  private:

@@ -1,6 +1,8 @@
 // The flags and environment that a worker is started with.
 #include "driver/launch/invocation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
@@ -18,25 +20,38 @@ bool sets_any(const Environment& environment, std::initializer_list<const char*>
   });
 }
 
+/// By whole names, since a site may keep a token or a licence key under any prefix.
 bool is_runtime_setting(const std::string& name) {
-  // Kokkos_ROOT and its like only say where things are installed.
-  if (name.ends_with("_ROOT") || name.ends_with("_DIR")) return false;
-  const auto globs = {"OMP_*",
-                      "GOMP_*",
-                      "KMP_*",
-                      "KOKKOS_*",
-                      "MALLOC_*",
-                      "*_VISIBLE_DEVICES",
-                      "GLIBC_TUNABLES",
-                      "ONEAPI_DEVICE_SELECTOR",
-                      "SYCL_*",
-                      "ZE_AFFINITY_MASK",
-                      "ZE_FLAT_DEVICE_HIERARCHY",
-                      "HSA_XNACK",
-                      "CUDA_DEVICE_ORDER",
-                      "CUDA_LAUNCH_BLOCKING"};
-  return std::any_of(globs.begin(), globs.end(),
-                     [&](const char* glob) { return glob_matches(glob, name); });
+  static const std::vector<std::string> known = split(
+      "OMP_NUM_THREADS OMP_PROC_BIND OMP_PLACES OMP_DYNAMIC OMP_THREAD_LIMIT OMP_NESTED "
+      "OMP_MAX_ACTIVE_LEVELS OMP_SCHEDULE OMP_WAIT_POLICY OMP_STACKSIZE OMP_ALLOCATOR "
+      "OMP_DEFAULT_DEVICE OMP_TARGET_OFFLOAD OMP_NUM_TEAMS OMP_TEAMS_THREAD_LIMIT "
+      "GOMP_CPU_AFFINITY GOMP_SPINCOUNT GOMP_STACKSIZE "
+      "KMP_AFFINITY KMP_BLOCKTIME KMP_LIBRARY KMP_HW_SUBSET KMP_STACKSIZE KMP_ALL_THREADS "
+      "KMP_DEVICE_THREAD_LIMIT KMP_TEAMS_THREAD_LIMIT KMP_DYNAMIC_MODE "
+      "KOKKOS_NUM_THREADS KOKKOS_DEVICE_ID KOKKOS_MAP_DEVICE_ID_BY KOKKOS_NUM_DEVICES "
+      "KOKKOS_SKIP_DEVICE KOKKOS_RAND_DEVICES KOKKOS_NUMA KOKKOS_TUNE_INTERNALS KOKKOS_TOOLS_LIBS "
+      "KOKKOS_PROFILE_LIBRARY KOKKOS_VISIBLE_DEVICES "
+      "GLIBC_TUNABLES MALLOC_ARENA_MAX MALLOC_ARENA_TEST MALLOC_CHECK_ MALLOC_MMAP_MAX_ "
+      "MALLOC_MMAP_THRESHOLD_ MALLOC_PERTURB_ MALLOC_TOP_PAD_ MALLOC_TRIM_THRESHOLD_ MALLOC_CONF "
+      "CUDA_VISIBLE_DEVICES NVIDIA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_LAUNCH_BLOCKING "
+      "HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES HSA_XNACK "
+      "ONEAPI_DEVICE_SELECTOR SYCL_DEVICE_FILTER SYCL_DEVICE_ALLOWLIST SYCL_CACHE_PERSISTENT "
+      "SYCL_PROGRAM_COMPILE_OPTIONS SYCL_PI_LEVEL_ZERO_USE_IMMEDIATE_COMMANDLISTS "
+      "ZE_AFFINITY_MASK ZE_FLAT_DEVICE_HIERARCHY",
+      ' ');
+  return std::ranges::count(known, name) > 0;
+}
+
+/// As `$'a\011b'`, which still means the same once a terminal has spelt out its controls.
+std::string escaped_shell_word(const std::string& word) {
+  std::string quoted = "$'";
+  for (const unsigned char letter : word) {
+    const bool is_plain = letter >= ' ' && letter <= '~' && letter != '\\' && letter != '\'';
+    quoted +=
+        is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\{:03o}", letter);
+  }
+  return quoted + "'";
 }
 
 /// The word as a POSIX shell needs it.
@@ -46,24 +61,15 @@ std::string shell_word(const std::string& word) {
            std::string_view("_-+=/.,:@%").find(letter) != std::string::npos;
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  if (printable(word) != word) return escaped_shell_word(word);
   std::string quoted = "'";
   for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
   return quoted + "'";
 }
 
-bool is_shell_name(const std::string& name) {
-  const auto fits = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  return std::all_of(name.begin(), name.end(), fits) && std::isdigit(name.front()) == 0;
-}
-
 std::vector<std::string> assignments_of(const Environment& settings) {
   std::vector<std::string> words;
-  bool needs_env = false;  // A shell would take the assignment of an odd name for a command.
-  for (const auto& [name, value] : settings) {
-    words.push_back(shell_word(name) + '=' + shell_word(value));
-    needs_env = needs_env || !is_shell_name(name);
-  }
-  if (needs_env) words.insert(words.begin(), "env --");
+  for (const auto& [name, value] : settings) words.push_back(name + '=' + shell_word(value));
   return words;
 }
 

@@ -50,6 +50,8 @@ class Process {
   /// Meanwhile `on_other_child` gets this one's number whenever another of our children changes.
   std::string run_to_end(double timeout_s, const std::function<void(pid_t)>& on_other_child);
 
+  [[nodiscard]] pid_t pid() const { return child_.pid; }
+
   /// The last lines that the child printed.
   std::string last_output();
 

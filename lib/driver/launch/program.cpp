@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "driver/launch/invocation.hpp"
@@ -10,6 +11,30 @@
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
+namespace {
+
+/// A program that fails often prints its arguments. That output follows the message's first line.
+std::string without_arguments(const std::string& message, const ProgramOptions& options) {
+  constexpr std::size_t shortest_secret = 6;
+  const std::size_t end = message.find('\n');
+  if (options.record_arguments || end == std::string::npos) return message;
+  std::vector<std::string> values;
+  values.reserve(options.arguments.size());
+  for (const std::string& word : options.arguments) {
+    const std::size_t mark = word.find('=');
+    const bool has_key = mark != std::string::npos && word.size() - mark > shortest_secret;
+    values.push_back(has_key ? word.substr(mark + 1) : word);
+  }
+  // The longest go first, since one may hold another.
+  std::ranges::sort(values, std::greater(), [](const std::string& value) { return value.size(); });
+  std::string output = message.substr(end);
+  for (const std::string& value : values) {
+    if (value.size() >= shortest_secret) output = replaced(output, value, "***");
+  }
+  return message.substr(0, end) + output;
+}
+
+}  // namespace
 
 Outcomes ForeignProgram::measure(const Request& /*request*/) const {
   const ProgramRun run = run_to_end(options_, options_.arguments, current_environment());
@@ -50,11 +75,12 @@ Outcome ProgramSource::run(const Request& request) {
     if (failure_) throw NoAnswer(*failure_);
     if (outcomes_.empty() || !program_->times_all_cases_at_once()) {
       outcomes_ = program_->measure(request);
+      check_leftovers();
     }
   } catch (const NoAnswer& failure) {
     if (program_->times_all_cases_at_once()) failure_ = failure;
     failed.status = failure.status();
-    failed.message = std::string("the program ") + failure.what();
+    failed.message = "the program " + without_arguments(failure.what(), program_->options());
     return failed;
   }
   if (outcomes_.contains(id)) return outcomes_.at(id);
@@ -62,9 +88,25 @@ Outcome ProgramSource::run(const Request& request) {
   return failed;
 }
 
+/// A process that uses no CPU may be a helper, or may wait for a device. If both sides leave one,
+/// it is taken for a helper.
+void ProgramSource::check_leftovers() {
+  for (const auto& [id, outcome] : outcomes_) {
+    if (std::ranges::count(outcome.warnings, left_processes_code, &Warning::code) == 0) continue;
+    program_->has_left_processes = true;
+    if (!program_->baseline || program_->baseline->has_left_processes) return;
+    throw NoAnswer(Status::error,
+                   "left a process running, which the old one does not, so its time may not be "
+                   "that of all its work. Have it wait for that process, or end it");
+  }
+}
+
 std::string ProgramSource::command_for(const Request& request) const {
-  std::vector<std::string> words = program_->arguments_for(request.spec.id);
-  words.insert(words.begin(), program_->options().path);
+  const ProgramOptions& options = program_->options();
+  std::vector<std::string> words = options.arguments;
+  if (!options.record_arguments && !words.empty()) words = {"ARGUMENTS"};
+  words.insert(words.begin(), options.path);
+  std::ranges::move(program_->flags_for(request.spec.id), std::back_inserter(words));
   return shell_command(words);
 }
 

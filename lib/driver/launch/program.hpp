@@ -18,13 +18,17 @@ constexpr auto enum_names(ProgramKind) { return names("gbench", "kokkos", "comma
 /// The case that is the wall time of a whole run.
 inline constexpr const char* total_case = "total";
 
+/// Of the warning that a run left a process which used no CPU.
+inline constexpr const char* left_processes_code = "left_processes";
+
 struct ProgramOptions {
   ProgramKind kind = ProgramKind::command;
   std::string path;
   std::vector<std::string> arguments = {};
-  double timeout_s = 300;       ///< For one run.
-  bool echo = false;            ///< Pass on to stderr whatever it prints.
-  std::size_t path_length = 0;  ///< See `padded_path`.
+  double timeout_s = 300;         ///< For one run.
+  bool echo = false;              ///< Pass on to stderr whatever it prints.
+  std::size_t path_length = 0;    ///< See `padded_path`.
+  bool record_arguments = false;  ///< They may hold secrets, so they are otherwise left out.
 };
 
 /// By case id.
@@ -45,12 +49,17 @@ class ForeignProgram {
   /// Whether each run times all cases, whichever was asked for.
   [[nodiscard]] virtual bool times_all_cases_at_once() const { return true; }
 
-  /// What runs this case by hand.
-  [[nodiscard]] virtual std::vector<std::string> arguments_for(const std::string& /*id*/) const {
-    return options_.arguments;
+  /// What to add to its own arguments, to run this case by hand.
+  [[nodiscard]] virtual std::vector<std::string> flags_for(const std::string& /*id*/) const {
+    return {};
   }
 
   [[nodiscard]] const ProgramOptions& options() const { return options_; }
+
+  /// Whether any run so far has left an idle process behind.
+  bool has_left_processes = false;
+  /// The old side, if this is the new one.
+  std::shared_ptr<const ForeignProgram> baseline;
 
  private:
   ProgramOptions options_;
@@ -74,7 +83,7 @@ Outcomes outcomes_from_gbench(const std::string& json);
 class ProgramSource final : public OutcomeSource {
  public:
   /// With a `failure`, the program is not run again, and every case fails so.
-  ProgramSource(std::shared_ptr<const ForeignProgram> program, std::optional<NoAnswer> failure)
+  ProgramSource(std::shared_ptr<ForeignProgram> program, std::optional<NoAnswer> failure)
       : program_(std::move(program)), failure_(std::move(failure)) {}
 
   bool start() override { return true; }
@@ -86,7 +95,9 @@ class ProgramSource final : public OutcomeSource {
   [[nodiscard]] const Catalogue& catalogue() const override { return catalogue_; }
 
  private:
-  std::shared_ptr<const ForeignProgram> program_;
+  void check_leftovers();
+
+  std::shared_ptr<ForeignProgram> program_;
   std::optional<NoAnswer> failure_;
   Outcomes outcomes_;  ///< Of the latest run.
   Catalogue catalogue_;

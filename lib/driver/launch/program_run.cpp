@@ -8,7 +8,7 @@
 #include <chrono>
 
 #include "driver/launch/invocation.hpp"
-#include "driver/launch/orphans.hpp"
+#include "driver/launch/leftovers.hpp"
 #include "gpukit/io/input.hpp"
 
 namespace gpukit {
@@ -31,11 +31,16 @@ ProgramRun run_to_end(const ProgramOptions& options, const std::vector<std::stri
   } catch (const Error& error) {
     throw NoAnswer(Status::error, error.what());
   }
+  const Leftovers left = watch_leftovers(orphans, process->pid(), [&] { process->last_output(); });
   run.last_output = process->last_output();
-  process.reset();
-  orphans.reap_all_but(0);
-  if (!orphans.list().empty()) {
-    run.warnings.push_back({"left_processes",
+  run.seconds += left.overtime_s;
+  if (left.state == Leftovers::State::working) {
+    throw NoAnswer(Status::error,
+                   "left work running in the background, so its time is not that of all its "
+                   "work. Have it wait for the processes that it starts");
+  }
+  if (left.state == Leftovers::State::idle) {
+    run.warnings.push_back({left_processes_code,
                             "The program did not wait for a process that it started. That was "
                             "killed, and any work that it had left is not in the time."});
   }

@@ -23,13 +23,13 @@ void write_json(JsonWriter& json, const Cell& cell) {
 }
 
 void describe(const FieldWriter& field, const Column& column) {
-  field("title", column.title);
+  field("title", printable(column.title));
   field("numeric", column.kind == ColumnKind::number);
 }
 
 void describe(const FieldWriter& field, const Table& table) {
-  field("title", table.title);
-  field("legend", table.legend);
+  field("title", printable(table.title));
+  field("legend", printable_lines(table.legend));
   field("columns", table.columns);
   field("rows", table.rows);
 }

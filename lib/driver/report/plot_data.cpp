@@ -125,7 +125,7 @@ void begin_estimate(JsonWriter& json, const std::string& label, double ratio, To
 void begin_forest(JsonWriter& json, std::string_view title, std::string_view legend) {
   json.key("forest").begin_object();
   json.key("title").string(title);
-  json.key("legend").string(legend);
+  json.key("legend").string(printable(legend));
   json.key("rows").begin_array();
 }
 

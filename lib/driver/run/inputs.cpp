@@ -37,8 +37,8 @@ std::string checksum_of_file(const fs::path& path) {
 
 /// What a launcher or an interpreter is given to run is the code under test, and no input.
 bool is_code_file(const fs::path& path, fs::file_status status) {
-  constexpr auto endings = names(".py", ".sh", ".jl", ".js", ".pl", ".rb", ".R", ".lua", ".jar",
-                                 ".so", ".dll", ".wasm");
+  constexpr auto endings =
+      names(".py", ".sh", ".jl", ".js", ".pl", ".rb", ".R", ".lua", ".jar", ".so", ".dll", ".wasm");
   return (status.permissions() & fs::perms::owner_exec) != fs::perms::none ||
          std::ranges::count(endings, path.extension().string()) > 0;
 }

@@ -27,6 +27,9 @@ class NodeMeeting {
   [[nodiscard]] int size() const { return static_cast<int>(others_.size()) + 1; }
   [[nodiscard]] std::size_t place() const;
 
+  /// Whether the others could read all that this rank has said. They cannot if the folder is full.
+  [[nodiscard]] bool is_heard() const { return own_.is_open() || others_.empty(); }
+
   /// Tells the others `words`, which hold no comma, and gives what each rank said in this turn.
   /// One that ends first, or is silent for `patience_s`, says nothing.
   std::vector<Words> exchange(const Words& words, double patience_s);

@@ -38,8 +38,11 @@ void take_cores(JobPlacement& placement) {
   };
 
   const std::vector<std::vector<int>> bound = exchange_cores(meeting, cores);
-  placement.has_met_all = rank.local_size ? meeting.size() == *rank.local_size
-                                          : meeting.size() > 1 || rank.likely_local_size == 1;
+  const bool all_came = rank.local_size ? meeting.size() == *rank.local_size
+                                        : meeting.size() > 1 || rank.likely_local_size == 1;
+  // A silent rank has cores all the same, so all must then go by their numbers.
+  const auto is_silent = [](const std::vector<int>& ids) { return ids.empty(); };
+  placement.has_met_all = all_came && meeting.is_heard() && std::ranges::none_of(bound, is_silent);
   if (placement.has_met_all) {
     // An even spread leaves some nodes one rank short, and no more.
     placement.is_assumed = !rank.local_size && meeting.size() + 1 < rank.likely_local_size;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "driver/launch/invocation.hpp"
 #include "driver/plan/draw.hpp"
@@ -21,7 +22,7 @@ std::map<std::string, std::string> rename_workloads(std::vector<Catalogue>& cata
   }
   std::map<std::string, std::string> old_names;
   for (const std::string& name : names) {
-    if (const std::string other = new_name(name); !names.contains(other)) {
+    if (const std::string other = last_name(name, new_name, names); other != name) {
       old_names.emplace(other, name);
     }
   }
@@ -90,6 +91,9 @@ Side side_of_program(const ListedProgram& listed, const Settings& settings,
   side.context = describe_context(no_workers);
   side.context.program = name_of(listed.program->options().kind);
   side.context.executable = listed.program->options().path;
+  if (listed.program->options().record_arguments) {
+    side.context.arguments = listed.program->options().arguments;
+  }
   // A worker's OpenMP is set up by the driver, but a program's is left as it is.
   side.context.settings = runtime_settings(current_environment());
   side.warnings = timing_warnings(no_workers);
@@ -102,9 +106,14 @@ Side side_of_program(const ListedProgram& listed, const Settings& settings,
 }
 
 void plan_program_case(Side& side, const std::string& id) {
-  Case& spec = side.plan.cases.emplace_back().spec;
-  spec.id = id;
-  spec.workload = family_of_case(id);
+  PlannedCase& planned = side.plan.cases.emplace_back();
+  planned.spec.id = id;
+  planned.spec.workload = family_of_case(id);
+  // Revision 1 took such a time as it came, though its meaning depends on the library's version.
+  if (side.context.program == name_of(ProgramKind::gbench) &&
+      id.find("/threads:") != std::string::npos) {
+    planned.revision = 2;
+  }
 }
 
 /// What was asked for by name must be there, on one side at least.
@@ -123,6 +132,19 @@ std::vector<std::string> unmet_by(const CaseFilter& filter, const std::set<std::
 }
 
 }  // namespace
+
+std::string last_name(const std::string& first, const NewName& new_name,
+                      const std::set<std::string>& taken) {
+  constexpr int longest_chain = 1000;
+  std::string name = first;
+  for (int step = 0; step < longest_chain; ++step) {
+    std::string next = new_name(name);
+    if (next == name) return name;
+    if (taken.contains(next)) return first;
+    name = std::move(next);
+  }
+  throw InputError("--rename: the new names of " + in_quotes(first) + " go round in a circle");
+}
 
 Sides sides_of_builds(const Config& config, const std::array<WorkerSet, 2>& builds,
                       const NewName& new_name) {
@@ -149,8 +171,10 @@ std::vector<Side> sides_of_programs(const std::vector<ProgramOptions>& programs,
   std::vector<Side*> failed;
   sides.reserve(programs.size());
   std::set<std::string> taken;
+  std::shared_ptr<const ForeignProgram> previous;
   for (const ProgramOptions& options : programs) {
     ListedProgram listed{make_program(options)};
+    listed.program->baseline = std::exchange(previous, listed.program);
     try {
       listed.ids = listed.program->find_cases();
     } catch (const NoAnswer& failure) {
@@ -160,7 +184,7 @@ std::vector<Side> sides_of_programs(const std::vector<ProgramOptions>& programs,
     if (listed.failure) failed.push_back(&side);
     std::set<std::string> names(listed.ids.begin(), listed.ids.end());
     for (const std::string& id : listed.ids) {
-      std::string name = sides.size() < programs.size() ? new_name(id) : id;
+      std::string name = sides.size() < programs.size() ? last_name(id, new_name, names) : id;
       if (!names.insert(name).second) name = id;
       if (!filter_takes_case(filter, name)) continue;
       plan_program_case(side, id);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,13 @@ struct Side {
 /// The old side, and the new.
 using Sides = std::array<Side, 2>;
 
-/// What the new side calls a workload or a case of the old one.
+/// What a workload or a case was called next, or else the same name.
 using NewName = std::function<std::string(const std::string&)>;
+
+/// The end of a chain of renamings, or `first` if a name on the way is `taken` by something else.
+/// Throws `InputError` if the chain has no end.
+std::string last_name(const std::string& first, const NewName& new_name,
+                      const std::set<std::string>& taken = {});
 
 /// Throws `InputError` if the config does not suit the builds.
 Sides sides_of_builds(const Config& config, const std::array<WorkerSet, 2>& builds,

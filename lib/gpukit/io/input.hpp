@@ -13,7 +13,7 @@ struct SizeLimit {
 };
 
 inline constexpr SizeLimit config_limit{std::size_t{1} << 20, "1 MiB for a config"};
-inline constexpr SizeLimit expectations_limit{std::size_t{1} << 20, "1 MiB for expectations"};
+inline constexpr SizeLimit expectations_limit{std::size_t{1} << 28, "256 MiB for expectations"};
 inline constexpr SizeLimit report_limit{std::size_t{1} << 30, "1 GiB for a report"};
 
 /// The bytes of a file or pipe, or of standard input for `-`. Throws `InputError`.
