@@ -74,6 +74,7 @@ Command compare_command() {
       {"NEW", "", "The report to judge"},
       {"--history", "PATH", "Earlier runs, or folders of them, as evidence of noise", Arity::many},
       rename_option(),
+      unlike_option(),
       {"--drift", "PERCENT",
        "How far best times may drift apart where no history tells. Default: 25%"},
       {"--config", "FILE", "Take `threshold` and `thresholds` from this config"},

@@ -9,6 +9,7 @@
 #include "driver/documents/folders.hpp"
 #include "driver/plan/plan.hpp"
 #include "driver/report/history_views.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/input.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
@@ -22,60 +23,58 @@ namespace {
 HistoryRules history_rules(const Arguments& arguments) {
   HistoryRules rules{thresholds_of(load_settings(selection_from(arguments, "ci")))};
   rules.recent = static_cast<int>(
-      arguments.parsed("--recent", parse_integer, int{min_level_runs}, 1'000'000'000)
+      arguments.parsed("--recent", parse_integer, int{least_repeats}, 1'000'000'000)
           .value_or(rules.recent));
   const auto parse_order = [](std::string_view name) {
     return parse_name<RunOrder>("order", name);
   };
   rules.order = arguments.parsed("--order", parse_order).value_or(rules.order);
+  rules.accepted = arguments.values("--accept");
+  rules.excuses = excuses_from(arguments);
   return rules;
 }
 
-/// A file that cannot be read has no date, so only its name can tell that it was a new run.
-void warn_of_lost_runs(const Archive& archive, const std::vector<std::string>& unreadable,
-                       std::vector<Warning>& warnings) {
-  if (unreadable.size() < min_level_runs) return;
-  std::vector<std::string> files;
-  files.reserve(archive.runs().size());
-  for (const StoredRun& run : archive.runs()) files.push_back(run.file);
-  const std::vector<std::string> lost = files_after(files, unreadable);
-  if (lost.size() < min_level_runs) return;
-  warnings.push_back({"unjudged", "The newest " + std::to_string(lost.size()) +
-                                      " files cannot be read, such as " + input_name(lost.back()) +
-                                      "."});
+void note_unused_commits(const std::vector<std::string>& accepted, const Archive& archive) {
+  for (const std::string& word : accepted) {
+    const auto is_named = [&](const StoredRun& run) {
+      return word == run.file || names_commit(word, archive.text(run.commit));
+    };
+    if (std::ranges::none_of(archive.runs(), is_named)) {
+      note("--accept: no run is of the commit " + in_quotes(word));
+    }
+  }
 }
 
 /// A path that does not exist is a mistake in the command, but one bad file among many is not.
-Archive read_archive(const Arguments& arguments, const Destination& destination,
-                     std::vector<Warning>& warnings) {
+Archive read_archive(const Arguments& arguments, const Destination& destination, Reading& reading) {
   if (!arguments.has("PATH"))
     throw InputError("history needs a PATH: a report, or a folder of them");
   Renames renames(arguments);
   Archive archive;
-  std::vector<std::string> unreadable;
+  std::vector<Warning>& warnings = reading.warnings;
   const auto take = [&](const std::string& file, Report report) {
     renames.apply(report);
     if (const auto original = archive.add(file, report)) {
       warnings.push_back(
           {"duplicate", input_name(file) + ": left out, as a copy of " + input_name(*original)});
+      reading.left_out.push_back(file);
     }
   };
   for (const std::string& path : arguments.values("PATH")) {
     destination.protect(path);
     try {
       std::ranges::move(read_reports(path, destination, warnings, take),
-                        std::back_inserter(unreadable));
+                        std::back_inserter(reading.left_out));
     } catch (const InputError& error) {
       std::error_code ignored;
       if (is_folder(path) || !std::filesystem::exists(path, ignored)) throw;
       warnings.push_back({"unreadable", error.what()});
-      unreadable.push_back(path);
+      reading.left_out.push_back(path);
     }
   }
   if (archive.runs().empty() && !warnings.empty()) {
     throw InputError("no file is a report. " + warnings.front().message);
   }
-  warn_of_lost_runs(archive, unreadable, warnings);
   renames.note_unused();
   return archive;
 }
@@ -84,9 +83,10 @@ ExitCode find_changes(const Arguments& arguments) {
   const HistoryRules rules = history_rules(arguments);
   const Destination destination(arguments.value("--output"));
   if (const auto config = arguments.value("--config")) destination.protect(*config);
-  std::vector<Warning> warnings;
-  const Archive archive = read_archive(arguments, destination, warnings);
-  const History history = judge_history(archive, rules, std::move(warnings));
+  Reading reading;
+  const Archive archive = read_archive(arguments, destination, reading);
+  note_unused_commits(rules.accepted, archive);
+  const History history = judge_history(archive, rules, std::move(reading));
 
   std::vector<std::string> ids;
   for (const Track& track : history.tracks) {
@@ -106,16 +106,19 @@ Command history_command() {
   const std::vector<Option> options = {
       {"PATH", "", "Reports, or folders of them: gpukit's, Google Benchmark's or nvbench's",
        Arity::many},
-      {"--recent", "N", "Fail for a slowdown within a case's last N runs, 3 or more. Default: 10"},
+      {"--recent", "N", "Fail for a slowdown until N runs, 3 or more, have shown it. Default: 10"},
       {"--order", "ORDER", "By the date of the commit or the run, or as given. Default: commit",
        Arity::once, orders},
+      {"--accept", "COMMIT", "List a change that this commit may have made, and fail no job for it",
+       Arity::repeated},
       rename_option(),
+      unlike_option(),
       {"--config", "FILE", "Take `threshold` and `thresholds` from this config"},
       output_option("Write the changes and the times as JSON; - for stdout"),
   };
   return {"history",
           "Find the commits at which times changed",
-          options + setting_options(SettingGroup::gate),
+          options + excuse_options() + setting_options(SettingGroup::gate),
           {{"Judge a folder with a report for each commit", "history results"},
            {"Keep the result, for `report` to draw", "history results --recent 5 -o history.json"}},
           find_changes};

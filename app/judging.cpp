@@ -1,4 +1,4 @@
-// What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
+// What `ab`, `compare` and `history` share: the gate's flags, and the delivery of its verdict.
 #include "judging.hpp"
 
 #include "driver/documents/documents.hpp"
@@ -10,18 +10,31 @@
 namespace gpukit {
 
 std::vector<Option> gate_options() {
-  return setting_options(SettingGroup::gate) +
+  return setting_options(SettingGroup::gate) + excuse_options() +
          std::vector<Option>{
-             {"--allow-missing", "",
-              "Pass although the new side lacks cases that the old side has"},
              {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
              {"--only-new-failures", "", "Pass although a case fails, if it fails on the old side"},
              output_option("Write the comparison as JSON; - for stdout"),
          };
 }
 
+std::vector<Option> excuse_options() {
+  return {{"--allow-missing", "", "Pass although a case is no longer run"},
+          {"--allow-unchecked", "", "Pass although a case's check was taken away"}};
+}
+
+Option unlike_option() {
+  return {"--allow-unlike", "", "Pass although the hardware, configuration or inputs differ"};
+}
+
+Excuses excuses_from(const Arguments& arguments) {
+  return {.missing = arguments.has("--allow-missing"),
+          .unchecked = arguments.has("--allow-unchecked"),
+          .unlike = arguments.has("--allow-unlike")};
+}
+
 GatePolicy gate_policy(const Arguments& arguments) {
-  return {.allow_missing = arguments.has("--allow-missing"),
+  return {.excuses = excuses_from(arguments),
           .fail_inconclusive = arguments.has("--fail-inconclusive"),
           .only_new_failures = arguments.has("--only-new-failures")};
 }

@@ -1,4 +1,4 @@
-// What `ab` and `compare` share: the gate's flags, and the delivery of its verdict.
+// What `ab`, `compare` and `history` share: the gate's flags, and the delivery of its verdict.
 #pragma once
 
 #include <vector>
@@ -12,6 +12,12 @@
 namespace gpukit {
 
 std::vector<Option> gate_options();
+
+/// `--allow-missing` and `--allow-unchecked`.
+std::vector<Option> excuse_options();
+/// `--allow-unlike`, for the commands that judge stored runs.
+Option unlike_option();
+Excuses excuses_from(const Arguments& arguments);
 
 GatePolicy gate_policy(const Arguments& arguments);
 

@@ -51,7 +51,7 @@ gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 gpukit_library(driver/launch USES documents system LINK LibElf::elf fmt::fmt
   FLAGS ${GPUKIT_IDLE_FLAGS})
 
-gpukit_library(driver/stats USES documents LINK BoostMath::headers FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(driver/stats USES documents LINK BoostMath::headers)
 
 gpukit_library(driver/judge USES stats LINK fmt::fmt Threads::Threads FLAGS ${GPUKIT_UNTIMED_FLAGS})
 

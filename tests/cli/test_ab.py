@@ -72,7 +72,11 @@ class AbTest(CliTest):
         self.assertEqual([(case["verdict"], case["unchecked"]) for case in comparison["cases"]],
                          [("same", False), ("same", True)])
         self.assertIn("1 unchecked", comparison["summary"])
-        comparison = self.ab(unchecked=[SUM], slowdown={SUM: 2}, expect=1)
+
+    def test_a_check_that_is_taken_away_passes_only_on_request(self):
+        self.ab(unchecked=[SUM], slowdown={SUM: 0.5}, expect=4)
+        self.ab("--allow-unchecked", unchecked=[SUM])
+        comparison = self.ab("--allow-unchecked", unchecked=[SUM], slowdown={SUM: 2}, expect=1)
         self.assertEqual(verdicts(comparison)[SUM], "slower")
         self.assertIn("check_dropped", [warning["code"] for warning in comparison["warnings"]])
 

@@ -3,7 +3,7 @@
 import json
 import math
 
-from scipy import stats
+from scipy import optimize, stats
 
 from support import DRIVER, CliTest
 
@@ -66,8 +66,9 @@ class CompareTest(CliTest):
         case = comparison["cases"][0]
         logs = [[math.log(time) for time in times] for times in (new, old)]
         change = stats.trim_mean(logs[0], 0.2) - stats.trim_mean(logs[1], 0.2)
-        error = change / stats.ttest_ind(*logs, trim=0.2).statistic
-        low, high = stats.t.interval(0.95, 8, math.log(1.13 / 1.01), error)
+        test = stats.ttest_ind(*logs, trim=0.2, equal_var=False)
+        freedom = optimize.brentq(lambda df: 2 * stats.t.sf(test.statistic, df) - test.pvalue, 1, 99)
+        low, high = stats.t.interval(0.95, freedom, math.log(1.13 / 1.01), change / test.statistic)
         self.assertAlmostEqual(case["ci_low"], math.exp(low), places=5)
         self.assertAlmostEqual(case["ci_high"], math.exp(high), places=5)
 
@@ -80,7 +81,7 @@ class CompareTest(CliTest):
         self.assertIn("5 earlier runs", comparison["evidence"])
 
     def test_history_explains_a_large_change_unless_it_is_from_other_hardware(self):
-        old, new = report(result(1)), report(result(1, 1.5))
+        old, new = report(result(1)), report(result(1, 1.45))
         self.compare(old, new, *self.history(1.6, 0.9, 1.4))
         self.compare(old, new, *self.history(1.6, 0.9, 1.4, cpu="Model B"), expect=1)
 
@@ -88,10 +89,11 @@ class CompareTest(CliTest):
         busy = result(1, 1.5)
         for quiet in busy["timing"]["rounds"][3:5]:
             quiet["samples_s"][0] = 0.997e-3
-        case = self.compare(report(result(1)), report(busy))["cases"][0]
+        case = self.compare(report(result(1)), report(busy), expect=4)["cases"][0]
         self.assertEqual(case["verdict"], "inconclusive")
         self.assertAlmostEqual(case["best_ratio"], 1)
-        self.compare(report(result(1)), report(busy), "--drift", "5%", expect=1)
+        for drift in ("5%", "5.1%"):
+            self.compare(report(result(1)), report(busy), "--drift", drift, expect=1)
         self.compare(report(busy), report(result(1, 1.5)), "--fail-inconclusive", expect=1)
 
     def test_a_speed_up_never_fails_for_a_small_rise_in_its_best_time(self):
@@ -137,10 +139,24 @@ class CompareTest(CliTest):
         self.compare(report(result(1)), report(result(2)), "--allow-missing", expect=4)
 
     def test_the_table_says_how_the_environments_differ(self):
-        comparison = self.compare(report(result(1)), report(result(1), cpu="Model B"))
+        comparison = self.compare(report(result(1)), report(result(1), cpu="Model B"), expect=4)
         self.assertIn("hardware differs", comparison["evidence"])
-        self.assertRegex(self.gpukit("compare", "old.json", "new.json").stdout,
+        self.assertRegex(self.gpukit("compare", "old.json", "new.json", "--allow-unlike").stdout,
                          "cpu.*Model A.*Model B")
+
+    def test_a_large_slowdown_never_passes_however_ragged_it_is(self):
+        for wobble in ([3, 3, 3.1, 9, 9.5], [1, 1, 1, 1, 30]):
+            case, = self.compare(report(result(1)), report(result(1, wobble=wobble)),
+                                 expect=4)["cases"]
+            self.assertIn("too much to pass", case["message"])
+
+    def test_times_on_other_inputs_are_not_compared(self):
+        old = report(result(1, inputs_digest="a"), result(2))
+        new = report(result(1, 0.1, inputs_digest="b"), result(2, inputs_digest="c"))
+        first, second = self.compare(old, new, expect=4)["cases"]
+        self.assertEqual((first["ratio"], second["verdict"]), (None, "same"))
+        self.assertIn("other inputs", first["message"])
+        self.compare(old, new, "--allow-unlike")
 
     def test_google_benchmark_files_need_repetitions(self):
         comparison = self.compare(gbench(1, 10), gbench(2, 10, "ms"), expect=1)

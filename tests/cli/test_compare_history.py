@@ -32,7 +32,8 @@ class CompareHistoryTest(CliTest):
     def test_later_runs_are_a_last_resort_and_are_warned_of(self):
         old, new = run(10, {"axpy": 100}), run(11, {"axpy": 300})
         later = steady(3, 300, start=12)
-        self.assertEqual(self.compare(old, new, later)["warnings"][0]["code"], "history_after_new")
+        warning, = self.compare(old, new, later, expect=4)["warnings"]
+        self.assertEqual(warning["code"], "history_after_new")
         comparison = self.compare(old, new, later + steady(5), expect=1)
         self.assertIn("dated after NEW", comparison["warnings"][0]["message"])
 
@@ -63,7 +64,8 @@ class CompareHistoryTest(CliTest):
             return {**document, "benchmarks": document["benchmarks"] * 5}
         old = repeated(run(10, {"axpy": 100, "dot": 100}, cache=1 << 20))
         new = repeated(run(11, {"axpy": 100, "dot": 1000}))
-        comparison = self.compare(old, new, map(repeated, steady(3)), expect=1)
+        self.compare(old, new, map(repeated, steady(3)), expect=4)
+        comparison = self.compare(old, new, map(repeated, steady(3)), "--allow-unlike", expect=1)
         self.assertIn("keep OLD's time", json.dumps(comparison["warnings"]))
 
     def test_a_blip_in_one_case_hides_no_great_slowdown_in_another(self):

@@ -18,6 +18,15 @@ def places(history):
     return [(change["id"], change["file"]) for change in history["changes"]]
 
 
+CASE = made_up.result()["id"]
+
+
+def own_runs(changes):
+    """A report of gpukit's for each dict, which changes the first of its two results."""
+    return [made_up.report([{**made_up.result(), **change}, {**made_up.result(), "id": "other"}],
+                           date=day(i), commit=f"c{i}") for i, change in enumerate(changes)]
+
+
 class HistoryTest(CliTest):
     def history(self, runs, *flags, expect=0):
         return self.gpukit_json("history", save(self, runs), *flags, expect=expect)
@@ -80,9 +89,10 @@ class HistoryTest(CliTest):
 
     def test_a_renamed_workload_keeps_its_history(self):
         runs = stepping(name="saxpy/64")[:25] + stepping()[25:]
-        self.assertIn("too few runs for 1 of", self.history(runs)["summary"])
+        self.assertIn("1 missing", self.history(runs, expect=4)["summary"])
         self.history(runs, "--rename", "saxpy=axpy", expect=1)
-        self.assertIn("'typo'", self.gpukit("history", "runs", "--rename", "typo=a").stderr)
+        done = self.gpukit("history", "runs", "--rename", "typo=a", expect=4)
+        self.assertIn("'typo'", done.stderr)
 
     def test_a_renamed_case_may_have_an_equals_sign(self):
         runs = stepping(name="f/N=1")[:25] + stepping(name="g/N=1")[25:]
@@ -116,27 +126,75 @@ class HistoryTest(CliTest):
     def test_too_few_runs_give_4(self):
         self.assertEqual(self.history(stepping(4), expect=4)["verdict"], "inconclusive")
 
-    def test_old_runs_do_not_pass_a_job_whose_newest_runs_say_nothing(self):
-        def failing(count):
-            runs = stepping(at=99)
-            for document in runs[-3:]:
-                for row in document["benchmarks"][:count]:
-                    row.update(error_occurred=True, error_message="no memory")
-            return runs
-        old = stepping(at=99)[:27]
-        for runs, wanted in [(failing(2), "failed in the last 3"), (failing(1), "axpy/64 failed"),
-                             (old + stepping(cache=1 << 20)[27:], "No case of the last 3"),
-                             (old + ["{"] * 3, "newest 3 files")]:
-            self.assertIn(wanted, json.dumps(self.history(runs, expect=4)["warnings"]))
-        self.history(["{"] * 3 + old)
-        self.history(old + stepping(executable="added")[27:])
+    def lapses(self, runs, *flags, expect):
+        folder = save(self, runs, f"runs{len(list(self.dir.iterdir()))}")
+        history = self.gpukit_json("history", folder, *flags, expect=expect)
+        jsonschema.validate(history, json.loads(self.gpukit("schema", "history").stdout))
+        return [(lapse["kind"], lapse["id"]) for lapse in history["lapses"] if lapse["fails_gate"]]
 
-    def test_each_program_has_its_own_recent_runs_until_it_is_retired(self):
-        dates = [day(29).replace("03:00", f"04:{i:02}") for i in range(30)]
-        quick = [run(0, {"copy": 1}, executable="quick", date=date) for date in dates]
-        self.history(stepping() + quick, expect=1)
-        later = [run(i, {"copy": 1}, executable="later") for i in range(30, 60)]
-        self.history(stepping() + later + [run(60, {"copy": 1}, executable="added")])
+    def test_a_case_that_is_wrong_or_crashes_fails_the_job_for_as_long_as_it_does(self):
+        for status, nights, code, kind in [("wrong", 1, 3, "wrong"), ("wrong", 15, 3, "wrong"),
+                                           ("crashed", 15, 4, "failed")]:
+            runs = own_runs([{}] * 12 + [{"status": status, "timing": None}] * nights)
+            self.assertEqual(self.lapses(runs, expect=code), [(kind, CASE)])
+        mended = own_runs([{}] * 12 + [{"status": "wrong", "timing": None}, {}])
+        self.assertEqual(self.lapses(mended, expect=0), [])
+
+    def test_what_the_newest_runs_leave_out_fails_the_job_unless_it_is_excused(self):
+        old = stepping(at=99)[:27]
+        for kind, case, runs, commit in [
+                ("missing", "axpy/64", old + [run(27, {"dot/64": 70})], "c027"),
+                ("unlike", "", old + stepping(cache=1 << 20)[27:], "c027"),
+                ("unlike", CASE, own_runs([{"inputs_digest": "a"}] * 12 + [{"inputs_digest": "b"}]),
+                 "c12"),
+                ("unchecked", CASE, own_runs([{}] * 12 + [{"status": "unchecked"}] * 2), "c12")]:
+            self.assertEqual(self.lapses(runs, expect=4), [(kind, case)])
+            self.lapses(runs, f"--allow-{kind}", expect=0)
+            self.lapses(runs, "--accept", commit, expect=0)
+
+    def test_runs_that_do_not_say_their_inputs_go_with_those_that_do(self):
+        self.lapses(own_runs([{}] * 12 + [{"inputs_digest": "a"}]), expect=0)
+
+    def test_a_newest_file_that_is_no_new_run_fails_the_job(self):
+        old = stepping(at=99)[:27]
+        for newest in ["{", old[-1], run(27, {"axpy/64": 100, "dot/64": 70}, date="")]:
+            self.assertEqual(self.lapses(old + [newest], expect=4), [("unplaced", "")])
+        self.lapses(["{"] * 3 + old, expect=0)
+
+    def test_a_case_that_is_run_only_now_and_then_is_not_missing_in_between(self):
+        runs = [run(i, {"dot": 70, **({"large": 900} if i % 7 == 0 else {})}) for i in range(40)]
+        self.lapses(runs, expect=0)
+
+    def test_a_program_that_stops_is_missing_until_it_is_retired(self):
+        def other(start, end):
+            return [run(i, {"copy": 1}, executable="other") for i in range(start, end)]
+        self.lapses(stepping() + other(28, 30), expect=1)
+        self.assertEqual(self.lapses(stepping(at=99) + other(0, 31), expect=4), [("missing", "")])
+        self.lapses(stepping() + other(0, 45), expect=0)
+
+    def test_a_range_is_called_one_and_any_of_its_commits_accepts_it(self):
+        runs = [run(i, {"axpy": 150 if i >= 40 and i % 3 == 0 else 100}, cache=1 << 19 + i % 3)
+                for i in range(55)]
+        change, = self.history(runs, expect=1)["changes"]
+        self.assertEqual(change["commits"], ["c040", "c041", "c042"])
+        table = self.gpukit("history", "runs", expect=1).stdout
+        self.assertIn("In a range of 3 measured commits: c040 to c042", table)
+        self.assertNotIn("First bad", table)
+        self.assertIn("accepted", self.gpukit("history", "runs", "--accept", "c041").stdout)
+        done = self.gpukit("history", "runs", "--accept", "c999", expect=1)
+        self.assertIn("'c999'", done.stderr)
+
+    def test_an_unsteady_case_is_listed(self):
+        runs = [run(i, {"axpy": 130 if i // 12 % 2 == 0 else 100}) for i in range(102)]
+        self.assertRegex(self.gpukit("history", save(self, runs)).stdout,
+                         r"(?s)Unsteady cases.*axpy +\d\d%")
+
+    def test_commit_dates_that_contradict_the_order_of_the_runs_are_named(self):
+        runs = stepping()
+        for i, document in enumerate(runs):
+            document["context"]["GIT_COMMIT_DATE"] = day(3 if i == 25 else i)
+        warning, = self.history(runs, expect=1)["warnings"]
+        self.assertRegex(warning["message"], "runs/25.json before runs/4.json.*--order run")
 
     def test_hashes_give_no_order(self):
         names = [f"runs/{hashlib.sha256(bytes([i])).hexdigest()[:8]}.json" for i in range(33)]

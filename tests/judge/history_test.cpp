@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "gpukit/io/lists.hpp"
 #include "noise.hpp"
 
 namespace gpukit {
@@ -19,17 +20,22 @@ struct Simulation {
   double own = 0.02;
   double shared = 0;  ///< Noise that all cases of a run have in common.
   double blips = 0;
-  int kinds = 1;  ///< Of hardware, in turns.
+  int kinds = 1;  ///< Of hardware, in turns unless `at_random`.
+  bool at_random = false;
   std::uint64_t seed = 1;
 };
 
-History simulate(const Simulation& setup, const Plan& plan) {
+History simulate(const Simulation& setup, const Plan& plan, const HistoryRules& rules = {}) {
   test::Noise noise(setup.seed);
   Archive archive;
   Report report;
+  report.complete = true;
   report.results.resize(setup.cases);
   for (int run = 0; run < setup.runs; ++run) {
-    report.context.cores = 1 + run % setup.kinds;
+    const double draw = setup.at_random ? noise.uniform() : 0;
+    report.context.cores =
+        1 + (setup.at_random ? static_cast<int>(draw * draw * setup.kinds) : run % setup.kinds);
+    report.context.commit = "c" + std::to_string(run);
     const double shared = setup.shared * noise.normal();
     for (int i = 0; i < setup.cases; ++i) {
       Result& result = report.results[i];
@@ -41,7 +47,7 @@ History simulate(const Simulation& setup, const Plan& plan) {
     }
     archive.add(std::to_string(run), report);
   }
-  return judge_history(archive, {});
+  return judge_history(archive, rules);
 }
 
 Plan step_at(int at, double ratio) {
@@ -102,12 +108,79 @@ TEST_CASE("a blip is no change, wherever it falls") {
   CHECK(simulate({}, spell(39, 40, 1)).warnings.at(0).code == "too_new");
 }
 
-TEST_CASE("a short spell is a busy runner if most cases share it, and else two changes") {
-  const History busy = simulate({}, spell(20, 27, 8));
-  CHECK(busy.changes.empty());
-  REQUIRE(busy.warnings.size() == 1);
-  CHECK(busy.warnings[0].code == "busy_runner");
-  CHECK(simulate({}, spell(20, 27, 2)).changes.size() == 4);
+TEST_CASE("a spell that is over is two changes, and fails no job") {
+  for (const int cases : {2, 8}) {
+    const History history = simulate({}, spell(20, 27, cases));
+    CHECK(std::ssize(history.changes) == 2 * cases);
+    CHECK(history.exit_code == ExitCode::ok);
+  }
+}
+
+TEST_CASE("a tenfold step is proven in a short history of many cases") {
+  const History history = simulate({.runs = 14, .cases = 100, .own = 0.01}, step_at(10, 10));
+  CHECK(history.exit_code == ExitCode::regression);
+  CHECK(history.changes.at(0).place.commits == std::vector<std::string>{"c10"});
+}
+
+TEST_CASE("three runs that are twice as slow do not pass, although noise leaves them unproven") {
+  const Simulation noisy{.runs = 14, .cases = 100, .own = 0.08};
+  const History history = simulate(noisy, step_at(11, 2.5));
+  CHECK(history.exit_code == ExitCode::incomplete);
+  CHECK_FALSE(history.changes.at(0).proven);
+  CHECK(simulate(noisy, step_at(11, 2.5), {.thresholds = 2}).exit_code == ExitCode::ok);
+}
+
+TEST_CASE("each of several steps in quick succession is found") {
+  const auto plan = [](int run, int /*index*/) {
+    return run < 30 ? 1 : run < 34 ? 5 : run < 38 ? 8 : 2;
+  };
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    auto runs =
+        mapped(simulate({.runs = 44, .cases = 1, .seed = seed}, plan).changes, &Change::first_run);
+    std::ranges::sort(runs);
+    CHECK(runs == std::vector{30, 34, 38});
+  }
+}
+
+TEST_CASE("a small old step takes no blame for a later one") {
+  const auto plan = [](int run, int /*index*/) {
+    return run < 100 ? 1 : run < 196 ? 1.008 : 1.057;
+  };
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const History history = simulate({.runs = 202, .cases = 1, .own = 0.003, .seed = seed}, plan);
+    REQUIRE(history.changes.size() == 1);
+    CHECK(history.changes[0].place.commit == "c196");
+  }
+}
+
+TEST_CASE("a case that wanders is unsteady, and fails the job only for a step beyond its habit") {
+  const auto wandering = [](double last) {
+    return simulate({.runs = 126, .cases = 1, .own = 0.01}, [=](int run, int /*index*/) {
+      return run >= 120 ? last : run / 12 % 2 == 0 ? 1.3 : 1;
+    });
+  };
+  const History usual = wandering(1.3);
+  CHECK(usual.exit_code == ExitCode::ok);
+  CHECK(*usual.tracks[0].cases[0].habit == doctest::Approx(0.3).epsilon(0.03));
+  CHECK(wandering(1.6).exit_code == ExitCode::regression);
+}
+
+TEST_CASE("neither stairs nor one slowdown that was mended make a habit") {
+  const Simulation setup{.runs = 126, .cases = 1, .own = 0.01};
+  const auto stairs = [](int run, int /*index*/) { return std::pow(1.3, run / 24); };
+  const auto again = [](int run, int /*index*/) { return run / 30 == 1 || run >= 120 ? 1.3 : 1; };
+  CHECK(simulate(setup, stairs).exit_code == ExitCode::regression);
+  CHECK(simulate(setup, again).exit_code == ExitCode::regression);
+}
+
+TEST_CASE("only the commits that may have made a change accept it") {
+  const History accepted = simulate({}, step_at(35, 1.5), {.accepted = {"c35"}});
+  CHECK(accepted.exit_code == ExitCode::ok);
+  CHECK(accepted.changes.at(0).accepted);
+  CHECK(simulate({}, step_at(35, 1.5), {.accepted = {"c3", "c34", "c36", ""}}).exit_code ==
+        ExitCode::regression);
+  CHECK(names_commit("2b25f2b", "2b25f2b0c1"));
+  CHECK_FALSE(names_commit("2b2", "2b25f2b0c1"));
 }
 
 /// Every case takes ten times as long from run 30, and twice as long from `mended` on.
@@ -143,7 +216,9 @@ TEST_CASE("creep is one change, which fails the job while it grows") {
   const History growing = creep(20, 60);
   REQUIRE(growing.changes.size() == 1);
   CHECK(growing.changes[0].kind == ChangeKind::creep);
-  CHECK(growing.changes[0].ratio == doctest::Approx(std::pow(1.01, 39)).epsilon(0.02));
+  // Its size is taken between medians, and the last of those lags behind.
+  CHECK(growing.changes[0].ratio > std::pow(1.01, 30));
+  CHECK(growing.changes[0].ratio < std::pow(1.01, 40));
   CHECK(growing.exit_code == ExitCode::regression);
   const History ended = creep(10, 35);
   CHECK(ended.changes.size() == 1);
@@ -179,6 +254,38 @@ TEST_CASE("kinds of hardware are kept apart, and together they place a step") {
   REQUIRE(history.groups.size() == 1);
   CHECK(history.groups[0].previous_file == "30");
   CHECK(history.groups[0].file == "31");
+}
+
+TEST_CASE("the range of a change holds its commit, on runners that come at random") {
+  constexpr std::uint64_t seeds = 300;
+  std::uint64_t held = 0;
+  std::size_t commits = 0;
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    const Simulation setup{.runs = 70,
+                           .cases = 2,
+                           .own = 0.03,
+                           .blips = 0.01,
+                           .kinds = 4,
+                           .at_random = true,
+                           .seed = seed};
+    const int at = 40 + static_cast<int>(seed % 20);
+    const History history = simulate(setup, step_at(at, seed % 2 == 0 ? 1.5 : 1.15));
+    if (history.groups.empty()) continue;
+    held += holds(history.groups[0].commits, "c" + std::to_string(at)) ? 1 : 0;
+    commits += history.groups[0].commits.size();
+  }
+  CHECK(100 * held >= 99 * seeds);
+  CHECK(commits < 3 * seeds);
+}
+
+TEST_CASE("runners that do not show a step cannot clear their commits") {
+  const auto on_one_kind = [](int run, int /*index*/) {
+    return run >= 49 && run % 3 == 0 ? 1.5 : 1;
+  };
+  const History history = simulate({.runs = 66, .cases = 1, .kinds = 3}, on_one_kind);
+  CHECK(history.exit_code == ExitCode::regression);
+  REQUIRE(history.changes.size() == 1);
+  CHECK(history.changes[0].place.commits == std::vector<std::string>{"c49", "c50", "c51"});
 }
 
 TEST_CASE("a step that no one kind of hardware could prove is found in all together") {

@@ -41,7 +41,10 @@ class SimulatedRunner final : public PairSource {
       TimedPair pair = request.old_first ? TimedPair{first, second} : TimedPair{second, first};
       if (special) pair.new_s *= stage == Stage::screening ? screening_ratio : confirming_ratio;
       if (special) (stage == Stage::screening ? screened : confirmed).push_back(request.old_first);
-      const bool broken = special && screened.size() + confirmed.size() >= fails_at;
+      const std::size_t count = screened.size() + confirmed.size();
+      if (special && count % slow_every == slow_at) pair.new_s *= slow_factor;
+      pair = pair_of_turns({{pair.old_s}}, {{pair.new_s}});
+      const bool broken = special && count >= fails_at;
       pairs.push_back(broken ? std::nullopt : std::optional(pair));
     }
     return pairs;
@@ -62,6 +65,9 @@ class SimulatedRunner final : public PairSource {
   double others_spread = 0;
   double later_spread = 0;  ///< Sets in once the screening is over.
   std::size_t fails_at = SIZE_MAX;
+  std::size_t slow_every = SIZE_MAX;  ///< In the rounds that leave `slow_at` when divided by this.
+  std::size_t slow_at = 0;
+  double slow_factor = 1;
   std::vector<bool> screened;  ///< The orders of case 0, as is `confirmed`.
   std::vector<bool> confirmed;
 
@@ -100,10 +106,32 @@ int false_alarms(Weather weather, double threshold, int jobs) {
 }
 
 TEST_CASE("a pair's ratio comes from neighbouring turns, so a change of pace does not move it") {
-  const TimedPair pair = pair_of_turns({1, 1, 1, 2, 2}, {1.1, 1.1, 2.2, 2.2, 2.2});
+  const TimedPair pair =
+      pair_of_turns({{1}, {1}, {1}, {2}, {2}}, {{1.1}, {1.1}, {2.2}, {2.2}, {2.2}});
   CHECK(pair.old_s == 1);
   CHECK(pair.new_s == 2.2);
   CHECK(std::exp(*pair.log_ratio) == doctest::Approx(1.1));
+}
+
+TEST_CASE("a slowdown in every sixth round is proven by the mean") {
+  SimulatedRunner runner(calm_weather, 1);
+  runner.slow_every = 6;
+  runner.slow_factor = 30;
+  const auto verdict = runner.run().front();
+  CHECK(verdict->verdict == Verdict::slower);
+  CHECK(*verdict->mean_ratio == doctest::Approx(35.0 / 6).epsilon(0.15));
+}
+
+TEST_CASE("one stall is no slowdown, in whichever stage it comes") {
+  for (const std::size_t round : {5U, 20U}) {
+    SimulatedRunner runner(calm_weather, 1);
+    runner.screening_ratio = round > 12 ? 1.2 : 1;
+    runner.slow_at = round;
+    runner.slow_factor = 5000;
+    const auto verdict = runner.run().front();
+    CHECK(verdict->verdict == Verdict::same);
+    CHECK_FALSE(is_far_slower(*verdict));
+  }
 }
 
 TEST_CASE("a lone case that its first look leaves open spends its time on the test") {

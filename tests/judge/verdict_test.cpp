@@ -83,8 +83,24 @@ TEST_CASE("an inconclusive case fails only on request, and a speed-up never") {
   CHECK(gate_of({judged(0.5, 0.01), judged(0.8, 0.1)}, strict).exit_code == ExitCode::ok);
 }
 
+TEST_CASE(
+    "a case that is half as slow again does not pass unproven, unless its threshold allows it") {
+  CHECK(gate_of({judged(1.49, 1)}).exit_code == ExitCode::ok);
+  CHECK(gate_of({judged(1.5, 1)}).exit_code == ExitCode::incomplete);
+  CHECK(gate_of({judged(1.5, 1, {.threshold = 0.6})}).exit_code == ExitCode::ok);
+  CHECK(gate_of({judged(1.5, 1), judged(1.2, 0.01)}).exit_code == ExitCode::regression);
+  ComparedCase by_mean = judged(1, 0.001);
+  by_mean.mean_ratio = 1.9;
+  CHECK(gate_of({by_mean}).exit_code == ExitCode::incomplete);
+  CHECK(gate_of({by_mean}).verdict == Verdict::inconclusive);
+  by_mean.rounds = 1;
+  CHECK(gate_of({by_mean}).exit_code == ExitCode::ok);
+  by_mean.mean_ratio = 2;
+  CHECK(gate_of({by_mean}).exit_code == ExitCode::incomplete);
+}
+
 TEST_CASE("a gate over nothing, or over a case with no interval, is incomplete") {
-  CHECK(gate_of({}, {.allow_missing = true}).exit_code == ExitCode::incomplete);
+  CHECK(gate_of({}, {.excuses = {.missing = true}}).exit_code == ExitCode::incomplete);
   CHECK(gate_of({}).verdict == Verdict::failed);
   CHECK(gate_of({judged(1, 0), ComparedCase()}).exit_code == ExitCode::incomplete);
 }
@@ -95,7 +111,7 @@ TEST_CASE("a failure on either side outranks a regression") {
     const Result bad = result_with(status);
     for (const Comparison& comparison :
          {gate_with(&passed, &bad), gate_with(&bad, &passed), gate_with(nullptr, &bad),
-          gate_with(&bad, nullptr, {.allow_missing = true})}) {
+          gate_with(&bad, nullptr, {.excuses = {.missing = true}})}) {
       CHECK(comparison.verdict == Verdict::failed);
       CHECK(comparison.exit_code ==
             (status == Status::wrong ? ExitCode::wrong : ExitCode::incomplete));
@@ -108,7 +124,8 @@ TEST_CASE("a case that the new side dropped or no longer supports is missing") {
   const Result unsupported = result_with(Status::unsupported);
   CHECK(gate_with(&passed, nullptr).verdict == Verdict::missing);
   CHECK(gate_with(&passed, &unsupported).exit_code == ExitCode::incomplete);
-  CHECK(gate_with(&passed, nullptr, {.allow_missing = true}).exit_code == ExitCode::regression);
+  CHECK(gate_with(&passed, nullptr, {.excuses = {.missing = true}}).exit_code ==
+        ExitCode::regression);
   CHECK(gate_with(&unsupported, &unsupported).cases.size() == 1);
 }
 
@@ -140,7 +157,7 @@ TEST_CASE("with only new failures, what the old side failed passes, and is fixed
   using enum Status;
   check(wrong, passed, Verdict::fixed, ExitCode::ok);
   check(crashed, unchecked, Verdict::fixed, ExitCode::ok);
-  check(wrong, unchecked, Verdict::failed, ExitCode::ok);
+  check(wrong, unchecked, Verdict::failed, ExitCode::incomplete);
   check(wrong, wrong, Verdict::failed, ExitCode::ok);
   check(timed_out, unsupported, Verdict::failed, ExitCode::ok);
   check(crashed, wrong, Verdict::failed, ExitCode::wrong);
@@ -158,7 +175,7 @@ TEST_CASE("a bisection blames only what is slower or newly wrong, and clears onl
   CHECK(code_of(wrong, passed) == bisect_cannot_tell);
   CHECK(code_of(passed, crashed) == bisect_cannot_tell);
   CHECK(code_of(passed, passed, 2) == bisect_cannot_tell);
-  const GatePolicy lenient{.allow_missing = true, .only_new_failures = true};
+  const GatePolicy lenient{.excuses = {.missing = true}, .only_new_failures = true};
   for (const auto& [before, after] :
        {std::pair(crashed, passed), {wrong, wrong}, {passed, unsupported}}) {
     CHECK(bisect_exit_code(gate_with(result_with(before), result_with(after), lenient)) ==

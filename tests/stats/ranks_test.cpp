@@ -34,18 +34,23 @@ TEST_CASE("the evidence of a rank sum is close to the exact tail, far out too") 
   }
 }
 
-TEST_CASE("ties share their ranks, so equal times are no evidence") {
-  const std::vector<double> flat(30, 1.0);
-  CHECK(evidence_of(rank_sum_after(flat, 10)) == 0);
-  CHECK(trend_evidence(flat) == 0);
-  CHECK(rank_sum_after(std::vector{1.0, 2.0, 2.0, 3.0}, 2).excess == 1.5);
+RankWindow window_of(const std::vector<double>& values) {
+  RankWindow window;
+  for (const double value : values) window.push(value);
+  return window;
 }
 
-TEST_CASE("a trend's evidence counts the orders that are as steady") {
-  CHECK(trend_evidence(std::vector{1.0, 2.0, 3.0, 4.0, 5.0}) == doctest::Approx(std::log(120)));
-  // Of the 5040 orders of seven, 1 + 6 + 20 have at most two pairs the wrong way round.
-  CHECK(trend_evidence(std::vector{6.0, 7.0, 5.0, 4.0, 3.0, 1.0, 2.0}) ==
-        doctest::Approx(std::log(5040.0 / 27)).epsilon(0.05));
+TEST_CASE("ties share their ranks, so equal times are no evidence") {
+  CHECK_FALSE(window_of(std::vector(30, 1.0)).proven_tail(0.1));
+}
+
+TEST_CASE("a tail that is wholly beyond the rest has the evidence of one order in all") {
+  for (const double tail : {9.0, -9.0}) {
+    RankWindow window = window_of({tail, 3, 1, 4, 1, 5, 2, tail, tail, tail, tail});
+    window.drop_oldest();
+    CHECK(window.proven_tail(std::log(209)) == 4);
+    CHECK_FALSE(window.proven_tail(std::log(211)));
+  }
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ struct ComparedCase {
   std::optional<double> ci_low;
   std::optional<double> ci_high;
   std::optional<double> best_ratio;  ///< That of the best times; only `compare` gives it.
+  std::optional<double> mean_ratio;  ///< That of the means, which a slowdown now and then moves.
   std::optional<double> old_median_s;
   std::optional<double> new_median_s;
   double threshold = default_threshold;

@@ -25,6 +25,7 @@ struct CaseHistory {
   int runs = 0;
   double noise = 0;                         ///< From run to run, as a fraction.
   std::optional<double> detectable_change;  ///< Absent if the runs are too few for any step.
+  std::optional<double> habit;              ///< The usual size of its moves, if it is unsteady.
   bool current = true;                      ///< It is among the recent runs.
   int first_run = 0;                        ///< Of its track, where `times_s` starts.
   std::vector<double> times_s;              ///< 0 for a run that did not time it.
@@ -39,15 +40,17 @@ struct Track {
   std::vector<CaseHistory> cases;
 };
 
-/// Between which two runs something happened.
+/// Among which runs something happened.
 struct Place {
-  std::string file;  ///< The first run that shows it.
-  std::string previous_file;
+  std::string file;           ///< The run that is likeliest to be the first with it.
+  std::string previous_file;  ///< The last that is surely without it.
   std::string commit;
   std::string previous_commit;
   std::string subject;
   std::string date;
-  std::vector<EnvironmentDifference> also_changed;
+  std::vector<EnvironmentDifference> also_changed = {};
+  std::vector<std::string> files = {};  ///< Every run that may be the first with it, oldest first.
+  std::vector<std::string> commits = {};  ///< Those of them that may have made it.
 };
 
 enum class ChangeKind { step, creep };
@@ -62,11 +65,30 @@ struct Change {
   Place place;
   std::string last_file;  ///< The first run that shows all of it.
   bool holds = true;
+  bool proven = true;  ///< If not, it is only too large to be put down to noise.
+  bool accepted = false;
+  bool habitual = false;  ///< It would fail the job, were it not like the case's usual moves.
   bool fails_gate = false;
   int track = 0;
-  int first_run = 0;  ///< Those of `file` and `last_file`, counted in the track.
+  int first_run = 0;  ///< The track's first runs that show it, and that show all of it.
   int last_run = 0;
   int group = 0;
+};
+
+/// Gravest first.
+enum class LapseKind { wrong, failed, incomplete, unplaced, missing, unchecked, unlike };
+constexpr auto enum_names(LapseKind) {
+  return names("wrong", "failed", "incomplete", "unplaced", "missing", "unchecked", "unlike");
+}
+
+/// Something that is the matter with the newest runs, other than their times.
+struct Lapse {
+  LapseKind kind = LapseKind::failed;
+  std::string id;  ///< Empty if it is about a whole run.
+  std::string file;
+  std::string commit;
+  std::string message;
+  bool fails_gate = false;
 };
 
 struct History {
@@ -75,6 +97,7 @@ struct History {
   std::string summary;
   int recent = 0;
   std::vector<Warning> warnings;
+  std::vector<Lapse> lapses;
   std::vector<Place> groups;    ///< One for each commit with changes, the largest change first.
   std::vector<Change> changes;  ///< By group, and the largest first.
   std::vector<Track> tracks;

@@ -18,6 +18,7 @@ void describe(const auto& field, Is<CaseHistory> auto& series) {
   field("runs", series.runs);
   field("noise", series.noise);
   field("detectable_change", series.detectable_change);
+  field("habit", series.habit);
   field("current", series.current);
   field("first_run", series.first_run);
   field("times_s", series.times_s);
@@ -39,6 +40,17 @@ void describe(const auto& field, Is<Place> auto& place) {
   field("subject", place.subject);
   field("date", place.date);
   field("also_changed", place.also_changed);
+  field("files", place.files);
+  field("commits", place.commits);
+}
+
+void describe(const auto& field, Is<Lapse> auto& lapse) {
+  field.required("kind", lapse.kind);
+  field("id", lapse.id);
+  field("file", lapse.file);
+  field("commit", lapse.commit);
+  field("message", lapse.message);
+  field("fails_gate", lapse.fails_gate);
 }
 
 void describe(const auto& field, Is<Change> auto& change) {
@@ -50,6 +62,9 @@ void describe(const auto& field, Is<Change> auto& change) {
   describe(field, change.place);
   field("last_file", change.last_file);
   field("holds", change.holds);
+  field("proven", change.proven);
+  field("accepted", change.accepted);
+  field("habitual", change.habitual);
   field("fails_gate", change.fails_gate);
   field("track", change.track);
   field("first_run", change.first_run);
@@ -63,6 +78,7 @@ void describe(const auto& field, Is<History> auto& history) {
   field("summary", history.summary);
   field("recent", history.recent);
   field("warnings", history.warnings);
+  field("lapses", history.lapses);
   field("groups", history.groups);
   field.required("changes", history.changes);
   field("tracks", history.tracks);

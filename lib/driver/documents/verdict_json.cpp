@@ -13,6 +13,7 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("ci_low", compared.ci_low);
   field("ci_high", compared.ci_high);
   field("best_ratio", compared.best_ratio);
+  field("mean_ratio", compared.mean_ratio);
   field("fails_gate", compared.fails_gate);
   field("unchecked", compared.unchecked);
   field("old_median_s", compared.old_median_s);

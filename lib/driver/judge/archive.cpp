@@ -6,6 +6,7 @@
 
 #include "driver/documents/documents.hpp"
 #include "driver/judge/environment.hpp"
+#include "driver/judge/findings.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -52,12 +53,16 @@ std::optional<std::string> Archive::add(const std::string& file, const Report& r
   run.times.reserve(report.results.size());
   for (const Result& result : report.results) {
     if (is_timed(result)) {
-      run.times.push_back(
-          {id_of(result.spec.id), result.revision, {result.timing->median_s, best_time(result)}});
-    } else if (!is_measured(result.status) && result.status != Status::unsupported) {
-      run.failed_cases.push_back(id_of(result.spec.id));
+      run.times.push_back({id_of(result.spec.id), result.revision, result.timing->median_s,
+                           best_time(result), result.inputs.empty() ? 0 : id_of(result.inputs),
+                           result.status == Status::passed});
+    } else if (exit_code_of(grade_of(result.status)) != ExitCode::ok) {
+      run.failures.emplace_back(id_of(result.spec.id), result.status);
     }
   }
+  run.complete = report.complete &&
+                 std::ranges::all_of(context.workers,
+                                     [](const WorkerInfo& worker) { return worker.error.empty(); });
   runs_.push_back(std::move(run));
   return std::nullopt;
 }

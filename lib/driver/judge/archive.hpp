@@ -20,7 +20,10 @@ using TextId = std::uint32_t;
 struct StoredTime {
   TextId id = 0;
   int revision = 1;
-  RunTimes times;
+  double median_s = 0;
+  double best_s = 0;
+  TextId inputs = 0;  ///< 0 if they are not known.
+  bool is_checked = false;
 
   [[nodiscard]] std::uint64_t key() const {
     return std::uint64_t{id} << 32 | static_cast<std::uint32_t>(revision);
@@ -41,7 +44,8 @@ struct StoredRun {
   TextId hardware = 0;
   std::vector<std::pair<TextId, TextId>> facts = {};  ///< Fields and values, in order of field id.
   std::vector<StoredTime> times = {};                 ///< In the order of the report.
-  std::vector<TextId> failed_cases = {};
+  std::vector<std::pair<TextId, Status>> failures = {};
+  bool complete = true;
 
   [[nodiscard]] TextId fact(TextId field) const;
 };

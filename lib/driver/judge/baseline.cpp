@@ -9,16 +9,13 @@
 
 #include "driver/documents/dates.hpp"
 #include "driver/judge/environment.hpp"
-#include "driver/judge/noise.hpp"
-#include "driver/judge/verdict.hpp"
+#include "driver/stats/constants.hpp"
+#include "driver/stats/steps.hpp"
 #include "gpukit/io/input.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
-
-/// Only this many runs on each side of the baseline count: older ones show another machine.
-constexpr std::ptrdiff_t max_nearby_runs = 60;
 
 /// An undated run counts as the oldest.
 double moment_of(const auto& run) {
@@ -36,7 +33,7 @@ std::string some_files(const std::vector<std::string>& files) {
 
 /// A real change in the history is no noise, so each case keeps only the baseline's level. The
 /// baseline's place among the runs holds a null.
-std::map<std::string, EarlierTimes> times_at_level(
+std::map<std::string, std::vector<double>> times_at_level(
     const Report& baseline, const Archive& archive, const std::vector<const StoredRun*>& runs,
     const std::map<std::string, LikeResult>& borrowed) {
   std::vector<const Result*> results;
@@ -46,46 +43,42 @@ std::map<std::string, EarlierTimes> times_at_level(
     const auto id = archive.find(result.spec.id);
     if (!id || !is_timed(result)) continue;
     if (!borrowed.empty() && !borrowed.contains(result.spec.id)) continue;  // Of other hardware.
-    index.emplace(StoredTime{*id, result.revision, {}}.key(), results.size());
+    index.emplace(StoredTime{*id, result.revision}.key(), results.size());
     const auto source = borrowed.find(result.spec.id);
     sources.push_back(source == borrowed.end() ? std::string_view() : source->second.file);
     results.push_back(&result);
   }
-  std::vector<Series> series(results.size());
-  std::vector<std::vector<RunTimes>> times(results.size());
+  std::vector<std::vector<double>> medians(results.size());
+  std::vector<std::vector<double>> bests(results.size());
   std::vector<std::size_t> own(results.size());
-  const auto add = [&](std::size_t i, std::size_t run, const RunTimes& time) {
-    series[i].runs.push_back(run);
-    series[i].logs.push_back(log_time(time.median_s));
-    times[i].push_back(time);
-  };
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    if (runs[run] == nullptr) {
+  for (const StoredRun* run : runs) {
+    if (run == nullptr) {
       for (std::size_t i = 0; i < results.size(); ++i) {
-        own[i] = times[i].size();
-        add(i, run, {results[i]->timing->median_s, 0});
+        own[i] = medians[i].size();
+        medians[i].push_back(results[i]->timing->median_s);
+        bests[i].push_back(0);
       }
       continue;
     }
-    for (const StoredTime& time : runs[run]->times) {
+    for (const StoredTime& time : run->times) {
       const auto found = index.find(time.key());
-      if (found != index.end() && sources[found->second] != runs[run]->file) {
-        add(found->second, run, time.times);
-      }
+      if (found == index.end() || sources[found->second] == run->file) continue;
+      const std::string& inputs = results[found->second]->inputs;
+      if (time.inputs != 0 && !inputs.empty() && archive.text(time.inputs) != inputs) continue;
+      medians[found->second].push_back(time.median_s);
+      bests[found->second].push_back(time.best_s);
     }
   }
 
-  const std::vector<Levels> levels = fit_levels(series, series.size());
-  std::map<std::string, EarlierTimes> earlier;
+  const StepSearch search(results.size());
+  std::map<std::string, std::vector<double>> earlier;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const Cuts& cuts = levels[i].cuts;
-    const auto next = std::upper_bound(cuts.begin(), cuts.end(), own[i]);
-    const std::size_t end = next == cuts.end() ? times[i].size() : *next;
-    EarlierTimes& entry = earlier[results[i]->spec.id];
-    for (std::size_t at = start_before(cuts, next - cuts.begin()); at < end; ++at) {
-      if (at == own[i]) continue;
-      entry.runs.push_back(series[i].runs[at]);
-      entry.times.push_back(times[i][at]);
+    Cuts cuts;
+    search.add_cuts(logarithms(medians[i]), cuts);
+    const Stretch level = level_at(cuts, medians[i].size(), own[i]);
+    std::vector<double>& times = earlier[results[i]->spec.id];
+    for (std::size_t at = level.begin; at < level.end; ++at) {
+      if (at != own[i]) times.push_back(bests[i][at]);
     }
   }
   return earlier;
@@ -153,13 +146,15 @@ void BaselineChooser::offer(const std::string& file, Report report) {
 void BaselineChooser::offer_stand_in(const std::string& file, Report report) {
   const double moment = moment_of(report.context);
   if (is_after_new(moment)) return;
-  std::map<std::string_view, int> revisions;
-  for (const Result& result : new_.results) revisions[result.spec.id] = result.revision;
+  std::map<std::string_view, const Result*> by_id;
+  for (const Result& result : new_.results) by_id[result.spec.id] = &result;
   bool lends = false;
   for (Result& result : std::exchange(report.results, {})) {
-    const auto wanted = revisions.find(result.spec.id);
-    if (wanted == revisions.end() || wanted->second != result.revision || !is_timed(result))
+    const auto wanted = by_id.find(result.spec.id);
+    if (wanted == by_id.end() || wanted->second->revision != result.revision ||
+        inputs_differ(*wanted->second, result) || !is_timed(result)) {
       continue;
+    }
     const auto [entry, is_first] = like_results_.try_emplace(result.spec.id);
     if (!is_first && moment < entry->second.moment) continue;
     entry->second = {moment, file, std::move(result)};
@@ -175,17 +170,19 @@ void BaselineChooser::fill_stand_in() {
   Report& report = stand_in_->report;
   report.complete = old_.report.complete;
   for (const auto& [id, like] : like_results_) report.results.push_back(like.result);
-  std::vector<std::string> kept;
+  std::set<std::string>& kept = stand_in_->of_other_hardware;
+  std::set<std::string_view> new_ids;
+  for (const Result& result : new_.results) new_ids.insert(result.spec.id);
   for (const Result& result : old_.report.results) {
     if (like_results_.contains(result.spec.id)) continue;
     report.results.push_back(result);
-    if (is_timed(result)) kept.push_back(result.spec.id);
+    if (is_timed(result) && new_ids.contains(result.spec.id)) kept.insert(result.spec.id);
   }
   std::string message = fmt::format("{} is from other hardware than NEW, so {} stands in for it.",
                                     input_name(old_.file), input_name(stand_in_->file));
   if (!kept.empty()) {
     message += fmt::format(" Cases that keep OLD's time, for want of a like one: {}, such as {}.",
-                           kept.size(), in_quotes(kept.front()));
+                           kept.size(), in_quotes(*kept.begin()));
   }
   stand_in_->warnings.push_back({"other_baseline", std::move(message)});
 }
@@ -199,7 +196,7 @@ void BaselineChooser::add_earlier_times(const Archive& archive, Baseline& baseli
     if (is_after_new(dated.back().first)) later.push_back(run.file);
   }
   // Later runs may hold the very slowdown that is looked for, so they are a last resort.
-  if (dated.size() - later.size() + 1 >= min_gate_rounds) {
+  if (dated.size() - later.size() + 1 >= least_repeats) {
     std::erase_if(dated, [&](const auto& entry) { return is_after_new(entry.first); });
     if (!later.empty()) left_out_["dated after NEW"] = later;
   } else if (!later.empty()) {
@@ -214,7 +211,7 @@ void BaselineChooser::add_earlier_times(const Archive& archive, Baseline& baseli
       std::ranges::find_if(dated, [](const auto& entry) { return !entry.second; }) - dated.begin();
   std::vector<const StoredRun*> runs;
   for (std::ptrdiff_t i = 0; i < std::ssize(dated); ++i) {
-    if (std::abs(i - own) <= max_nearby_runs) runs.push_back(dated[i].second);
+    if (std::cmp_less_equal(std::abs(i - own), level_runs)) runs.push_back(dated[i].second);
   }
   baseline.earlier = times_at_level(baseline.report, archive, runs, like_results_);
 }

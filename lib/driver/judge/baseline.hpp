@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,17 +11,14 @@
 
 namespace gpukit {
 
-/// The other runs in which a case was at the level that it has in the baseline, oldest first.
-struct EarlierTimes {
-  std::vector<std::size_t> runs;  ///< Numbers that all cases share.
-  std::vector<RunTimes> times;
-};
-
 struct Baseline {
   std::string file;
   Report report;
-  std::map<std::string, EarlierTimes> earlier = {};  ///< By id.
+  /// By id: the best times of the other runs in which the case was at this level, oldest first.
+  std::map<std::string, std::vector<double>> earlier = {};
   std::vector<Warning> warnings = {};
+  std::set<std::string> of_other_hardware =
+      {};  ///< The new cases for which a stand-in had no time.
 };
 
 /// The newest time of one of the new report's cases on its own hardware.

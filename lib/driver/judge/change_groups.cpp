@@ -3,39 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
 
-double size_of(const Change& change) { return std::abs(std::log(change.ratio)); }
-
-/// Each kind of hardware ran other commits, so together they place a step more closely than each
-/// alone. This gives each change the narrowest place that it shares with the same case's others.
-std::vector<Place> narrowed_places(std::vector<FoundChange>& found) {
-  const auto kin_of = [](const FoundChange& entry) {
-    const Change& change = entry.change;
-    return std::tuple(entry.program, std::string_view(change.id), change.kind, change.ratio > 1);
-  };
-  std::sort(found.begin(), found.end(), [&](const FoundChange& a, const FoundChange& b) {
-    return std::pair(kin_of(a), a.position) < std::pair(kin_of(b), b.position);
-  });
-  std::vector<Place> places;
-  for (std::size_t first = 0, end = 1; first < found.size(); first = end++) {
-    Place place = found[first].change.place;
-    int previous = found[first].previous_position;
-    for (; end < found.size() && kin_of(found[end]) == kin_of(found[first]) &&
-           found[end].previous_position < found[first].position;
-         ++end) {
-      if (found[end].previous_position <= previous) continue;
-      previous = found[end].previous_position;
-      place.previous_file = found[end].change.place.previous_file;
-      place.previous_commit = found[end].change.place.previous_commit;
-    }
-    places.resize(end, place);
-  }
-  return places;
-}
+double size_of_change(const Change& change) { return std::abs(std::log(change.ratio)); }
 
 void add_differences(const Place& from, Place& to) {
   for (const EnvironmentDifference& difference : from.also_changed) {
@@ -46,9 +20,8 @@ void add_differences(const Place& from, Place& to) {
   }
 }
 
-}  // namespace
-
-PlaceFinder::PlaceFinder(const Archive& archive, const Runs& runs) : archive_(&archive) {
+std::map<std::string, TextId> telling_fields(const Archive& archive, const Runs& runs) {
+  std::map<std::string, TextId> fields;
   std::map<TextId, std::size_t> changes;
   std::vector<std::pair<TextId, TextId>> differing;
   for (std::size_t i = 1; i < runs.size(); ++i) {
@@ -62,48 +35,65 @@ PlaceFinder::PlaceFinder(const Archive& archive, const Runs& runs) : archive_(&a
   for (const auto& [field, count] : changes) {
     const std::string& name = archive.text(field);
     const bool is_commit = name.starts_with("commit") || name.starts_with("tag commit");
-    if (!is_commit && 3 * count <= runs.size()) fields_.emplace(name, field);
+    if (!is_commit && 3 * count <= runs.size()) fields.emplace(name, field);
   }
+  return fields;
 }
 
-Place PlaceFinder::between(const PlacedRun& previous, const PlacedRun& first,
-                           const PlacedRun& last) const {
-  Place place{.file = first.stored->file,
-              .previous_file = previous.stored->file,
-              .commit = archive_->text(first.stored->commit),
-              .previous_commit = archive_->text(previous.stored->commit),
-              .subject = archive_->text(first.stored->subject),
-              .date = first.date,
-              .also_changed = {}};
-  for (const auto& [name, field] : fields_) {
-    const TextId before = previous.stored->fact(field);
-    const TextId after = last.stored->fact(field);
-    if (before == after) continue;
-    place.also_changed.push_back({name, archive_->text(before), archive_->text(after)});
+}  // namespace
+
+PlaceFinder::PlaceFinder(const Archive& archive, const Program& program)
+    : archive_(archive),
+      program_(program),
+      fields_(mapped(program.tracks, [&](const TrackSeries& track) {
+        return telling_fields(archive, track.runs);
+      })) {}
+
+Place PlaceFinder::among(std::size_t first, std::size_t likeliest, std::size_t last) const {
+  const StoredRun& previous = *program_.runs[first - 1]->stored;
+  const StoredRun& run = *program_.runs[likeliest]->stored;
+  Place place{.file = run.file,
+              .previous_file = previous.file,
+              .commit = archive_.text(run.commit),
+              .previous_commit = archive_.text(previous.commit),
+              .subject = archive_.text(run.subject),
+              .date = program_.runs[likeliest]->date};
+  for (std::size_t i = first; i <= last; ++i) {
+    const StoredRun& suspect = *program_.runs[i]->stored;
+    place.files.push_back(suspect.file);
+    // A commit that has had a good run did not make the change, unless nothing else can have.
+    if (suspect.commit != 0 && (suspect.commit != previous.commit || i == likeliest)) {
+      add_once(place.commits, archive_.text(suspect.commit));
+    }
   }
   return place;
 }
 
-void group_changes(std::vector<FoundChange> found, History& history) {
-  const std::vector<Place> places = narrowed_places(found);
-  std::vector<std::size_t> by_size(found.size());
-  for (std::size_t i = 0; i < found.size(); ++i) by_size[i] = i;
-  std::stable_sort(by_size.begin(), by_size.end(), [&](std::size_t a, std::size_t b) {
-    return size_of(found[a].change) > size_of(found[b].change);
-  });
+std::vector<EnvironmentDifference> PlaceFinder::differences(std::size_t track,
+                                                            const PlacedRun& before,
+                                                            const PlacedRun& after) const {
+  std::vector<EnvironmentDifference> found;
+  for (const auto& [name, field] : fields_[track]) {
+    const TextId old_value = before.stored->fact(field);
+    const TextId new_value = after.stored->fact(field);
+    if (old_value == new_value) continue;
+    found.push_back({name, archive_.text(old_value), archive_.text(new_value)});
+  }
+  return found;
+}
 
+void group_changes(History& history) {
+  std::ranges::stable_sort(history.changes, std::greater(), size_of_change);
   // A commit that was run again and again may change between two of its own runs.
   std::map<std::pair<std::string, ChangeKind>, int> groups;
-  for (const std::size_t i : by_size) {
-    const Place& place = places[i];
-    Change& change = found[i].change;
+  for (Change& change : history.changes) {
+    const Place& place = change.place;
     const bool by_commit = !place.commit.empty() && place.commit != place.previous_commit;
     const auto [group, is_new] = groups.try_emplace(
         {by_commit ? place.commit : place.file, change.kind}, static_cast<int>(groups.size()));
     if (is_new) history.groups.push_back(place);
     change.group = group->second;
     add_differences(place, history.groups[change.group]);
-    history.changes.push_back(std::move(change));
   }
   std::ranges::stable_sort(history.changes, {}, &Change::group);
 }

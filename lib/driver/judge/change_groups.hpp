@@ -9,28 +9,27 @@
 
 namespace gpukit {
 
-/// Describes places within one track.
+/// Describes places among the runs of one program.
 class PlaceFinder {
  public:
-  PlaceFinder(const Archive& archive, const Runs& runs);
+  PlaceFinder(const Archive& archive, const Program& program);
 
-  /// `also_changed` covers the runs from `previous` to `last`.
-  [[nodiscard]] Place between(const PlacedRun& previous, const PlacedRun& first,
-                              const PlacedRun& last) const;
+  /// Any run from `first` to `last` may be the first with the change.
+  [[nodiscard]] Place among(std::size_t first, std::size_t likeliest, std::size_t last) const;
+
+  /// What else differs between two runs of one track.
+  [[nodiscard]] std::vector<EnvironmentDifference> differences(std::size_t track,
+                                                               const PlacedRun& before,
+                                                               const PlacedRun& after) const;
 
  private:
-  const Archive* archive_;
-  std::map<std::string, TextId> fields_;  ///< Those that change, but not in run after run.
+  const Archive& archive_;
+  const Program& program_;
+  /// For each track, those that change, but not in run after run.
+  std::vector<std::map<std::string, TextId>> fields_;
 };
 
-struct FoundChange {
-  Change change;
-  std::size_t program = 0;
-  int previous_position = 0;
-  int position = 0;
-};
-
-/// Fills in the groups and the changes, largest first.
-void group_changes(std::vector<FoundChange> found, History& history);
+/// Fills in the groups, and sorts the changes by them, largest first.
+void group_changes(History& history);
 
 }  // namespace gpukit

@@ -13,7 +13,7 @@ Grade grade_of(Status status) {
 
 ExitCode exit_code_of(Grade grade) {
   if (grade == Grade::wrong) return ExitCode::wrong;
-  if (grade == Grade::unjudged) return ExitCode::incomplete;
+  if (grade == Grade::unjudged || grade == Grade::suspect) return ExitCode::incomplete;
   return grade == Grade::slower ? ExitCode::regression : ExitCode::ok;
 }
 
@@ -24,11 +24,16 @@ bool is_far_slower(double ratio, double threshold, bool is_alone) {
 }
 
 void Findings::add(Grade grade) {
-  gravest_ = worst(gravest_, exit_code_of(grade));
+  if (grade == Grade::suspect) {
+    suspects_any_ = true;
+  } else {
+    gravest_ = worst(gravest_, exit_code_of(grade));
+  }
   judged_any_ = judged_any_ || (grade != Grade::excused && grade != Grade::unjudged);
 }
 
 ExitCode Findings::exit_code() const {
+  if (suspects_any_ && gravest_ == ExitCode::ok) return ExitCode::incomplete;
   return judged_any_ ? gravest_ : worst(gravest_, ExitCode::incomplete);
 }
 

@@ -10,6 +10,7 @@ namespace gpukit {
 enum class Grade {
   sound,     ///< It was judged, and nothing is the matter.
   excused,   ///< It needed no judging, or the user let it pass. That earns no pass by itself.
+  suspect,   ///< It is far slower, but that is not proven. A proven slowdown says more.
   slower,    ///< A slowdown is proven.
   unjudged,  ///< It should have been judged, and could not be.
   wrong
@@ -22,8 +23,15 @@ Grade grade_of(Status status);
 ExitCode exit_code_of(Grade grade);
 
 /// Whether new time over old is too high to be put down to noise. Such a case is `slower` if that
-/// is proven, and else `unjudged`. `is_alone` says that one side has a single time.
+/// is proven, and else `suspect`. `is_alone` says that one side has a single time.
 bool is_far_slower(double ratio, double threshold, bool is_alone);
+
+/// What the user lets pass, by the flags `--allow-missing` and its like.
+struct Excuses {
+  bool missing = false;
+  bool unchecked = false;  ///< A case whose check was taken away.
+  bool unlike = false;     ///< Runs on other hardware, in another configuration or on other inputs.
+};
 
 class Findings {
  public:
@@ -36,6 +44,7 @@ class Findings {
  private:
   ExitCode gravest_ = ExitCode::ok;
   bool judged_any_ = false;
+  bool suspects_any_ = false;
 };
 
 }  // namespace gpukit

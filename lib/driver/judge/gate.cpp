@@ -6,13 +6,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/judge/run_times.hpp"
+#include "driver/judge/verdict.hpp"
+
 namespace gpukit {
 namespace {
 
 bool has_run(const Result* result) { return result != nullptr && is_measured(result->status); }
 
 bool has_failed(const Result* result) {
-  return result != nullptr && !is_measured(result->status) && result->status != Status::unsupported;
+  return result != nullptr && exit_code_of(grade_of(result->status)) != ExitCode::ok;
 }
 
 ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
@@ -21,6 +24,11 @@ ComparedCase uncompared(std::string id, Verdict verdict, std::string message) {
   entry.verdict = verdict;
   entry.message = std::move(message);
   return entry;
+}
+
+void add_line(std::string& text, std::string_view line) {
+  if (!text.empty()) text += '\n';
+  text += line;
 }
 
 std::string failure_text(std::string_view side, const Result& result) {
@@ -91,7 +99,8 @@ std::string verdict_counts(const std::vector<ComparedCase>& cases) {
 }  // namespace
 
 bool are_comparable(const Result* old_result, const Result* new_result) {
-  return has_run(old_result) && has_run(new_result) && old_result->revision == new_result->revision;
+  return has_run(old_result) && has_run(new_result) &&
+         old_result->revision == new_result->revision && !inputs_differ(*old_result, *new_result);
 }
 
 ExitCode bisect_exit_code(const Comparison& comparison) {
@@ -123,7 +132,9 @@ bool Gate::admit(const Result* old_result, const Result* new_result) {
   }
   if (new_result != nullptr && new_result->status == Status::unchecked) {
     unchecked_.insert(new_result->spec.id);
-    if (old_result != nullptr && old_result->status == Status::passed) {
+    if (old_result != nullptr &&
+        (old_result->status == Status::passed || old_result->status == Status::wrong)) {
+      dropped_checks_.insert(new_result->spec.id);
       count_warning("check_dropped", "new", *new_result, "Only the old side checks the result.");
     }
   }
@@ -138,48 +149,68 @@ bool Gate::admit(const Result* old_result, const Result* new_result) {
   }
   if (enter_failure(old_result, new_result)) return false;
   if (has_run(new_result)) {
-    if (has_run(old_result)) ++fixed_or_revised_;
-    std::string reason = has_run(old_result)
-                             ? fmt::format("revision {} became {}, so the times are not comparable",
-                                           old_result->revision, new_result->revision)
-                             : absence_text("old", old_result);
-    enter(uncompared(new_result->spec.id, Verdict::added, std::move(reason)), ExitCode::ok);
+    enter_uncompared(old_result, *new_result);
   } else if (has_run(old_result)) {
     add_missing(old_result->spec.id, absence_text("new", new_result));
   }
   return false;
 }
 
+void Gate::enter_uncompared(const Result* old_result, const Result& new_result) {
+  const std::string& id = new_result.spec.id;
+  if (!has_run(old_result)) {
+    enter(uncompared(id, Verdict::added, absence_text("old", old_result)), Grade::excused);
+  } else if (old_result->revision != new_result.revision) {
+    enter(uncompared(id, Verdict::added,
+                     fmt::format("revision {} became {}, so the times are not comparable",
+                                 old_result->revision, new_result.revision)),
+          Grade::sound);
+  } else {
+    enter(uncompared(id, Verdict::inconclusive,
+                     "the sides were measured on other inputs (files or arguments); measure both "
+                     "on the same, or give --allow-unlike"),
+          policy_.excuses.unlike ? Grade::excused : Grade::unjudged);
+  }
+}
+
 void Gate::add(ComparedCase judged) {
+  Grade grade = Grade::sound;
   if (!judged.ci_high) {
     ++unjudged_;
-    enter(std::move(judged), ExitCode::incomplete);
-    return;
+    grade = Grade::unjudged;
+  } else if (judged.verdict == Verdict::slower) {
+    grade = Grade::slower;
+  } else if (is_far_slower(judged)) {
+    judged.verdict = Verdict::inconclusive;
+    const bool by_mean = judged.mean_ratio > judged.ratio;
+    add_line(judged.message,
+             fmt::format("its {} is {:.2f} times the old one, which is too much to pass unproven; "
+                         "measure it again, with more rounds or on a quieter machine",
+                         by_mean ? "mean" : "median", *std::max(judged.ratio, judged.mean_ratio)));
+    grade = policy_.fail_inconclusive ? Grade::slower : Grade::suspect;
+  } else if (policy_.fail_inconclusive && may_be_slower(judged)) {
+    grade = Grade::slower;
   }
-  const bool fails =
-      judged.verdict == Verdict::slower || (policy_.fail_inconclusive && may_be_slower(judged));
-  ++judged_;
-  enter(std::move(judged), fails ? ExitCode::regression : ExitCode::ok);
+  enter(std::move(judged), grade);
 }
 
 void Gate::add_missing(std::string id, std::string reason) {
   enter(uncompared(std::move(id), Verdict::missing, std::move(reason)),
-        policy_.allow_missing ? ExitCode::ok : ExitCode::incomplete);
+        policy_.excuses.missing ? Grade::excused : Grade::unjudged);
 }
 
 void Gate::mark_incomplete(std::string reason) {
   if (std::count(incomplete_reasons_.begin(), incomplete_reasons_.end(), reason) > 0) return;
   incomplete_reasons_.push_back(std::move(reason));
-  exit_code_ = worst(exit_code_, ExitCode::incomplete);
+  findings_.add(Grade::unjudged);
 }
 
 Comparison Gate::conclude() && {
-  if (judged_ + fixed_or_revised_ == 0) exit_code_ = worst(exit_code_, ExitCode::incomplete);
   std::sort(cases_.begin(), cases_.end(),
             [](const ComparedCase& a, const ComparedCase& b) { return a.id < b.id; });
   Comparison comparison;
-  comparison.verdict = overall_verdict(cases_, exit_code_);
-  comparison.exit_code = exit_code_;
+  comparison.verdict = overall_verdict(cases_, findings_.exit_code());
+  comparison.exit_code = findings_.exit_code();
   comparison.complete = incomplete_reasons_.empty();
   comparison.summary = summary();
   comparison.cases = std::move(cases_);
@@ -198,8 +229,9 @@ void Gate::count_warning(const std::string& code, const std::string& side, const
   if (tally.cases++ == 0) tally = {result.spec.id, message, 1};
 }
 
-void Gate::enter(ComparedCase entry, ExitCode code) {
-  entry.fails_gate = code != ExitCode::ok;
+void Gate::enter(ComparedCase entry, Grade grade) {
+  findings_.add(grade);
+  entry.fails_gate = exit_code_of(grade) != ExitCode::ok;
   entry.unchecked = unchecked_.contains(entry.id);
   if (auto seen = admitted_.extract(entry.id)) {
     entry.old_status = seen.mapped().old_status;
@@ -209,41 +241,43 @@ void Gate::enter(ComparedCase entry, ExitCode code) {
   }
   const bool changed = entry.verdict == Verdict::slower || entry.verdict == Verdict::faster;
   if (changed && entry.message.empty()) entry.message = calls_text(entry);
-  exit_code_ = worst(exit_code_, code);
+  if (dropped_checks_.contains(entry.id) && !policy_.excuses.unchecked) {
+    findings_.add(Grade::unjudged);
+    entry.fails_gate = true;
+    add_line(entry.message, "its check was taken away; if that is meant, give --allow-unchecked");
+  }
   cases_.push_back(std::move(entry));
 }
 
 bool Gate::enter_failure(const Result* old_result, const Result* new_result) {
   std::optional<ComparedCase> entry;
-  ExitCode code = ExitCode::incomplete;
+  Grade grade = Grade::unjudged;
   for (const auto& [side, result] : {std::pair("old", old_result), std::pair("new", new_result)}) {
     if (!has_failed(result)) continue;
     // Where both sides failed, the new one leads and gives the command.
     const std::string earlier = entry ? "\n" + entry->message : "";
     entry = uncompared(result->spec.id, Verdict::failed, failure_text(side, *result) + earlier);
     entry->reproduce = result->reproduce;
-    if (result->status == Status::wrong) code = ExitCode::wrong;
+    if (result->status == Status::wrong) grade = Grade::wrong;
   }
   if (!entry) return false;
   const bool newly_wrong =
-      code == ExitCode::wrong && has_failed(old_result) && old_result->status != Status::wrong;
+      grade == Grade::wrong && has_failed(old_result) && old_result->status != Status::wrong;
   if (policy_.only_new_failures && has_failed(old_result) && !newly_wrong) {
-    excuse_old_failure(*entry, *old_result, new_result);
-    code = ExitCode::ok;
+    grade = excuse_old_failure(*entry, *old_result, new_result);
   }
-  enter(std::move(*entry), code);
+  enter(std::move(*entry), grade);
   return true;
 }
 
-void Gate::excuse_old_failure(ComparedCase& entry, const Result& old_result,
-                              const Result* new_result) {
+Grade Gate::excuse_old_failure(ComparedCase& entry, const Result& old_result,
+                               const Result* new_result) {
   // To take the check away does not make a wrong result right.
   const bool dropped_check = has_run(new_result) && old_result.status == Status::wrong &&
                              new_result->status == Status::unchecked;
   if (has_run(new_result) && !dropped_check) {
     entry.verdict = Verdict::fixed;
-    ++fixed_or_revised_;
-    return;
+    return Grade::sound;
   }
   ++old_failures_;
   if (dropped_check) {
@@ -251,19 +285,22 @@ void Gate::excuse_old_failure(ComparedCase& entry, const Result& old_result,
   } else if (!has_failed(new_result)) {
     entry.message += "\n" + absence_text("new", new_result);
   }
+  return Grade::excused;
 }
 
 std::string Gate::summary() const {
   std::string text = cases_.empty() ? "no cases" : verdict_counts(cases_);
   if (!unchecked_.empty()) text += fmt::format("; {} unchecked", unchecked_.size());
+  if (!dropped_checks_.empty()) text += fmt::format("; {} lost a check", dropped_checks_.size());
   if (old_failures_ > 0) text += fmt::format("; {} failed on the old side already", old_failures_);
   for (const std::string& reason : incomplete_reasons_) text += "; " + reason;
   if (unjudged_ > 0) {
     text += fmt::format("; too few rounds for any slowdown to show in {} of them", unjudged_);
-  } else if (judged_ + fixed_or_revised_ == 0) {
+  } else if (!findings_.judged_any() && incomplete_reasons_.empty()) {
     text += "; no case could be compared";
   }
-  return fmt::format("The gate {}: {}.", exit_code_ == ExitCode::ok ? "passes" : "fails", text);
+  return fmt::format("The gate {}: {}.", findings_.exit_code() == ExitCode::ok ? "passes" : "fails",
+                     text);
 }
 
 }  // namespace gpukit

@@ -8,11 +8,12 @@
 
 #include "driver/documents/comparison.hpp"
 #include "driver/documents/report.hpp"
+#include "driver/judge/findings.hpp"
 
 namespace gpukit {
 
 struct GatePolicy {
-  bool allow_missing = false;
+  Excuses excuses = {};
   bool fail_inconclusive = false;  ///< Fail where a slowdown past the threshold is not ruled out.
   bool only_new_failures = false;  ///< A case that fails on the old side does not fail the gate.
 };
@@ -40,7 +41,7 @@ class Gate {
   void stop_excusing_old_failures() { policy_.only_new_failures = false; }
 
   /// Enters a case that was timed. One with no interval had too few rounds for any slowdown to
-  /// show, and fails the gate.
+  /// show, and fails the gate. So does one that is far slower, although that is not proven.
   void add(ComparedCase judged);
 
   void add_missing(std::string id, std::string reason);
@@ -69,9 +70,10 @@ class Gate {
 
   void count_warning(const std::string& code, const std::string& side, const Result& result,
                      const std::string& message);
-  void enter(ComparedCase entry, ExitCode code);
+  void enter(ComparedCase entry, Grade grade);
   bool enter_failure(const Result* old_result, const Result* new_result);
-  void excuse_old_failure(ComparedCase& entry, const Result& old_result, const Result* new_result);
+  Grade excuse_old_failure(ComparedCase& entry, const Result& old_result, const Result* new_result);
+  void enter_uncompared(const Result* old_result, const Result& new_result);
   [[nodiscard]] std::string summary() const;
 
   GatePolicy policy_;
@@ -80,11 +82,10 @@ class Gate {
   std::map<std::pair<std::string, std::string>, WarningTally> warnings_;  ///< By code and side.
   std::set<std::string> unchecked_;                                       ///< On the new side.
   std::map<std::string, Admitted> admitted_;
-  ExitCode exit_code_ = ExitCode::ok;
-  int judged_ = 0;
+  std::set<std::string> dropped_checks_;
+  Findings findings_;
   int unjudged_ = 0;
-  int fixed_or_revised_ = 0;  ///< Cases that both sides ran, and that have no times to compare.
-  int old_failures_ = 0;      ///< That the policy let pass.
+  int old_failures_ = 0;  ///< That the policy let pass.
 };
 
 }  // namespace gpukit

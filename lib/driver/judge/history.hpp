@@ -2,21 +2,32 @@
 #pragma once
 
 #include "driver/documents/history.hpp"
+#include "driver/judge/findings.hpp"
 #include "driver/judge/thresholds.hpp"
 #include "driver/judge/tracks.hpp"
 
 namespace gpukit {
 
 struct HistoryRules {
-  Thresholds thresholds;
-  int recent = 10;  ///< A slowdown within this many of a case's newest runs fails the job.
+  Thresholds thresholds = {};
+  int recent = 10;  ///< A slowdown that at most this many runs have shown fails the job.
   RunOrder order = RunOrder::commit;
+  std::vector<std::string> accepted = {};  ///< Commits, or files of runs.
+  Excuses excuses = {};
+
+  /// Whether any of these is accepted.
+  [[nodiscard]] bool accepts(const std::vector<std::string>& commits) const;
 };
 
-/// `warnings` are those from reading the files, and come first in the history's own. One with
-/// the code `unjudged` says that the newest runs could not be judged, and keeps the job from
-/// passing.
-History judge_history(const Archive& archive, const HistoryRules& rules,
-                      std::vector<Warning> warnings = {});
+/// Whether a user's word means this commit: its whole name, or the start of its hash.
+bool names_commit(const std::string& word, const std::string& commit);
+
+/// What came of reading the files.
+struct Reading {
+  std::vector<Warning> warnings;
+  std::vector<std::string> left_out;  ///< Files that could not be read, or were copies.
+};
+
+History judge_history(const Archive& archive, const HistoryRules& rules, Reading reading = {});
 
 }  // namespace gpukit

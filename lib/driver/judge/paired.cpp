@@ -9,25 +9,15 @@
 #include <random>
 #include <utility>
 
+#include "driver/judge/findings.hpp"
 #include "driver/judge/verdict.hpp"
 #include "driver/stats/statistics.hpp"
 #include "gpukit/core/error.hpp"
+#include "gpukit/io/lists.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
-
-/// A neighbour's burst spoils whole pairs, so this share of the ratios is dropped at each end.
-constexpr double pair_trim = 0.2;
-
-/// An unsettled case has its rounds doubled between one look and the next.
-constexpr int screening_looks = 3;
-
-/// Screening leaves the rest of the time to confirmation.
-constexpr double screening_share = 0.5;
-
-constexpr std::size_t min_confirming_pairs = 24;
-constexpr std::size_t max_confirming_factor = 40;
 
 std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
 
@@ -59,16 +49,20 @@ Estimate log_ratio_of(const CaseProgress& progress) {
   for (const double ratio : by_order[1]) ratios.push_back(ratio + order_effect);
 
   // Estimating the effect costs a degree of freedom.
-  const Estimate pooled = trimmed_mean(std::move(ratios), pair_trim);
+  const Estimate pooled = trimmed_mean(std::move(ratios), trim);
   const double freedom = pooled.degrees_of_freedom - 1;
   return {pooled.value, pooled.standard_error * std::sqrt((freedom + 1) / freedom), freedom};
 }
 
-double median_time(const std::vector<TimedPair>& pairs, double TimedPair::*side) {
-  std::vector<double> times;
-  times.reserve(pairs.size());
-  for (const TimedPair& pair : pairs) times.push_back(pair.*side);
-  return median(std::move(times));
+/// New mean over old. `stalls` are how many of each side's slowest rounds to leave out.
+double mean_ratio_of(const std::vector<TimedPair>& pairs, std::size_t stalls) {
+  const auto log_mean = [&](double TimedPair::*side) {
+    std::vector<double> means = mapped(pairs, side);
+    std::ranges::sort(means);
+    means.resize(means.size() - stalls);
+    return log_time(mean_of(means));
+  };
+  return ratio_from_log(log_mean(&TimedPair::new_mean_s) - log_mean(&TimedPair::old_mean_s));
 }
 
 class PairedJob {
@@ -121,11 +115,18 @@ class PairedJob {
     // Screening only chooses where the time goes, and a lone case can have it all.
     const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
     const bool same = seen.verdict == Verdict::same;
-    if (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone)) {
+    if (looks_far_slower(progress, seen) ||
+        (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone))) {
       progress.state = CaseProgress::State::suspect;
     } else if (same || last_look) {
       progress.state = CaseProgress::State::settled;
     }
+  }
+
+  /// Here even one stall counts, since more pairs will tell whether it was one.
+  static bool looks_far_slower(const CaseProgress& progress, const ComparedCase& seen) {
+    return is_far_slower(mean_ratio_of(progress.pairs, 0), seen.threshold, false) ||
+           is_far_slower(seen);
   }
 
   /// At the pace so far. A suspect's first pairs are measured whatever the time.
@@ -137,12 +138,13 @@ class PairedJob {
   }
 
   [[nodiscard]] std::size_t essential_pairs() const {
-    return std::max(rounds_, min_confirming_pairs);
+    return std::max(rounds_, least_confirming_pairs);
   }
 
   /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
   /// pairs would bias the test, and so would a second try. The machine may have grown noisier since
-  /// the screen, so the spread of the fresh pairs can ask for more of them. Their mean never does.
+  /// the screen, so the spread of the fresh pairs can ask for more of them. Their mean does so only
+  /// while it is far slower and not proven, which fails the job either way.
   void confirm() {
     for (const std::size_t index : in_state(CaseProgress::State::suspect)) {
       CaseProgress& progress = progress_[index];
@@ -164,7 +166,7 @@ class PairedJob {
   [[nodiscard]] std::size_t confirming_pairs(const CaseProgress& progress) const {
     const double excess = resolution_of(log_ratio_of(progress), cases_.size()) / progress.sought;
     const double needed = static_cast<double>(progress.pairs.size()) * excess * excess;
-    const auto most = static_cast<double>(max_confirming_factor * rounds_);
+    const auto most = static_cast<double>(most_confirming_factor * rounds_);
     return std::max(essential_pairs(),
                     even_ceiling(static_cast<std::size_t>(std::ceil(std::min(needed, most)))));
   }
@@ -214,10 +216,20 @@ class PairedJob {
         ++pairs_measured_;
         const bool resizes = progress.state == CaseProgress::State::suspect &&
                              progress.pairs.size() == progress.wanted;
-        if (resizes) progress.wanted = confirming_pairs(progress);
+        if (resizes) resize(requests[i].index);
       } else {
         progress.state = CaseProgress::State::lost;
       }
+    }
+  }
+
+  void resize(std::size_t index) {
+    CaseProgress& progress = progress_[index];
+    progress.wanted = confirming_pairs(progress);
+    const ComparedCase seen = judge(index);
+    if (looks_far_slower(progress, seen) && seen.verdict != Verdict::slower) {
+      progress.wanted = std::max(
+          progress.wanted, std::min(2 * progress.pairs.size(), most_confirming_factor * rounds_));
     }
   }
 
@@ -226,9 +238,21 @@ class PairedJob {
     ComparedCase judged =
         judge_change(cases_[index].id, log_ratio_of(progress_[index]),
                      {.threshold = cases_[index].threshold, .cases = cases_.size()});
-    judged.old_median_s = median_time(pairs, &TimedPair::old_s);
-    judged.new_median_s = median_time(pairs, &TimedPair::new_s);
+    judged.old_median_s = median(mapped(pairs, &TimedPair::old_s));
+    judged.new_median_s = median(mapped(pairs, &TimedPair::new_s));
     judged.rounds = static_cast<int>(pairs.size());
+    // One stall of the machine can outweigh all other rounds of a short call.
+    judged.mean_ratio = mean_ratio_of(pairs, 1);
+    if (judged.verdict != Verdict::slower && is_far_slower(judged)) {
+      const auto mean_change = [](const TimedPair& pair) {
+        return log_time(pair.new_mean_s) - log_time(pair.old_mean_s);
+      };
+      const Estimate change = trimmed_mean(mapped(pairs, mean_change), 0);
+      if (change.value > noise_floor(change, cases_.size())) {
+        judged.verdict = Verdict::slower;
+        judged.message = fmt::format("its mean is {:.2f} times the old one", *judged.mean_ratio);
+      }
+    }
     return judged;
   }
 
@@ -252,12 +276,15 @@ class PairedJob {
 
 }  // namespace
 
-TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s) {
+TimedPair pair_of_turns(const TurnSamples& before, const TurnSamples& after) {
+  const std::vector<double> old_s = mapped(before, median);
+  const std::vector<double> new_s = mapped(after, median);
   std::vector<double> ratios(old_s.size());
-  std::ranges::transform(old_s, new_s, ratios.begin(), [](double before, double after) {
-    return log_time(after) - log_time(before);
+  std::ranges::transform(old_s, new_s, ratios.begin(), [](double old_turn, double new_turn) {
+    return log_time(new_turn) - log_time(old_turn);
   });
-  return {median(old_s), median(new_s), median(std::move(ratios))};
+  return {median(old_s), median(new_s), mean_of(mapped(before, mean_of)),
+          mean_of(mapped(after, mean_of)), median(std::move(ratios))};
 }
 
 std::string paired_evidence(const Comparison& comparison, bool is_foreign,
@@ -288,10 +315,10 @@ std::string paired_evidence(const Comparison& comparison, bool is_foreign,
 }
 
 void require_gate_rounds(int rounds) {
-  if (rounds >= min_gate_rounds) return;
+  if (std::cmp_greater_equal(rounds, least_repeats)) return;
   throw InputError(fmt::format(
       "rounds is {}: too few rounds for the gate ever to fire; give --rounds {} or more", rounds,
-      min_gate_rounds));
+      least_repeats));
 }
 
 std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,

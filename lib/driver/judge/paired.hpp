@@ -23,16 +23,21 @@ struct PairRequest {
   bool old_first = true;
 };
 
-/// The medians of one fresh process of each build.
+/// The medians and means of one fresh process of each build.
 struct TimedPair {
   double old_s = 0;
   double new_s = 0;
+  double old_mean_s = 0;
+  double new_mean_s = 0;
   /// Of new time over old, where short turns tell it better than those two.
   std::optional<double> log_ratio = {};
 };
 
-/// From the times of turns that alternated, as many for each build. A burst spoils only a few.
-TimedPair pair_of_turns(const std::vector<double>& old_s, const std::vector<double>& new_s);
+/// The seconds of each sample, in each turn of one build.
+using TurnSamples = std::vector<std::vector<double>>;
+
+/// From turns that alternated, as many for each build. A burst spoils only a few.
+TimedPair pair_of_turns(const TurnSamples& before, const TurnSamples& after);
 
 enum class Stage { screening, confirming };
 constexpr auto enum_names(Stage) { return names("screening", "confirming"); }

@@ -12,33 +12,16 @@
 namespace gpukit {
 namespace {
 
-/// Of five rounds, the one that a neighbour struck then counts for little.
-constexpr double rival_trim = 0.2;
-
-/// The order of the cases or the placing of their code can give a lead this small in every round.
-constexpr double least_lead = 0.01;
-
-/// With few rounds of unequal noise, the test errs half as often again as it says. So one pair is
-/// tested at this rate at most.
-constexpr double pair_error_rate = 0.03;
-
 using ResultList = std::vector<const Result*>;
 
 /// Yuen and Welch's test on the logarithms of the rounds' medians: rivals differ in their noise
 /// too.
 bool is_clearly_faster(const Timing& fast, const Timing& slow, double tail) {
-  if (std::min(fast.rounds.size(), slow.rounds.size()) < least_ranked_rounds) return false;
+  if (std::min(fast.rounds.size(), slow.rounds.size()) < least_repeats) return false;
   if (fast.median_s >= slow.median_s) return false;
-  const Estimate a = trimmed_mean(logarithms(round_medians(fast.rounds)), rival_trim);
-  const Estimate b = trimmed_mean(logarithms(round_medians(slow.rounds)), rival_trim);
-  const double lead = b.value - a.value;
-  if (lead <= std::log1p(least_lead)) return false;
-  const double error = std::hypot(a.standard_error, b.standard_error);
-  if (error == 0) return true;
-  const auto weight = [error](const Estimate& side) {
-    return std::pow(side.standard_error / error, 4) / side.degrees_of_freedom;
-  };
-  return lead > margin_of({lead, error, 1 / (weight(a) + weight(b))}, tail);
+  const Estimate lead = difference_of(trimmed_mean(logarithms(round_medians(fast.rounds)), trim),
+                                      trimmed_mean(logarithms(round_medians(slow.rounds)), trim));
+  return lead.value > std::max(std::log1p(least_lead), margin_of(lead, tail));
 }
 
 const std::vector<std::string>& tuning_params_of(const Case& spec, const Context& context) {

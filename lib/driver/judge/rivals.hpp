@@ -6,15 +6,9 @@
 #include <vector>
 
 #include "driver/documents/report.hpp"
+#include "driver/stats/constants.hpp"
 
 namespace gpukit {
-
-/// The most that the chance is meant to be of naming, among one set of rivals, a winner that is not
-/// the fastest. The same holds for calling any of their speed-ups clear when it is none.
-inline constexpr double false_winner_rate = 0.05;
-
-/// With fewer rounds, too little is known of the noise.
-inline constexpr std::size_t least_ranked_rounds = 3;
 
 struct Rival {
   const Result* result = nullptr;

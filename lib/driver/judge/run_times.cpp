@@ -2,6 +2,7 @@
 #include "driver/judge/run_times.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "driver/documents/documents.hpp"
@@ -31,15 +32,24 @@ double best_time(const Result& result) {
   return best != HUGE_VAL ? best : result.timing->median_s;
 }
 
-Estimate log_time_of(const std::vector<double>& rounds) {
-  constexpr double round_trim = 0.2;
-  Estimate estimate = trimmed_mean(logarithms(rounds), round_trim);
-  estimate.value = log_time(median(rounds));
-  return estimate;
+std::size_t round_count(const Result& result) {
+  if (!is_timed(result) || !result.timing->summary) return round_times(result).size();
+  return static_cast<std::size_t>(std::min<std::int64_t>(result.timing->summary->count, INT_MAX));
+}
+
+double mean_time(const Result& result) {
+  if (result.timing->summary) return result.timing->summary->mean_s;
+  std::vector<double> means;
+  for (const Round& round : result.timing->rounds) {
+    if (!round.samples_s.empty()) means.push_back(mean_of(round.samples_s));
+  }
+  return means.empty() ? result.timing->median_s : mean_of(means);
 }
 
 Estimate log_time_of(const Result& result) {
-  Estimate estimate = log_time_of(round_times(result));
+  const std::vector<double> rounds = round_times(result);
+  Estimate estimate = trimmed_mean(logarithms(rounds), trim);
+  estimate.value = log_time(median(rounds));
   if (const auto& summary = result.timing->summary) {
     const auto count = static_cast<double>(summary->count);
     estimate.standard_error = summary->deviation_s / summary->mean_s / std::sqrt(count);

@@ -8,13 +8,12 @@
 
 namespace gpukit {
 
-/// In seconds.
-struct RunTimes {
-  double median_s = 0;
-  double best_s = 0;
-};
-
 inline bool is_timed(const Result& result) { return is_measured(result.status) && result.timing; }
+
+/// Results of an older release may not say what they were measured on.
+inline bool inputs_differ(const Result& a, const Result& b) {
+  return !a.inputs.empty() && !b.inputs.empty() && a.inputs != b.inputs;
+}
 
 /// The median of each round of a result; none if it was not timed.
 std::vector<double> round_times(const Result& result);
@@ -23,8 +22,13 @@ std::vector<double> round_times(const Result& result);
 /// the only round if there is one, and 0 if the result was not timed.
 double best_time(const Result& result);
 
+/// How many rounds a result had, also if its file only sums them up.
+std::size_t round_count(const Result& result);
+
+/// The mean of its rounds' means.
+double mean_time(const Result& result);
+
 /// The logarithm of the median, with the error that the rounds or the summary show.
-Estimate log_time_of(const std::vector<double>& rounds);
 Estimate log_time_of(const Result& result);
 
 /// Gives the timings of another tool's file the intervals that gpukit's own have.

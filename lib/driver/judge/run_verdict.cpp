@@ -1,47 +1,38 @@
 // Whether a run passed. The exit code and every rendering take their answer from here.
 #include "driver/judge/run_verdict.hpp"
 
-#include "driver/judge/expectations.hpp"
-
 namespace gpukit {
 
 bool is_planted_fault(const Result& result, const Context& context) {
   return context.command == CommandKind::selftest && result.spec.workload.starts_with("fault.");
 }
 
-ExitCode exit_code_of(const Result& result, const Context& context) {
-  const bool planted = is_planted_fault(result, context);
-  switch (result.status) {
-    case Status::passed:
-    case Status::unchecked:
-      return planted ? ExitCode::wrong : ExitCode::ok;
-    case Status::wrong:
-      return planted ? ExitCode::ok : ExitCode::wrong;
-    case Status::unsupported:
-      return ExitCode::ok;
-    case Status::error:
-    case Status::crashed:
-    case Status::timed_out:
-      break;
+Grade grade_of(const Result& result, const Context& context) {
+  const Grade grade = grade_of(result.status);
+  if (is_planted_fault(result, context)) {
+    return grade == Grade::wrong ? Grade::sound : grade == Grade::sound ? Grade::wrong : grade;
   }
-  return ExitCode::incomplete;
+  const bool only_checks = context.command == CommandKind::validate ||
+                           context.command == CommandKind::soak ||
+                           context.command == CommandKind::selftest;
+  return only_checks && result.status == Status::unchecked ? Grade::excused : grade;
+}
+
+ExitCode exit_code_of(const Result& result, const Context& context) {
+  return exit_code_of(grade_of(result, context));
 }
 
 ExitCode exit_code_of(const Report& report) {
-  ExitCode code = exit_code_of(report.missed_expectations);
-  const bool only_checks = report.context.command == CommandKind::validate ||
-                           report.context.command == CommandKind::soak ||
-                           report.context.command == CommandKind::selftest;
-  bool ran = false;
-  for (const Result& result : report.results) {
-    code = worst(code, exit_code_of(result, report.context));
-    const bool showed_nothing =
-        result.status == Status::unsupported || (only_checks && result.status == Status::unchecked);
-    ran = ran || !showed_nothing;
+  Findings findings;
+  for (const Result& result : report.results) findings.add(grade_of(result, report.context));
+  for (const MissedExpectation& miss : report.missed_expectations) {
+    findings.add(miss.measured ? Grade::slower : Grade::unjudged);
   }
-  bool whole = report.complete && ran;
-  for (const WorkerInfo& worker : report.context.workers) whole = whole && worker.error.empty();
-  return whole ? code : worst(code, ExitCode::incomplete);
+  if (!report.complete) findings.add(Grade::unjudged);
+  for (const WorkerInfo& worker : report.context.workers) {
+    if (!worker.error.empty()) findings.add(Grade::unjudged);
+  }
+  return findings.exit_code();
 }
 
 }  // namespace gpukit

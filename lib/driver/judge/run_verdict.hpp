@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/documents/report.hpp"
-#include "gpukit/protocol/exit_code.hpp"
+#include "driver/judge/findings.hpp"
 
 namespace gpukit {
 
@@ -10,6 +10,7 @@ namespace gpukit {
 bool is_planted_fault(const Result& result, const Context& context);
 
 /// A planted fault turns the meaning round: `wrong` is a catch, and `passed` or `unchecked` a miss.
+Grade grade_of(const Result& result, const Context& context);
 ExitCode exit_code_of(const Result& result, const Context& context);
 
 /// The worst over the results and floors. An interrupted run, a worker that could not start, a run

@@ -8,18 +8,15 @@
 #include <string_view>
 #include <utility>
 
+#include "driver/documents/dates.hpp"
 #include "driver/documents/documents.hpp"
 #include "driver/judge/caveats.hpp"
-#include "driver/judge/drift.hpp"
 #include "driver/judge/environment.hpp"
-#include "driver/judge/single_times.hpp"
+#include "driver/judge/unpaired.hpp"
 #include "driver/judge/verdict.hpp"
 
 namespace gpukit {
 namespace {
-
-/// From this many earlier runs on, drift is measured more than it is assumed.
-constexpr std::size_t ample_history = 5;
 
 /// In the order in which the new run had them, then those that it lacks. An absent one is null.
 std::vector<std::pair<const Result*, const Result*>> match_by_id(const Report& old_report,
@@ -35,41 +32,31 @@ std::vector<std::pair<const Result*, const Result*>> match_by_id(const Report& o
   return matched;
 }
 
-UnpairedCase unpaired_case(const Result& before, const Result& after, double threshold) {
-  UnpairedCase unpaired{after.spec.id,      threshold,         round_times(before),
-                        round_times(after), best_time(before), best_time(after)};
-  if (before.timing && before.timing->summary) unpaired.old_summary = log_time_of(before);
-  if (after.timing && after.timing->summary) unpaired.new_summary = log_time_of(after);
-  return unpaired;
-}
-
 /// What is known of drift, which is as little as for the case with the shortest history.
-std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assumed_drift,
-                           bool like_for_like) {
-  std::size_t fewest = cases.front().earlier_runs.size();
+std::string drift_evidence(const std::vector<UnpairedCase>& cases, double assumed_drift) {
+  std::size_t fewest = cases.front().earlier_best_s.size();
   std::size_t most = 0;
   for (const UnpairedCase& unpaired : cases) {
-    fewest = std::min(fewest, unpaired.earlier_runs.size());
-    most = std::max(most, unpaired.earlier_runs.size());
+    fewest = std::min(fewest, unpaired.earlier_best_s.size());
+    most = std::max(most, unpaired.earlier_best_s.size());
   }
   if (most == 0) {
     return fmt::format(
         "Weak evidence: the runs did not alternate and no --history covers them, so a change of "
-        "under {} in a case's {} time is put down to drift.",
-        in_percent(assumed_drift), is_quiet_machine(assumed_drift) ? "median" : "best");
+        "under {} in a case's best time is put down to drift.",
+        in_percent(assumed_drift));
   }
   return fmt::format(
       "{} evidence: the runs did not alternate; drift is estimated from {} earlier {}.",
-      fewest >= ample_history && like_for_like ? "Moderate" : "Weak",
+      fewest + 1 >= 2 * least_repeats ? "Moderate" : "Weak",
       fewest == most ? std::to_string(most) : fmt::format("{} to {}", fewest, most),
       most == 1 ? "run" : "runs");
 }
 
 /// The more rounds a run has, the better its best time.
 bool has_lopsided_rounds(const UnpairedCase& unpaired) {
-  const std::size_t before = unpaired.old_rounds.size();
-  const std::size_t after = unpaired.new_rounds.size();
-  if (unpaired.old_summary || unpaired.new_summary) return false;
+  const std::size_t before = round_count(*unpaired.before);
+  const std::size_t after = round_count(*unpaired.after);
   return std::min(before, after) > 0 && std::max(before, after) > 3 * std::min(before, after);
 }
 
@@ -78,11 +65,10 @@ std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Contex
   const bool hardware_differs = !same_hardware(old_context, new_context);
   std::string text = "No evidence: no case has rounds or history enough to show its noise.";
   if (std::any_of(cases.begin(), cases.end(), shows_its_noise)) {
-    text = drift_evidence(cases, assumed_drift, !hardware_differs);
+    text = drift_evidence(cases, assumed_drift);
   }
   if (hardware_differs) text += " The hardware differs, so a change need not come from the code.";
-  if (!is_quiet_machine(assumed_drift) &&
-      std::any_of(cases.begin(), cases.end(), has_lopsided_rounds)) {
+  if (std::any_of(cases.begin(), cases.end(), has_lopsided_rounds)) {
     text +=
         " One run has far more rounds, which favours its best times; use the same settings for "
         "both.";
@@ -98,6 +84,23 @@ std::string stored_evidence(const std::vector<UnpairedCase>& cases, const Contex
   return text;
 }
 
+/// Why the new run may not show the new code as the old run shows the old. Empty if nothing does.
+std::string why_not_alike(const Baseline& baseline, const Report& new_report) {
+  const Context& old_context = baseline.report.context;
+  const Context& new_context = new_report.context;
+  if (!same_hardware(old_context, new_context) || !baseline.of_other_hardware.empty()) {
+    return "the hardware differs (give --history with runs like the new one";
+  }
+  if (configuration_text(old_context) != configuration_text(new_context)) {
+    return "the runs differ in their threads or in a debug build (measure both alike";
+  }
+  const auto old_date = seconds_of_date(old_context.date);
+  const auto new_date = seconds_of_date(new_context.date);
+  return old_date && new_date && *old_date - *new_date > stale_seconds
+             ? "the new run is much older than the old one (measure the new code"
+             : "";
+}
+
 }  // namespace
 
 Comparison compare_reports(const Baseline& baseline, const Report& new_report,
@@ -106,37 +109,32 @@ Comparison compare_reports(const Baseline& baseline, const Report& new_report,
   const Context& new_context = new_report.context;
   Gate gate(rules.policy);
   if (!baseline.report.complete) gate.mark_incomplete("the old run is incomplete");
-  if (!new_report.complete) gate.mark_incomplete("the new run is incomplete");
+  const auto has_error = [](const WorkerInfo& worker) { return !worker.error.empty(); };
+  if (!new_report.complete || std::ranges::any_of(new_context.workers, has_error))
+    gate.mark_incomplete("the new run is incomplete");
   const bool same_method = method_text(old_context) == method_text(new_context);
   if (!same_method) {
     gate.mark_incomplete(fmt::format("the old run was measured by {}, and the new one by {}",
                                      method_text(old_context), method_text(new_context)));
   }
+  const std::string unlike = why_not_alike(baseline, new_report);
+  if (!unlike.empty() && !rules.policy.excuses.unlike) {
+    gate.mark_incomplete(unlike + ", or give --allow-unlike)");
+  }
   const bool hardware_differs = !same_hardware(old_context, new_context);
 
   std::vector<UnpairedCase> cases;
-  std::vector<UnpairedCase> with_rounds;
-  std::vector<SingleTime> single;
   for (const auto& [before, after] : match_by_id(baseline.report, new_report)) {
     if (!gate.admit(before, after) || !same_method) continue;
-    UnpairedCase& unpaired = cases.emplace_back(
-        unpaired_case(*before, *after, threshold_of(rules.thresholds, after->spec.id)));
-    const bool is_single = rounds_of(unpaired) < min_gate_rounds;
+    UnpairedCase unpaired{before, after, threshold_of(rules.thresholds, after->spec.id)};
     const auto earlier = baseline.earlier.find(after->spec.id);
-    // Runs on other hardware say nothing about how far one time on this can stray.
-    if (earlier != baseline.earlier.end() && !(is_single && hardware_differs)) {
-      unpaired.earlier_runs = earlier->second.times;
+    // Runs on other hardware say nothing about how far a time on this can stray.
+    if (earlier != baseline.earlier.end() && !hardware_differs) {
+      unpaired.earlier_best_s = earlier->second;
     }
-    if (is_single && shows_its_noise(unpaired) && !is_quiet_machine(rules.assumed_drift)) {
-      single.push_back({unpaired, earlier->second.runs});
-    } else {
-      with_rounds.push_back(unpaired);
-    }
+    cases.push_back(std::move(unpaired));
   }
-  for (ComparedCase& judged : judge_unpaired(with_rounds, rules.assumed_drift)) {
-    gate.add(std::move(judged));
-  }
-  for (ComparedCase& judged : judge_single_times(single, rules.assumed_drift)) {
+  for (ComparedCase& judged : judge_unpaired(cases, rules.assumed_drift)) {
     gate.add(std::move(judged));
   }
 

@@ -1,6 +1,8 @@
 // Puts stored runs in order, and sorts them into tracks whose times can be compared.
 #include "driver/judge/tracks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,6 +11,7 @@
 
 #include "driver/documents/dates.hpp"
 #include "driver/documents/folders.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/input.hpp"
 
 namespace gpukit {
@@ -96,7 +99,7 @@ std::size_t concurrent_values(const Trait& trait, const std::vector<Runs>& by_ha
     runs += alike.size();
     values.merge(seen);
   }
-  if (values.size() > std::max<std::size_t>(2, runs / min_level_runs / 2)) return 0;
+  if (values.size() > std::max<std::size_t>(2, runs / least_repeats / 2)) return 0;
   const std::size_t often = std::max<std::size_t>(3, runs / 10);
   if (repeated_commits >= often) return values.size();
   if (trait.kind == Trait::Kind::folder || returns < often) return 0;
@@ -128,27 +131,43 @@ void add_configurations(Program program, const Archive& archive, std::vector<Pro
   }
 }
 
-TrackSeries series_of(Runs runs) {
+/// `inputs` holds those that each case was last known to have, which stand for unknown ones.
+TrackSeries series_of(Runs runs, std::unordered_map<TextId, TextId> inputs) {
   TrackSeries track{std::move(runs), {}, {}};
-  std::unordered_map<std::uint64_t, std::size_t> index;
+  std::map<std::pair<std::uint64_t, TextId>, std::size_t> index;
   for (std::size_t run = 0; run < track.runs.size(); ++run) {
-    for (const StoredTime& time : track.runs[run]->stored->times) {
-      const auto [entry, is_new] = index.try_emplace(time.key(), track.cases.size());
+    for (StoredTime time : track.runs[run]->stored->times) {
+      if (time.inputs != 0) inputs[time.id] = time.inputs;
+      if (inputs.contains(time.id)) time.inputs = inputs[time.id];
+      const auto [entry, is_new] = index.try_emplace({time.key(), time.inputs}, track.cases.size());
       if (is_new) {
         track.cases.push_back(time);
         track.series.emplace_back();
       }
-      track.series[entry->second].runs.push_back(run);
-      track.series[entry->second].logs.push_back(log_time(time.times.median_s));
+      Series& series = track.series[entry->second];
+      if (!series.runs.empty() && series.runs.back() == run) continue;
+      series.runs.push_back(run);
+      series.logs.push_back(log_time(time.median_s));
     }
   }
   return track;
 }
 
+std::unordered_map<TextId, TextId> first_known_inputs(const Runs& runs) {
+  std::unordered_map<TextId, TextId> inputs;
+  for (const PlacedRun* run : runs) {
+    for (const StoredTime& time : run->stored->times) {
+      if (time.inputs != 0) inputs.emplace(time.id, time.inputs);
+    }
+  }
+  return inputs;
+}
+
 }  // namespace
 
 std::vector<PlacedRun> ordered_runs(const Archive& archive, RunOrder order,
-                                    std::vector<Warning>& warnings) {
+                                    std::vector<Warning>& warnings,
+                                    std::vector<std::string>& left_out) {
   struct Dated {
     PlacedRun run;
     std::pair<double, double> seconds;  ///< Of its place, and of the run itself.
@@ -170,6 +189,7 @@ std::vector<PlacedRun> ordered_runs(const Archive& archive, RunOrder order,
     } else if (entry.run.date.empty()) {
       warnings.push_back({"undated", input_name(run.file) +
                                          ": left out, since it has no date and the others have"});
+      left_out.push_back(run.file);
       entry.run.stored = nullptr;
     }
   }
@@ -202,11 +222,39 @@ std::vector<Program> programs_of(const Archive& archive, const std::vector<Place
     add_configurations({configuration, std::move(alike)}, archive, programs);
   }
   for (Program& program : programs) {
+    const auto inputs = first_known_inputs(program.runs);
     for (Runs& alike : runs_by(program.runs, stored_hardware)) {
-      program.tracks.push_back(series_of(std::move(alike)));
+      program.tracks.push_back(series_of(std::move(alike), inputs));
     }
   }
   return programs;
+}
+
+std::size_t Program::place_of(const PlacedRun& run) const {
+  return std::ranges::lower_bound(runs, run.position, {}, &PlacedRun::position) - runs.begin();
+}
+
+void warn_of_reordering(const std::vector<Program>& programs, std::vector<Warning>& warnings) {
+  std::size_t count = 0;
+  std::pair<const PlacedRun*, const PlacedRun*> newest;
+  for (const Program& program : programs) {
+    for (std::size_t i = 1; i < program.runs.size(); ++i) {
+      const PlacedRun* first = program.runs[i - 1];
+      const PlacedRun* second = program.runs[i];
+      const auto ran = seconds_of_date(second->stored->date);
+      if (second->date.empty() || !ran || seconds_of_date(first->stored->date) <= ran) continue;
+      if (count++ == 0 || second->position > newest.second->position) newest = {first, second};
+    }
+  }
+  if (count == 0) return;
+  warnings.push_back(
+      {"reordered",
+       fmt::format(
+           "The commits' dates put {} before {}, which was run first{}. If those dates are "
+           "wrong, as an author's date is after a rebase, a change may be blamed on the "
+           "wrong commit: give --order run.",
+           input_name(newest.first->stored->file), input_name(newest.second->stored->file),
+           count > 1 ? fmt::format(", and do the like in {} more places", count - 1) : "")});
 }
 
 }  // namespace gpukit

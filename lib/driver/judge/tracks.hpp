@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "driver/judge/archive.hpp"
-#include "driver/judge/noise.hpp"
+#include "driver/stats/shared_noise.hpp"
 #include "gpukit/core/enum_names.hpp"
 
 namespace gpukit {
@@ -22,14 +22,16 @@ struct PlacedRun {
 
 using Runs = std::vector<const PlacedRun*>;
 
-/// A run with no date among dated ones of its program cannot be placed, and gets a warning instead.
+/// A run with no date among dated ones of its program cannot be placed. It gets a warning, and its
+/// file is added to `left_out`.
 std::vector<PlacedRun> ordered_runs(const Archive& archive, RunOrder order,
-                                    std::vector<Warning>& warnings);
+                                    std::vector<Warning>& warnings,
+                                    std::vector<std::string>& left_out);
 
 /// The runs of one program and configuration on one kind of hardware.
 struct TrackSeries {
   Runs runs;
-  std::vector<StoredTime> cases;  ///< Only their ids and revisions count.
+  std::vector<StoredTime> cases;  ///< Only their ids, revisions and inputs count.
   std::vector<Series> series;     ///< One for each case.
 };
 
@@ -38,8 +40,15 @@ struct Program {
   std::string configuration;
   Runs runs;
   std::vector<TrackSeries> tracks = {};
+
+  /// Among its own runs.
+  [[nodiscard]] std::size_t place_of(const PlacedRun& run) const;
 };
 
 std::vector<Program> programs_of(const Archive& archive, const std::vector<PlacedRun>& runs);
+
+/// Tells of runs that were made in another order than they stand in, since a wrong commit date
+/// moves the blame.
+void warn_of_reordering(const std::vector<Program>& programs, std::vector<Warning>& warnings);
 
 }  // namespace gpukit

@@ -7,17 +7,15 @@
 #include <cmath>
 #include <utility>
 
+#include "driver/judge/findings.hpp"
+
 namespace gpukit {
 namespace {
 
-/// A change counts as resolved if, at the noise that was seen, it would show nine times in ten.
-constexpr double miss_rate = 0.1;
-
-std::string why_inconclusive(double log_change, bool significant, const Bar& bar) {
+std::string why_inconclusive(double log_change, const Bar& bar) {
   if (log_change <= std::log1p(bar.threshold)) {
     return fmt::format("the interval reaches past the {} threshold", in_percent(bar.threshold));
   }
-  if (significant) return fmt::format("medians can drift {} apart", in_percent(bar.drift));
   return bar.cases > 1 ? fmt::format("not significant among {} cases", bar.cases)
                        : "not significant";
 }
@@ -36,8 +34,7 @@ double resolution_of(const Estimate& log_ratio, std::size_t cases) {
 
 ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& bar) {
   const Interval interval = interval_of(log_ratio, interval_tail);
-  const double noise = noise_floor(log_ratio, bar.cases);
-  const double hurdle = std::max(noise, std::log1p(std::max(bar.threshold, bar.drift)));
+  const double hurdle = std::max(noise_floor(log_ratio, bar.cases), std::log1p(bar.threshold));
 
   ComparedCase judged;
   judged.id = std::move(id);
@@ -54,9 +51,14 @@ ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& 
     judged.verdict = Verdict::same;
   } else {
     judged.verdict = Verdict::inconclusive;
-    judged.message = why_inconclusive(change, change > noise, bar);
+    judged.message = why_inconclusive(change, bar);
   }
   return judged;
+}
+
+bool is_far_slower(const ComparedCase& judged) {
+  return is_far_slower(std::max(judged.ratio, judged.mean_ratio).value_or(1), judged.threshold,
+                       judged.rounds == 1);
 }
 
 std::string in_percent(double fraction) {

@@ -10,14 +10,10 @@
 
 namespace gpukit {
 
-/// With fewer rounds than this, nothing is known of the noise that is worth testing against.
-inline constexpr int min_gate_rounds = 3;
-
 /// What a change has to clear.
 struct Bar {
   double threshold = default_threshold;
   std::size_t cases = 1;  ///< How many cases share `false_alarm_rate`.
-  double drift = 0;       ///< A change up to this is put down to the machine, however clear it is.
 };
 
 /// Clamped, since two or three wild rounds can give an interval that JSON cannot hold.
@@ -34,6 +30,9 @@ double resolution_of(const Estimate& log_ratio, std::size_t cases);
 /// `slower` and `faster` need significance and a change beyond the threshold. `same` needs the
 /// whole interval within the threshold. All else is `inconclusive`, and the message says why.
 ComparedCase judge_change(std::string id, const Estimate& log_ratio, const Bar& bar);
+
+/// Whether noise can be no excuse for it, by its median or by its mean.
+bool is_far_slower(const ComparedCase& judged);
 
 /// A fraction as the gate's messages spell it: `5%`, `12.3%`.
 std::string in_percent(double fraction);

@@ -94,6 +94,7 @@ CsvRow comparison_row(const ComparedCase& compared) {
   row.text("message", compared.message);
   row.real("best_ratio", compared.best_ratio);
   row.text("unchecked", compared.unchecked ? "true" : "false");
+  row.real("mean_ratio", compared.mean_ratio);
   return row;
 }
 

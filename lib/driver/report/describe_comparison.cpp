@@ -108,6 +108,7 @@ Remark case_failure(const ComparedCase& compared) {
     const std::string interval = change_interval_text(compared);
     if (!interval.empty()) detail += " (" + interval + ")";
     if (compared.best_ratio) detail += ", " + change_text(*compared.best_ratio) + " in best time";
+    if (compared.mean_ratio) detail += ", " + change_text(*compared.mean_ratio) + " in the mean";
     detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
   }
   for (const std::string& line :

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "driver/report/escape.hpp"
 #include "driver/report/figures.hpp"
 #include "driver/report/history_views.hpp"
 #include "gpukit/core/median.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -43,6 +45,14 @@ std::string run_name(const std::string& file, const std::string& commit) {
   return "..." + file.substr(start);
 }
 
+std::string range_name(const Place& place) {
+  if (place.commits.size() > 1) {
+    return short_commit(place.commits.front()) + " to " + short_commit(place.commits.back());
+  }
+  if (!place.commits.empty() || place.files.size() < 2) return run_name(place.file, place.commit);
+  return run_name(place.files.front(), "") + " to " + run_name(place.files.back(), "");
+}
+
 std::string also_changed_text(const Place& place) {
   std::vector<std::string> parts;
   const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
@@ -53,20 +63,54 @@ std::string also_changed_text(const Place& place) {
   return joined(parts, "; ");
 }
 
-/// A line for each of the two runs, and one for what else changed.
-std::string place_text(const Place& place, bool is_slower) {
-  std::string text =
-      fmt::format("{}: {}\n{}: {}", is_slower ? "Last good" : "Last before",
-                  run_text(place.previous_file, place.previous_commit),
-                  is_slower ? "First bad" : "First after", run_text(place.file, place.commit));
+/// The commits that may have made a change, or else the runs that may be the first with it.
+std::vector<std::string> suspects_of(const Place& place) {
+  return place.commits.empty() ? place.files : mapped(place.commits, short_commit);
+}
+
+/// `c10`, or `c10 to c12`.
+std::string range_text(const Place& place) {
+  const std::vector<std::string> suspects = suspects_of(place);
+  if (suspects.size() > 1) return suspects.front() + " to " + suspects.back();
+  return place.commit.empty() ? place.file : short_commit(place.commit);
+}
+
+/// A line for each end of the range, and one for what else changed.
+std::string place_text(const Place& place, bool is_slower, ChangeKind kind) {
+  std::string text = fmt::format("{}: {}\n", is_slower ? "Last good" : "Last before",
+                                 run_text(place.previous_file, place.previous_commit));
+  if (const std::size_t count = suspects_of(place).size(); count > 1) {
+    text += fmt::format("In a range of {}: {}",
+                        counted(count, place.commits.empty() ? "run" : "measured commit"),
+                        range_text(place));
+    if (kind == ChangeKind::step) text += "\nLikeliest: " + run_text(place.file, place.commit);
+  } else {
+    text += fmt::format("{}: {}", is_slower ? "First bad" : "First after",
+                        run_text(place.file, place.commit));
+  }
   return place.also_changed.empty() ? text : text + "\nAlso changed: " + also_changed_text(place);
 }
 
+/// A subject would blame one commit, so a range has none.
 std::string place_title(const Place& place) {
-  std::vector<std::string> parts{place.commit.empty() ? place.file : short_commit(place.commit),
-                                 day_of(place.date), place.subject};
+  std::vector<std::string> parts{range_text(place), day_of(place.date),
+                                 suspects_of(place).size() > 1 ? "" : place.subject};
   std::erase(parts, "");
   return joined(parts, "  ");
+}
+
+const char* state_text(const Change& change) {
+  if (change.fails_gate) return change.proven ? "fails" : "fails, unproven";
+  if (!change.holds) return "undone";
+  return change.accepted ? "accepted" : change.habitual ? "unsteady" : "holds";
+}
+
+/// What to do about a change that fails the job.
+std::string advice_text(const Change& change) {
+  const Place& place = change.place;
+  return fmt::format("{}If it is meant, give --accept {}.",
+                     change.proven ? "" : "Noise is not ruled out, but this is too much to pass. ",
+                     place.commit.empty() ? place.file : short_commit(place.commit));
 }
 
 std::string kind_text(const Change& change) {
@@ -115,17 +159,14 @@ Table changes_table(std::string title, const Changes& changes, const History& hi
     const Track& track = history.tracks[change->track];
     const Place& place = change->place;
     const Tone tone = tone_of(*change);
-    table.rows.push_back({{is_full ? run_name(place.file, place.commit) : ""},
+    table.rows.push_back({{is_full ? range_name(place) : ""},
                           {is_full ? day_of(place.date) : ""},
                           {is_full ? change->id : clipped(change->id, most_label_bytes)},
                           figure_cell(change->ratio, shift_text, tone),
                           figure_cell(change->before_s, duration_text),
                           figure_cell(change->after_s, duration_text),
                           {kind_text(*change)},
-                          {change->fails_gate ? "fails"
-                           : change->holds    ? "holds"
-                                              : "undone",
-                           tone},
+                          {state_text(*change), tone},
                           labels.hardware(track),
                           labels.program(track)});
   }
@@ -152,7 +193,8 @@ void add_brief_groups(Description& description, const std::vector<Changes>& grou
     if (const std::size_t more = groups[i].size() - changes.size(); more > 0) {
       table.legend = "... and " + counted(more, "smaller change") + ".\n";
     }
-    table.legend += place_text(history.groups[i], changes.front()->ratio > 1);
+    table.legend +=
+        place_text(history.groups[i], changes.front()->ratio > 1, changes.front()->kind);
     add_table(description, std::move(table));
     ++shown;
   }
@@ -164,21 +206,21 @@ void add_brief_groups(Description& description, const std::vector<Changes>& grou
 }
 
 /// One for a commit, which may have slowed hundreds of cases.
-void add_group_failure(Description& description, Changes changes, const Place& place) {
+void add_group_failure(Description& description, Changes changes) {
   std::erase_if(changes, [](const Change* change) { return !change->fails_gate; });
   if (changes.empty()) return;
   const Change& worst = *changes.front();
   const std::string others =
       changes.size() > 1 ? ", and less in " + counted(changes.size() - 1, "other") : "";
   description.failures.push_back(
-      {"slower", place_title(place),
-       fmt::format("{} in {} ({}){}.\n{}", shift_text(worst.ratio), worst.id, kind_text(worst),
-                   others, place_text(place, true))});
+      {worst.proven ? "slower" : "inconclusive", place_title(worst.place),
+       fmt::format("{} in {} ({}){}.\n{}\n{}", shift_text(worst.ratio), worst.id, kind_text(worst),
+                   others, place_text(worst.place, true, worst.kind), advice_text(worst))});
 }
 
 Table commits_table(const std::vector<Changes>& groups, const History& history) {
   Table table{"Commits with changes",
-              {{"first run with it"},
+              {{"made in"},
                {"last without"},
                {"date"},
                {"largest", ColumnKind::number},
@@ -189,12 +231,12 @@ Table commits_table(const std::vector<Changes>& groups, const History& history) 
     if (groups[i].empty()) continue;
     const Place& place = history.groups[i];
     const Change& largest = *groups[i].front();
-    table.rows.push_back({{run_name(place.file, place.commit)},
+    table.rows.push_back({{range_name(place)},
                           {run_name(place.previous_file, place.previous_commit)},
                           {day_of(place.date)},
                           figure_cell(largest.ratio, shift_text, tone_of(largest)),
                           count_cell(groups[i].size()),
-                          {place.subject},
+                          {suspects_of(place).size() > 1 ? "" : place.subject},
                           {also_changed_text(place), Tone::warn}});
   }
   return table;
@@ -260,6 +302,32 @@ Table series_table(const History& history, const TrackLabels& labels) {
   return table;
 }
 
+Table unsteady_table(const History& history, const TrackLabels& labels, Detail detail) {
+  std::multimap<double, std::pair<const Track*, const CaseHistory*>, std::greater<>> unsteady;
+  for (const Track& track : history.tracks) {
+    for (const CaseHistory& series : track.cases) {
+      if (series.current && series.habit)
+        unsteady.emplace(*series.habit, std::pair(&track, &series));
+    }
+  }
+  Table table{"Unsteady cases",
+              {{"case"}, {"habit", ColumnKind::number}, {"hardware"}, {"program"}}};
+  table.has_heading = true;
+  table.legend =
+      "These have wandered between levels, and fail the job only for a step beyond their habit.";
+  for (const auto& [habit, where] : unsteady) {
+    if (detail == Detail::brief && table.rows.size() == most_brief_changes) {
+      table.legend += fmt::format(" Not listed: {} more.", unsteady.size() - table.rows.size());
+      break;
+    }
+    table.rows.push_back({{clipped(where.second->id, most_label_bytes)},
+                          figure_cell(habit, percent_text),
+                          labels.hardware(*where.first),
+                          labels.program(*where.first)});
+  }
+  return table;
+}
+
 void add_history_facts(Description& description, const History& history,
                        const TrackLabels& labels) {
   std::size_t runs = 0;
@@ -307,11 +375,17 @@ Remark change_failure(const Change& change, const History& history) {
   const Track& track = history.tracks[change.track];
   std::string where = program_label(track);
   add_to_list(where, track.hardware);
-  return {"slower", change.id,
+  return {change.proven ? "slower" : "inconclusive", change.id,
           fmt::format("{} in time, as {}{} at {}\n{}{}", shift_text(change.ratio),
                       change.kind == ChangeKind::step ? "a " : "", kind_text(change),
                       place_title(change.place), where.empty() ? "" : "On: " + where + '\n',
-                      place_text(change.place, true))};
+                      place_text(change.place, true, change.kind))};
+}
+
+Remark lapse_remark(const Lapse& lapse) {
+  const std::string run = run_text(lapse.file, lapse.commit);
+  if (lapse.id.empty()) return {std::string(name_of(lapse.kind)), run, lapse.message};
+  return {std::string(name_of(lapse.kind)), lapse.id, fmt::format("In {}: {}", run, lapse.message)};
 }
 
 Description describe(const History& history, Detail detail) {
@@ -321,20 +395,24 @@ Description describe(const History& history, Detail detail) {
   for (const auto& [code, message] : history.warnings) {
     description.warnings.push_back({code, "", message});
   }
+  for (const Lapse& lapse : history.lapses) {
+    (lapse.fails_gate ? description.failures : description.warnings).push_back(lapse_remark(lapse));
+  }
   Changes all;
   std::vector<Changes> groups(history.groups.size());
   for (const Change& change : history.changes) {
     all.push_back(&change);
     groups[change.group].push_back(&change);
   }
-  for (std::size_t i = 0; i < groups.size(); ++i)
-    add_group_failure(description, groups[i], history.groups[i]);
+  for (std::size_t i = 0; i < groups.size(); ++i) add_group_failure(description, groups[i]);
   if (detail == Detail::brief) {
     add_brief_groups(description, groups, history, labels);
+    add_table(description, unsteady_table(history, labels, detail));
     add_table(description, tracks_table(history, labels));
   } else {
     add_table(description, commits_table(groups, history));
     add_table(description, changes_table("Changes", all, history, labels, detail));
+    add_table(description, unsteady_table(history, labels, detail));
     add_table(description, series_table(history, labels));
   }
   return description;

@@ -1,6 +1,7 @@
 // A history as CSV, as JUnit XML, and as the data of the HTML timeline.
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "driver/report/csv_row.hpp"
@@ -36,6 +37,10 @@ CsvRow change_row(const Change& change, const Track& track) {
   row.text("executable", track.executable);
   row.text("configuration", track.configuration);
   row.text("hardware", track.hardware);
+  row.text("commits", joined(change.place.commits, " "));
+  row.text("proven", change.proven ? "true" : "false");
+  row.text("accepted", change.accepted ? "true" : "false");
+  row.text("habitual", change.habitual ? "true" : "false");
   return row;
 }
 
@@ -96,6 +101,13 @@ std::string junit_xml(const History& history) {
     if (change.fails_gate) failing.try_emplace({change.track, change.id}, &change);
   }
   JunitSuite suite(describe(history, Detail::brief));
+  std::set<std::string_view> lapsed;
+  for (const Lapse& lapse : history.lapses) {
+    if (!lapse.fails_gate) continue;
+    lapsed.insert(lapse.id);
+    suite.add("newest runs", lapse.kind == LapseKind::wrong ? Ending::failure : Ending::error,
+              lapse_remark(lapse));
+  }
   for (int i = 0; i < std::ssize(history.tracks); ++i) {
     const Track& track = history.tracks[i];
     std::string group = program_label(track);
@@ -105,8 +117,9 @@ std::string junit_xml(const History& history) {
       if (!series.current) continue;
       const double seconds = series.times_s.empty() ? 0 : series.times_s.back();
       if (const auto found = failing.find({i, series.id}); found != failing.end()) {
-        suite.add(group, Ending::failure, change_failure(*found->second, history), seconds);
-      } else {
+        suite.add(group, found->second->proven ? Ending::failure : Ending::error,
+                  change_failure(*found->second, history), seconds);
+      } else if (!lapsed.contains(series.id)) {
         suite.add(group, series.detectable_change ? Ending::passed : Ending::skipped,
                   {"inconclusive", series.id, "too few runs to see a step"}, seconds);
       }

@@ -28,5 +28,6 @@ std::string shift_text(double ratio);
 
 Tone tone_of(const Change& change);
 Remark change_failure(const Change& change, const History& history);
+Remark lapse_remark(const Lapse& lapse);
 
 }  // namespace gpukit

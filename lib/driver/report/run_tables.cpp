@@ -249,7 +249,7 @@ Table fastest_table(const std::vector<Rivals>& sets, Detail detail) {
     if (rivals.fastest.size() == 1) continue;
     table.legend = fmt::format(
         "no winner: the noise cannot tell these apart. More --rounds may; it takes at least {}.",
-        least_ranked_rounds);
+        least_repeats);
   }
   return table;
 }

@@ -8,7 +8,6 @@
 #include "driver/judge/environment.hpp"
 #include "driver/judge/paired.hpp"
 #include "driver/launch/awake_clock.hpp"
-#include "gpukit/core/median.hpp"
 
 namespace gpukit {
 namespace {
@@ -81,7 +80,7 @@ class ScheduledPairs final : public PairSource {
                    },
                    [this](std::size_t, const Measurement& side, const OutcomeSource&) {
                      const std::optional<Timing>& timing = side.result.timing;
-                     if (timing) seconds_[&side].push_back(median(timing->rounds.back().samples_s));
+                     if (timing) seconds_[&side].push_back(timing->rounds.back().samples_s);
                    }}) {}
 
   /// Has each build check each of its cases, and drops those that an interrupt came before.
@@ -115,8 +114,8 @@ class ScheduledPairs final : public PairSource {
     std::vector<std::optional<TimedPair>> pairs(requests.size());
     for (std::size_t i = 0; i < requests.size(); ++i) {
       const auto& [before, after] = *timed[requests[i].index];
-      const std::vector<double>& old_s = seconds_[&*before];
-      const std::vector<double>& new_s = seconds_[&*after];
+      const TurnSamples& old_s = seconds_[&*before];
+      const TurnSamples& new_s = seconds_[&*after];
       const bool is_whole = before->is_open() && after->is_open() && old_s.size() == new_s.size();
       if (is_whole && !old_s.empty()) pairs[i] = pair_of_turns(old_s, new_s);
     }
@@ -129,7 +128,7 @@ class ScheduledPairs final : public PairSource {
   std::vector<CaseInBoth*> timed;  ///< What `PairRequest::index` counts through.
 
  private:
-  std::map<const Measurement*, std::vector<double>> seconds_;  ///< Of this round's turns.
+  std::map<const Measurement*, TurnSamples> seconds_;  ///< Of this round's turns.
   double start_s_ = awake_seconds();
   std::string_view stage_ = "checking";
   double requests_done_ = 0;

@@ -1,4 +1,4 @@
-// Tests of order that hold for noise of any shape, provided that it is the same in every run.
+// Wilcoxon's test, which holds for noise of any shape, provided that it is the same in every run.
 #include "driver/stats/rank_test.hpp"
 
 #include <algorithm>
@@ -6,10 +6,12 @@
 #include <numbers>
 #include <vector>
 
+#include "driver/stats/constants.hpp"
+
 namespace gpukit {
 namespace {
 
-/// Both tests count pairs that are out of order. By chance, that count has a generating function
+/// The test counts pairs that are out of order. By chance, that count has a generating function
 /// that is a product of factors (1 - q^above) / (1 - q^below).
 struct OrderFactor {
   double above;
@@ -54,21 +56,28 @@ double pairs_across(const RankSum& sum) {
   return static_cast<double>(sum.inside) * static_cast<double>(sum.total - sum.inside);
 }
 
-}  // namespace
-
-/// Counts the pairs in each order, which needs only the shorter side sorted.
-RankSum rank_sum_after(std::span<const double> values, std::size_t cut) {
-  const bool few_before = 2 * cut < values.size();
-  const auto few = few_before ? values.first(cut) : values.subspan(cut);
-  std::vector<double> sorted(few.begin(), few.end());
-  std::sort(sorted.begin(), sorted.end());
-  double above_few = 0;
-  for (const double value : few_before ? values.subspan(cut) : values.first(cut)) {
-    const auto [lower, higher] = std::equal_range(sorted.begin(), sorted.end(), value);
-    above_few += static_cast<double>((lower - sorted.begin()) - (sorted.end() - higher)) / 2;
-  }
-  return {values.size() - cut, values.size(), few_before ? above_few : -above_few};
+/// The large-deviation rate of a mean of uniform values, and a margin for the factor before it. It
+/// is quick, seldom less than `evidence_of`, and 0 where that is surely under `wanted`.
+double rough_evidence_of(const RankSum& sum, double wanted) {
+  constexpr double margin = 2.5;
+  const double pairs = pairs_across(sum);
+  // The next test for a `square` under a half, without its divisions, which would be most of a
+  // scan.
+  const double squared = sum.excess * sum.excess;
+  if (8 * squared < pairs * pairs &&
+      10 * squared < (wanted - margin) * pairs * static_cast<double>(sum.total + 1))
+    return 0;
+  const double weight = pairs / static_cast<double>(sum.total + 1);
+  const double square = std::min(4 * squared / (pairs * pairs), 1 - 1e-9);
+  if (weight * square * (0.5 + 1 / (1 - square)) + margin < wanted) return 0;
+  const double rough = weight * (square / 2 - std::log1p(-square)) + margin;
+  // Only values that are nearly all in order come near the greatest evidence.
+  return square < 0.5 ? rough : std::min(rough, greatest_evidence(sum.inside, sum.total));
 }
+
+double half_order(double a, double b) { return (a > b ? 0.5 : 0) - (a < b ? 0.5 : 0); }
+
+}  // namespace
 
 double evidence_of(const RankSum& sum) {
   // The normal tail is a lower bound, and beyond this no decision needs a better one.
@@ -86,18 +95,6 @@ double evidence_of(const RankSum& sum) {
   return evidence_of_few_pairs(factors, pairs / 2 - std::abs(sum.excess));
 }
 
-/// The large-deviation rate of a mean of uniform values, and a margin for the factor before it.
-double rough_evidence_of(const RankSum& sum, double wanted) {
-  constexpr double margin = 2.5;
-  const double pairs = pairs_across(sum);
-  const double weight = pairs / static_cast<double>(sum.total + 1);
-  const double square = std::min(4 * sum.excess * sum.excess / (pairs * pairs), 1 - 1e-9);
-  if (weight * square * (0.5 + 1 / (1 - square)) + margin < wanted) return 0;
-  const double rough = weight * (square / 2 - std::log1p(-square)) + margin;
-  // Only values that are nearly all in order come near the greatest evidence.
-  return square < 0.5 ? rough : std::min(rough, greatest_evidence(sum.inside, sum.total));
-}
-
 double greatest_evidence(std::size_t inside, std::size_t total) {
   const auto log_factorial = [](std::size_t n) {
     int sign = 0;  // `std::lgamma` puts it in a global, which threads would race for.
@@ -106,18 +103,35 @@ double greatest_evidence(std::size_t inside, std::size_t total) {
   return log_factorial(total) - log_factorial(inside) - log_factorial(total - inside);
 }
 
-double trend_evidence(std::span<const double> values) {
-  std::vector<OrderFactor> factors;
-  double falling = 0;
-  double pairs = 0;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    factors.push_back({static_cast<double>(i + 1), 1});
-    pairs += static_cast<double>(i);
-    for (std::size_t j = 0; j < i; ++j) {
-      falling += values[j] == values[i] ? 0.5 : static_cast<double>(values[j] > values[i]);
+void RankWindow::push(double value) {
+  double own = 0;
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    const double order = half_order(values_[i], value);
+    ranks_[i] += order;
+    own -= order;
+  }
+  values_.push_back(value);
+  ranks_.push_back(own);
+}
+
+void RankWindow::drop_oldest() {
+  for (std::size_t i = 1; i < values_.size(); ++i) ranks_[i] -= half_order(values_[i], values_[0]);
+  values_.erase(values_.begin());
+  ranks_.erase(ranks_.begin());
+}
+
+std::optional<std::size_t> RankWindow::proven_tail(double hurdle) const {
+  RankSum tail{0, size(), 0};
+  std::optional<std::size_t> best;
+  for (tail.inside = 1; tail.inside + least_repeats <= size(); ++tail.inside) {
+    tail.excess += ranks_[size() - tail.inside];
+    if (tail.inside < least_repeats || rough_evidence_of(tail, hurdle) <= hurdle) continue;
+    if (const double evidence = evidence_of(tail); evidence > hurdle) {
+      hurdle = evidence;
+      best = tail.inside;
     }
   }
-  return evidence_of_few_pairs(factors, std::min(falling, pairs - falling));
+  return best;
 }
 
 }  // namespace gpukit

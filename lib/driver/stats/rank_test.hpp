@@ -1,11 +1,12 @@
-// Tests of order that hold for noise of any shape, provided that it is the same in every run.
+// Wilcoxon's test, which holds for noise of any shape, provided that it is the same in every run.
 //
 // Evidence is minus the natural logarithm of a one-sided p-value, so that a correction for many
 // tests is a sum.
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <optional>
+#include <vector>
 
 namespace gpukit {
 
@@ -16,18 +17,25 @@ struct RankSum {
   double excess = 0;  ///< Their ranks' sum, less what it is on average. Above 0 if they are high.
 };
 
-/// For the values from `cut` on.
-RankSum rank_sum_after(std::span<const double> values, std::size_t cut);
-
 double evidence_of(const RankSum& sum);
-
-/// Quick, and seldom less than `evidence_of`. It is 0 where that is surely under `wanted`.
-double rough_evidence_of(const RankSum& sum, double wanted);
 
 /// What `inside` values give if they are the highest of all `total`.
 double greatest_evidence(std::size_t inside, std::size_t total);
 
-/// Kendall's test for a steady rise or fall. Its cost grows with the square of the count.
-double trend_evidence(std::span<const double> values);
+/// The ranks of a series' newest values, kept up to date as it grows.
+class RankWindow {
+ public:
+  void push(double value);
+  void drop_oldest();
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+
+  /// How many of the newest values stand out most from the others, high or low, if the evidence for
+  /// that is over `hurdle`.
+  [[nodiscard]] std::optional<std::size_t> proven_tail(double hurdle) const;
+
+ private:
+  std::vector<double> values_;
+  std::vector<double> ranks_;  ///< Less their mean. Ties share theirs.
+};
 
 }  // namespace gpukit

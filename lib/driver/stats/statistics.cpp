@@ -37,6 +37,11 @@ std::vector<double> logarithms(std::vector<double> values) {
   return values;
 }
 
+double mean_of(const std::vector<double>& values) {
+  require_values(values);
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 Estimate trimmed_mean(std::vector<double> values, double fraction) {
   require_values(values);
   std::sort(values.begin(), values.end());
@@ -51,7 +56,7 @@ Estimate trimmed_mean(std::vector<double> values, double fraction) {
   // Winsorising moves each trimmed value to the nearest kept one.
   std::fill(values.begin(), first, *first);
   std::fill(last, values.end(), *(last - 1));
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  const double mean = mean_of(values);
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return {centre, std::sqrt(squares / (kept * (kept - 1))), kept - 1};

@@ -24,6 +24,9 @@ struct Estimate {
 double log_time(double seconds);
 std::vector<double> logarithms(std::vector<double> values);
 
+/// Throws `Error` if there are no values.
+double mean_of(const std::vector<double>& values);
+
 /// The mean without the lowest and highest `fraction` of the values, and Tukey and McLaughlin's
 /// standard error for it. A fraction of 0 gives the ordinary mean and its standard error.
 /// Throws `Error` if there are no values.

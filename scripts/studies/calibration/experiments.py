@@ -67,10 +67,11 @@ class Lab:
         return built_proxy(self.scratch)
 
     def gpukit(self, *arguments: object) -> str:
-        """Its output. Anything but a pass or a regression spoils the calibration."""
+        """Its output. Anything but a pass or a verdict on times spoils the calibration."""
         command = [str(word) for word in (self.programs / "gpukit-bench", *arguments)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode not in (0, 1):
+        is_unproven = done.returncode == 4 and '"verdict": "inconclusive"' in done.stdout[:99]
+        if done.returncode not in (0, 1) and not is_unproven:
             sys.exit(f"{shlex.join(command)} gave exit code {done.returncode}:\n{done.stderr}")
         return done.stdout
 

@@ -68,8 +68,11 @@ def tracks(runs: Iterable[Run]) -> list[list[Run]]:
     return grouped(runs, lambda run: (run.program, run.hardware))
 
 
-def lasting_slowdowns(runs: Iterable[Run]) -> dict[Path, set[str]]:
-    """The cases, by file, whose next 12 times all lie 20% above their previous 12."""
+def lasting_slowdowns(runs: Iterable[Run], twofold: bool = False) -> dict[Path, set[str]]:
+    """The cases, by file, whose next 12 times all lie 20% above their previous 12.
+
+    With `twofold`, their median must also be twice as high.
+    """
     found = defaultdict(set)
     for track in tracks(runs):
         for case in {case for run in track for case in run.times}:
@@ -77,6 +80,8 @@ def lasting_slowdowns(runs: Iterable[Run]) -> dict[Path, set[str]]:
             times = [run.times[case] for run in timed]
             for at in range(12, len(times) - 11):
                 if (times[at] > 1.2 * times[at - 1]
-                        and min(times[at:at + 12]) > 1.2 * max(times[at - 12:at])):
+                        and min(times[at:at + 12]) > 1.2 * max(times[at - 12:at])
+                        and (not twofold or statistics.median(times[at:at + 12])
+                             >= 2 * statistics.median(times[at - 12:at]))):
                     found[timed[at].file].add(case)
     return found

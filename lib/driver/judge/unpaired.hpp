@@ -1,8 +1,6 @@
 // Judges runs that were not made in alternation, allowing for the drift between them.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "driver/documents/comparison.hpp"
@@ -10,25 +8,16 @@
 
 namespace gpukit {
 
-/// One case in two runs, in seconds.
+/// One case in two runs.
 struct UnpairedCase {
-  std::string id;
+  const Result* before = nullptr;
+  const Result* after = nullptr;
   double threshold = default_threshold;
-  std::vector<double> old_rounds;
-  std::vector<double> new_rounds;
-  double old_best_s = 0;  ///< What the case takes when nothing disturbs it, as is `new_best_s`.
-  double new_best_s = 0;
-  std::vector<RunTimes> earlier_runs = {};   ///< Other runs of the old code.
-  std::optional<Estimate> old_summary = {};  ///< Of the logarithm, where a file lists no rounds.
-  std::optional<Estimate> new_summary = {};
+  std::vector<double> earlier_best_s = {};  ///< In other runs of the old code, oldest first.
 };
 
 /// Those of the side that has fewer.
 std::size_t rounds_of(const UnpairedCase& unpaired);
-
-/// A machine that is said to drift this little has no busy spells, so its medians are trusted
-/// alone.
-constexpr bool is_quiet_machine(double assumed_drift) { return assumed_drift <= 0.05; }
 
 /// Whether there are rounds or earlier runs enough for any slowdown to be significant.
 bool shows_its_noise(const UnpairedCase& unpaired);
