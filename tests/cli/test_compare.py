@@ -145,10 +145,11 @@ class CompareTest(CliTest):
                          "cpu.*Model A.*Model B")
 
     def test_a_large_slowdown_never_passes_however_ragged_it_is(self):
-        for wobble in ([3, 3, 3.1, 9, 9.5], [1, 1, 1, 1, 30]):
-            case, = self.compare(report(result(1)), report(result(1, wobble=wobble)),
-                                 expect=4)["cases"]
-            self.assertIn("too much to pass", case["message"])
+        old = report(result(1))
+        for wobble in ([3, 3, 3.1, 9, 9.5], [1.35, 1.35, 1.35, 1.6, 1.7]):
+            self.compare(old, report(result(1, wobble=wobble)), expect=1)
+        case, = self.compare(old, report(result(1, wobble=[1, 1, 1, 1, 30])), expect=4)["cases"]
+        self.assertIn("too much to pass", case["message"])
 
     def test_times_on_other_inputs_are_not_compared(self):
         old = report(result(1, inputs_digest="a"), result(2))

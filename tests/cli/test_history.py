@@ -140,6 +140,19 @@ class HistoryTest(CliTest):
         mended = own_runs([{}] * 12 + [{"status": "wrong", "timing": None}, {}])
         self.assertEqual(self.lapses(mended, expect=0), [])
 
+    def test_a_wrong_result_stands_until_its_own_hardware_passes(self):
+        wrong = {"status": "wrong", "timing": None}
+        runs = own_runs([{}] * 20 + [wrong, wrong, {}])
+        for i, document in enumerate(runs):
+            document["context"]["cpu"] = f"Model {i % 2}"
+        self.assertEqual(self.lapses(runs, expect=3), [("wrong", CASE)])
+        self.lapses(runs, "--accept", "c21", expect=0)
+
+    def test_a_new_runner_does_not_hide_a_slowdown_on_the_others(self):
+        runs = [run(i, {"axpy": 1000 if i >= 30 else 100},
+                    cache=1 << (25 if i > 30 and i % 2 else 19 + i % 3)) for i in range(35)]
+        self.history(runs, expect=1)
+
     def test_what_the_newest_runs_leave_out_fails_the_job_unless_it_is_excused(self):
         old = stepping(at=99)[:27]
         for kind, case, runs, commit in [

@@ -22,6 +22,7 @@ struct Simulation {
   double blips = 0;
   int kinds = 1;  ///< Of hardware, in turns unless `at_random`.
   bool at_random = false;
+  int runs_per_commit = 1;
   std::uint64_t seed = 1;
 };
 
@@ -35,7 +36,7 @@ History simulate(const Simulation& setup, const Plan& plan, const HistoryRules& 
     const double draw = setup.at_random ? noise.uniform() : 0;
     report.context.cores =
         1 + (setup.at_random ? static_cast<int>(draw * draw * setup.kinds) : run % setup.kinds);
-    report.context.commit = "c" + std::to_string(run);
+    report.context.commit = "c" + std::to_string(run / setup.runs_per_commit);
     const double shared = setup.shared * noise.normal();
     for (int i = 0; i < setup.cases; ++i) {
       Result& result = report.results[i];
@@ -276,6 +277,28 @@ TEST_CASE("the range of a change holds its commit, on runners that come at rando
   }
   CHECK(100 * held >= 99 * seeds);
   CHECK(commits < 3 * seeds);
+}
+
+TEST_CASE("the runs of one commit on many kinds of hardware count as one of the recent ones") {
+  for (const int nights : {1, 3, 10}) {
+    const Simulation matrix{
+        .runs = 12 * (12 + nights), .cases = 1, .kinds = 12, .runs_per_commit = 12};
+    CHECK(simulate(matrix, step_at(144, 10)).exit_code == ExitCode::regression);
+  }
+}
+
+TEST_CASE("a ragged slowdown does not hide in its own noise") {
+  const auto plan = [](int run, int /*index*/) { return run < 5 ? 1 : std::pow(3, run - 4); };
+  CHECK(simulate({.runs = 8, .cases = 1}, plan).exit_code != ExitCode::ok);
+}
+
+TEST_CASE("two steps in quick succession are one range, which its first commit does not accept") {
+  const auto plan = [](int run, int /*index*/) { return run < 30 ? 1 : run < 32 ? 3 : 9; };
+  const Simulation setup{.runs = 37, .cases = 1, .own = 0.01};
+  const History history = simulate(setup, plan, {.accepted = {"c30"}});
+  CHECK(history.exit_code == ExitCode::regression);
+  CHECK(history.changes.at(0).place.commits == std::vector<std::string>{"c30", "c31", "c32"});
+  CHECK(simulate(setup, plan, {.accepted = {"c32"}}).exit_code == ExitCode::ok);
 }
 
 TEST_CASE("runners that do not show a step cannot clear their commits") {

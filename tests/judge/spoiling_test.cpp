@@ -195,14 +195,14 @@ TEST_CASE(
   for (std::uint64_t seed = 0; seed < spoiled_suites; ++seed) {
     CAPTURE(seed);
     const Spoilable suite(seed);
+    const int newest = 3 + static_cast<int>(seed % 8);
     for (const Harm harm : {Harm::slower, Harm::now_and_then}) {
       CAPTURE(harm);
+      check_worsening([&](double factor) { return history_spoiled(suite, harm, newest, factor); },
+                      4);
       check_worsening([&](double factor) { return ab_spoiled(suite, harm, factor); }, 2);
       check_worsening([&](double factor) { return compare_spoiled(suite, harm, factor); }, 4);
     }
-    const int newest = 3 + static_cast<int>(seed % 8);
-    check_worsening(
-        [&](double factor) { return history_spoiled(suite, Harm::slower, newest, factor); }, 4);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "driver/documents/documents.hpp"
 #include "driver/judge/environment.hpp"
 #include "driver/judge/findings.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
@@ -53,7 +54,10 @@ std::optional<std::string> Archive::add(const std::string& file, const Report& r
   run.times.reserve(report.results.size());
   for (const Result& result : report.results) {
     if (is_timed(result)) {
-      run.times.push_back({id_of(result.spec.id), result.revision, result.timing->median_s,
+      const double median_s = result.timing->median_s;
+      const double mean_s = mean_time(result);
+      run.times.push_back({id_of(result.spec.id), result.revision,
+                           mean_s >= far_slower_alone * median_s ? mean_s : median_s,
                            best_time(result), result.inputs.empty() ? 0 : id_of(result.inputs),
                            result.status == Status::passed});
     } else if (exit_code_of(grade_of(result.status)) != ExitCode::ok) {

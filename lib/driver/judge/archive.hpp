@@ -20,7 +20,7 @@ using TextId = std::uint32_t;
 struct StoredTime {
   TextId id = 0;
   int revision = 1;
-  double median_s = 0;
+  double typical_s = 0;  ///< The median, or the mean if that is `far_slower_alone`.
   double best_s = 0;
   TextId inputs = 0;  ///< 0 if they are not known.
   bool is_checked = false;

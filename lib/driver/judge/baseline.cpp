@@ -65,7 +65,7 @@ std::map<std::string, std::vector<double>> times_at_level(
       if (found == index.end() || sources[found->second] == run->file) continue;
       const std::string& inputs = results[found->second]->inputs;
       if (time.inputs != 0 && !inputs.empty() && archive.text(time.inputs) != inputs) continue;
-      medians[found->second].push_back(time.median_s);
+      medians[found->second].push_back(time.typical_s);
       bests[found->second].push_back(time.best_s);
     }
   }

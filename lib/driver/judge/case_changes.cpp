@@ -68,8 +68,9 @@ void narrow(CaseChange& change, const std::vector<KindSeries>& kinds, double sou
 
 class CaseSurvey {
  public:
-  CaseSurvey(std::vector<KindSeries>& kinds, double threshold, std::size_t recent)
-      : kinds_(kinds), threshold_(threshold), recent_(recent) {
+  CaseSurvey(std::vector<KindSeries>& kinds, double threshold, std::size_t recent,
+             std::size_t first_recent)
+      : kinds_(kinds), threshold_(threshold), recent_(recent), first_recent_(first_recent) {
     for (KindSeries& kind : kinds) unclaimed_.push_back(shifts_in(kind));
   }
 
@@ -87,12 +88,17 @@ class CaseSurvey {
   /// In what is left once each kind's levels are taken out.
   void add_pooled_changes(const StepSearch& search) {
     std::map<std::size_t, std::pair<double, double>> by_place;
+    std::size_t middle = 0;
+    for (const KindSeries& kind : kinds_) middle = std::max(middle, kind.places.back() / 2);
     for (const KindSeries& kind : kinds_) {
+      // A kind that has only just come would take a recent slowdown for its level.
+      if (kind.places.front() > std::max(first_recent_, middle)) continue;
       const std::vector<double> residuals = residuals_of(kind.logs, kind.cuts);
       for (std::size_t i = 0; i < residuals.size(); ++i) {
         by_place[kind.places[i]] = {residuals[i] + kind.times[i] - kind.logs[i], residuals[i]};
       }
     }
+    if (by_place.empty()) return;
     KindSeries pooled{mapped(by_place, [](const auto& run) { return run.first; }),
                       mapped(by_place, [](const auto& run) { return run.second.first; }),
                       mapped(by_place, [](const auto& run) { return run.second.second; })};
@@ -105,7 +111,9 @@ class CaseSurvey {
  private:
   std::vector<Shift> shifts_in(KindSeries& series) const {
     const std::size_t runs = series.logs.size();
-    series.unproven_cut = add_far_cut(series.times, runs - std::min(runs, recent_), series.cuts);
+    const std::size_t from =
+        std::min(runs - std::min(runs, recent_), series.runs_before(first_recent_));
+    series.unproven_cut = add_far_cut(series.times, from, series.cuts);
     // What other cases share is no excuse for that.
     if (series.unproven_cut) series.logs = series.times;
     series.noise = noise_of(series.logs);
@@ -151,6 +159,7 @@ class CaseSurvey {
   std::vector<KindSeries>& kinds_;
   double threshold_;
   std::size_t recent_;
+  std::size_t first_recent_;
   std::vector<std::vector<Shift>> unclaimed_;  ///< By kind.
 };
 
@@ -161,8 +170,9 @@ std::size_t KindSeries::runs_before(std::size_t place) const {
 }
 
 std::vector<CaseChange> changes_of_case(std::vector<KindSeries>& kinds, const StepSearch& search,
-                                        double threshold, std::size_t recent) {
-  CaseSurvey survey(kinds, threshold, recent);
+                                        double threshold, std::size_t recent,
+                                        std::size_t first_recent) {
+  CaseSurvey survey(kinds, threshold, recent, first_recent);
   survey.add_own_changes();
   if (kinds.size() > 1) survey.add_pooled_changes(search);
   return std::move(survey.changes);

@@ -41,8 +41,10 @@ struct CaseChange {
 };
 
 /// Holds together what each kind has found, and searches all kinds as one for what none has runs
-/// enough to prove. `threshold` is a logarithm, and `recent` counts runs.
+/// enough to prove. `threshold` is a logarithm, and `recent` a count of jobs, which start at the
+/// place `first_recent`.
 std::vector<CaseChange> changes_of_case(std::vector<KindSeries>& kinds, const StepSearch& search,
-                                        double threshold, std::size_t recent);
+                                        double threshold, std::size_t recent,
+                                        std::size_t first_recent);
 
 }  // namespace gpukit

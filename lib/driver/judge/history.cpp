@@ -79,9 +79,7 @@ Grade grade_lapse(Lapse& lapse, const HistoryRules& rules) {
       : lapse.kind == LapseKind::unchecked ? std::pair("unchecked", rules.excuses.unchecked)
       : lapse.kind == LapseKind::unlike    ? std::pair("unlike", rules.excuses.unlike)
                                            : std::pair<const char*, bool>();
-  if (flag != nullptr && (is_given || rules.accepts({lapse.commit, lapse.file}))) {
-    return Grade::excused;
-  }
+  if (is_given || rules.accepts(lapse.commit, lapse.file)) return Grade::excused;
   lapse.fails_gate = true;
   if (flag != nullptr) {
     lapse.message += fmt::format(" If that is meant, give --accept {} or --allow-{}.",
@@ -168,8 +166,10 @@ bool names_commit(const std::string& word, const std::string& commit) {
   return !word.empty() && (is_hash ? commit.starts_with(word) : commit == word);
 }
 
-bool HistoryRules::accepts(const std::vector<std::string>& commits) const {
-  return std::ranges::find_first_of(accepted, commits, names_commit) != accepted.end();
+bool HistoryRules::accepts(const std::string& commit, const std::string& file) const {
+  return std::ranges::any_of(accepted, [&](const std::string& word) {
+    return word == file || names_commit(word, commit);
+  });
 }
 
 History judge_history(const Archive& archive, const HistoryRules& rules, Reading reading) {

@@ -10,13 +10,12 @@ namespace gpukit {
 
 struct HistoryRules {
   Thresholds thresholds = {};
-  int recent = 10;  ///< A slowdown that at most this many runs have shown fails the job.
+  int recent = 10;  ///< A slowdown that at most this many jobs have shown fails the job.
   RunOrder order = RunOrder::commit;
   std::vector<std::string> accepted = {};  ///< Commits, or files of runs.
   Excuses excuses = {};
 
-  /// Whether any of these is accepted.
-  [[nodiscard]] bool accepts(const std::vector<std::string>& commits) const;
+  [[nodiscard]] bool accepts(const std::string& commit, const std::string& file) const;
 };
 
 /// Whether a user's word means this commit: its whole name, or the start of its hash.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "driver/stats/constants.hpp"
@@ -39,33 +40,35 @@ class LapseFinder {
         "Its program has not been run since, while others have.");
   }
 
-  /// A failure stands until the case passes on a kind of hardware that it failed on.
+  /// A failure stands until the case passes on the same kind of hardware, or that is retired.
   void add_failures() const {
-    struct Failure {
-      Status status = Status::error;
-      const PlacedRun* run = nullptr;
-      std::set<TextId> kinds;
-    };
-    std::map<TextId, Failure> failures;
-    for (const PlacedRun* run : std::span(program_.runs).subspan(first_recent_)) {
-      for (const StoredTime& time : run->stored->times) {
-        const auto found = failures.find(time.id);
-        if (found != failures.end() && found->second.kinds.contains(run->stored->hardware)) {
-          failures.erase(found);
+    std::map<TextId, std::pair<Status, const PlacedRun*>> gravest;
+    for (const TrackSeries& track : program_.tracks) {
+      auto jobs =
+          mapped(track.runs, [&](auto* run) { return program_.jobs[program_.place_of(*run)]; });
+      jobs.erase(std::unique(jobs.begin(), jobs.end()), jobs.end());
+      if (presence_at(program_.jobs.back(), jobs, recent_) == Presence::retired) continue;
+      std::set<TextId> passed;
+      for (const PlacedRun* run :
+           std::span(track.runs).last(std::min(recent_, track.runs.size())) | std::views::reverse) {
+        for (const auto& [id, status] : run->stored->failures) {
+          if (passed.contains(id)) continue;
+          // A crash does not put a wrong result right.
+          const auto entry = gravest.try_emplace(id, status, run).first;
+          const auto rank = [](const auto& failure) {
+            return std::pair(failure.first == Status::wrong, failure.second->position);
+          };
+          entry->second = std::ranges::max(entry->second, std::pair(status, run), {}, rank);
         }
-      }
-      for (const auto& [id, status] : run->stored->failures) {
-        Failure& failure = failures[id];
-        failure.kinds.insert(run->stored->hardware);
-        // A crash does not put a wrong result right.
-        if (failure.status == Status::wrong && status != Status::wrong) continue;
-        failure.status = status;
-        failure.run = run;
+        for (const StoredTime& time : run->stored->times) passed.insert(time.id);
       }
     }
-    for (const auto& [id, failure] : failures) {
-      add(failure.status == Status::wrong ? LapseKind::wrong : LapseKind::failed, id, failure.run,
-          fmt::format("Its status is {}.", name_of(failure.status)));
+    for (const auto& [id, failure] : gravest) {
+      const auto& [status, run] = failure;
+      const std::string& hardware = archive_.text(run->stored->hardware);
+      add(status == Status::wrong ? LapseKind::wrong : LapseKind::failed, id, run,
+          fmt::format("Its status is {}, and it has not passed since{}.", name_of(status),
+                      program_.tracks.size() > 1 ? " on " + hardware : ""));
     }
     if (!program_.runs.back()->stored->complete) {
       add(LapseKind::incomplete, 0, program_.runs.back(), "The run did not finish.");
@@ -193,7 +196,9 @@ std::vector<Presence> presence_of(const std::vector<Program>& programs, std::siz
 }
 
 std::size_t first_recent_place(const Program& program, std::size_t recent) {
-  return program.runs.size() - std::min(recent, program.runs.size());
+  const std::size_t jobs = program.jobs.back() + 1;
+  return std::ranges::lower_bound(program.jobs, jobs - std::min(recent, jobs)) -
+         program.jobs.begin();
 }
 
 /// A short series serves too if it has a level from before the recent runs, since all kinds of

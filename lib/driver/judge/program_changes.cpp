@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "driver/judge/case_changes.hpp"
 #include "driver/judge/change_groups.hpp"
@@ -108,7 +109,7 @@ class ProgramJudge {
   void add_case(CaseOnKinds& one) {
     const double threshold = threshold_of(rules_.thresholds, entry_of(one, 0).id);
     const std::vector<CaseChange> changes =
-        changes_of_case(one.kinds, search_, std::log1p(threshold), rules_.recent);
+        changes_of_case(one.kinds, search_, std::log1p(threshold), rules_.recent, first_recent_);
     std::vector<std::optional<Habit>> habits;
     for (std::size_t kind = 0; kind < one.kinds.size(); ++kind) {
       const KindSeries& series = one.kinds[kind];
@@ -153,26 +154,48 @@ class ProgramJudge {
            });
   }
 
+  /// To accept a commit is not to accept whatever came after it, as in a creep that went on.
+  [[nodiscard]] bool is_accepted(const CaseChange& change, const CaseOnKinds& one,
+                                 double threshold) const {
+    for (std::size_t place = change.first; place <= change.last; ++place) {
+      const StoredRun& run = *program_.runs[place]->stored;
+      const auto is_like_then = [&](const Sighting& seen) {
+        const KindSeries& series = one.kinds[seen.kind];
+        const std::size_t then = std::min(series.runs_before(place), series.logs.size() - 1);
+        return !is_far_slower(ratio_from_log(seen.shift.after - series.logs[then]), threshold,
+                              false);
+      };
+      if (rules_.accepts(archive_.text(run.commit), run.file) &&
+          (place == change.last || std::ranges::all_of(change.sightings, is_like_then))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   void add_change(const CaseChange& found, const CaseOnKinds& one,
                   const std::vector<std::optional<Habit>>& habits, double threshold) {
-    std::size_t runs_since = 0;
+    std::set<std::size_t> jobs_since;
     bool is_current = false;
     for (const auto& [kind, shift] : found.sightings) {
       const KindSeries& series = one.kinds[kind];
-      runs_since += series.logs.size() - (found.is_creep ? shift.last : shift.edge.cut);
+      for (const std::size_t place :
+           std::span(series.places).subspan(found.is_creep ? shift.last : shift.edge.cut)) {
+        jobs_since.insert(program_.jobs[place]);
+      }
       is_current = is_current || series.places.back() >= first_recent_;
     }
     const bool is_far =
         !found.is_proven || is_far_slower(ratio_from_log(found.rise), threshold, true);
-    const bool is_new_slowdown = found.rise > 0 && found.holds && is_current &&
-                                 runs_since <= static_cast<std::size_t>(rules_.recent);
+    const bool is_new_slowdown =
+        found.rise > 0 && found.holds && is_current && std::ssize(jobs_since) <= rules_.recent;
     Change change;
     change.id = entry_of(one, 0).id;
     change.kind = found.is_creep ? ChangeKind::creep : ChangeKind::step;
     change.place = places_.among(found.first, found.likeliest, found.last);
     change.holds = found.holds;
     change.proven = found.is_proven;
-    change.accepted = rules_.accepts(change.place.commits) || rules_.accepts(change.place.files);
+    change.accepted = is_accepted(found, one, threshold);
     change.habitual = is_new_slowdown && !is_far && is_within_habit(found, habits);
     change.fails_gate = is_new_slowdown && !change.accepted && !change.habitual;
 

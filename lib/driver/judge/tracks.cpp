@@ -147,10 +147,27 @@ TrackSeries series_of(Runs runs, std::unordered_map<TextId, TextId> inputs) {
       Series& series = track.series[entry->second];
       if (!series.runs.empty() && series.runs.back() == run) continue;
       series.runs.push_back(run);
-      series.logs.push_back(log_time(time.median_s));
+      series.logs.push_back(log_time(time.typical_s));
     }
   }
   return track;
+}
+
+std::vector<std::size_t> jobs_of(const Runs& runs) {
+  std::vector<std::size_t> jobs{0};
+  std::set<TextId> kinds{runs.front()->stored->hardware};
+  for (std::size_t i = 1; i < runs.size(); ++i) {
+    const StoredRun& before = *runs[i - 1]->stored;
+    const StoredRun& run = *runs[i]->stored;
+    const bool is_repeat =
+        run.commit != 0 && !run.date.empty() && before.date.starts_with(run.date.substr(0, 10));
+    const bool goes_on =
+        run.commit == before.commit && (is_repeat || !kinds.contains(run.hardware));
+    if (!goes_on) kinds.clear();
+    kinds.insert(run.hardware);
+    jobs.push_back(jobs.back() + (goes_on ? 0 : 1));
+  }
+  return jobs;
 }
 
 std::unordered_map<TextId, TextId> first_known_inputs(const Runs& runs) {
@@ -222,6 +239,7 @@ std::vector<Program> programs_of(const Archive& archive, const std::vector<Place
     add_configurations({configuration, std::move(alike)}, archive, programs);
   }
   for (Program& program : programs) {
+    program.jobs = jobs_of(program.runs);
     const auto inputs = first_known_inputs(program.runs);
     for (Runs& alike : runs_by(program.runs, stored_hardware)) {
       program.tracks.push_back(series_of(std::move(alike), inputs));

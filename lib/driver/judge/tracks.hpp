@@ -40,6 +40,9 @@ struct Program {
   std::string configuration;
   Runs runs;
   std::vector<TrackSeries> tracks = {};
+  /// For each run, how many jobs came before its own. Runs are of one job if they measure one
+  /// commit on other hardware, or on one day. What is recent is counted in these.
+  std::vector<std::size_t> jobs = {};
 
   /// Among its own runs.
   [[nodiscard]] std::size_t place_of(const PlacedRun& run) const;

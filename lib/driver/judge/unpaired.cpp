@@ -23,6 +23,15 @@ Estimate change_within_runs(const UnpairedCase& unpaired) {
   return difference_of(log_time_of(*unpaired.before), log_time_of(*unpaired.after));
 }
 
+/// The change to the new run's fastest round, with the error that the old run's rounds show.
+Estimate least_change(const UnpairedCase& unpaired) {
+  if (!has_rounds(unpaired)) return {};
+  const Estimate before = log_time_of(*unpaired.before);
+  const double fastest = log_time(std::ranges::min(round_times(*unpaired.after)));
+  return {fastest - before.value, std::numbers::sqrt2 * before.standard_error,
+          before.degrees_of_freedom};
+}
+
 /// The new best time against the level of the old code's runs, with the noise between those.
 Estimate change_between_runs(const UnpairedCase& unpaired) {
   if (rounds_of(unpaired) == 0) return {};
@@ -84,7 +93,7 @@ void allow_for_drift(ComparedCase& judged, const Drift& drift) {
   }
 }
 
-ComparedCase judge_case(const UnpairedCase& unpaired, const Estimate& within,
+ComparedCase judge_case(const UnpairedCase& unpaired, const Estimate& within, const Estimate& least,
                         const Estimate& between, const Drift& drift, std::size_t cases) {
   const Result& before = *unpaired.before;
   const Result& after = *unpaired.after;
@@ -102,6 +111,12 @@ ComparedCase judge_case(const UnpairedCase& unpaired, const Estimate& within,
   if (!has_rounds(unpaired)) change.standard_error *= std::numbers::sqrt2;
   if (shows_its_noise(unpaired)) {
     judged = judge_change(judged.id, change, {unpaired.threshold, cases});
+    // A slowdown that is ragged must not hide in its own spread.
+    if (has_rounds(unpaired) && judged.verdict == Verdict::inconclusive &&
+        least.value > std::max(std::log1p(judged.threshold), noise_floor(least, cases))) {
+      judged.verdict = Verdict::slower;
+      judged.message.clear();
+    }
   } else {
     judged.ratio = ratio_from_log(change.value);
     judged.message = fmt::format("too few rounds: it takes {} a side, or {} runs in --history",
@@ -131,6 +146,7 @@ std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
                                          double assumed_drift) {
   const std::vector<Estimate> within = moderated(mapped(cases, change_within_runs));
   const std::vector<Estimate> between = moderated(mapped(cases, change_between_runs));
+  const std::vector<Estimate> least = moderated(mapped(cases, least_change));
   std::vector<Drift> drifts;
   std::size_t moved = 0;
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -143,7 +159,8 @@ std::vector<ComparedCase> judge_unpaired(const std::vector<UnpairedCase>& cases,
   for (std::size_t i = 0; i < cases.size(); ++i) {
     // A blip strikes one case or two, and changed code often more.
     drifts[i].is_vouched_for = has_rounds(cases[i]) || moved >= least_repeats;
-    verdicts.push_back(judge_case(cases[i], within[i], between[i], drifts[i], cases.size()));
+    verdicts.push_back(
+        judge_case(cases[i], within[i], least[i], between[i], drifts[i], cases.size()));
   }
   return verdicts;
 }

@@ -108,9 +108,10 @@ const char* state_text(const Change& change) {
 /// What to do about a change that fails the job.
 std::string advice_text(const Change& change) {
   const Place& place = change.place;
+  const std::vector<std::string> suspects = suspects_of(place);
   return fmt::format("{}If it is meant, give --accept {}.",
                      change.proven ? "" : "Noise is not ruled out, but this is too much to pass. ",
-                     place.commit.empty() ? place.file : short_commit(place.commit));
+                     suspects.empty() ? place.file : suspects.back());
 }
 
 std::string kind_text(const Change& change) {

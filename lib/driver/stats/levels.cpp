@@ -9,6 +9,13 @@
 #include "driver/stats/statistics.hpp"
 
 namespace gpukit {
+namespace {
+
+/// Siegmund's likelihood-ratio set: on each side, a wrong place beats the true one by `x` with a
+/// chance of at most `exp(-x)`.
+double most_misfit() { return std::log(2 / false_alarm_rate); }
+
+}  // namespace
 
 std::vector<Stretch> levels_of(const Cuts& cuts, std::size_t runs) {
   std::vector<Stretch> levels{{0, runs}};
@@ -62,8 +69,13 @@ Edge::Edge(Logs logs, Stretch both, std::size_t cut)
 std::vector<double> Edge::misfits(Logs logs, double noise) const {
   std::vector<double> sums{0};
   for (const double value : runs.of(logs)) {
-    sums.push_back(sums.back() + misfit_of(value - before, noise) -
-                   misfit_of(value - after, noise));
+    const double as_before = misfit_of(value - before, noise);
+    const double as_after = misfit_of(value - after, noise);
+    // A run that is plainly between the levels may be a step of its own, so it has no say.
+    const double share = (value - before) / rise();
+    const bool is_between =
+        share > trim && share < 1 - trim && std::min(as_before, as_after) > most_misfit();
+    sums.push_back(sums.back() + (is_between ? 0 : as_before - as_after));
   }
   return sums;
 }
@@ -73,13 +85,11 @@ Edge edge_at(Logs logs, const Cuts& cuts, std::size_t i) {
       logs, {i > 0 ? cuts[i - 1] : 0, i + 1 < cuts.size() ? cuts[i + 1] : logs.size()}, cuts[i]};
 }
 
-/// Siegmund's likelihood-ratio set: on each side, a wrong place beats the true one by `x` with a
-/// chance of at most `exp(-x)`.
 Whereabouts::Whereabouts(const std::vector<double>& misfits) : first(misfits.size()) {
   const double least = std::ranges::min(misfits);
   for (std::size_t i = 0; i < misfits.size(); ++i) {
     if (misfits[i] == least) likeliest = i;
-    if (misfits[i] > least + std::log(2 / false_alarm_rate)) continue;
+    if (misfits[i] > least + most_misfit()) continue;
     first = std::min(first, i);
     last = i;
   }

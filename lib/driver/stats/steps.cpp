@@ -142,11 +142,13 @@ double StepSearch::detectable_step(std::size_t runs, double noise) const {
 }
 
 std::optional<std::size_t> add_far_cut(Logs logs, std::size_t from, Cuts& cuts) {
-  const double noise = noise_of(logs);
-  const double least = std::max(std::log(far_slower_alone), least_step_deviations * noise);
   for (const Stretch& level : levels_of(cuts, logs.size())) {
-    if (const auto jump = first_jump(logs, level, from, least, 1)) {
-      return insert_cut(logs, noise, cuts, *jump);
+    while (const auto jump = first_jump(logs, level, from, std::log(far_slower_alone), 1)) {
+      const double noise = noise_of(logs.first(*jump));
+      if (Edge(logs, level, *jump).rise() >= least_step_deviations * noise) {
+        return insert_cut(logs, noise, cuts, *jump);
+      }
+      from = *jump + 1;
     }
   }
   return std::nullopt;
