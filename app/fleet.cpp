@@ -26,6 +26,9 @@ FleetRules fleet_rules(const Arguments& arguments) {
   const auto fraction = [](const std::string& text) { return parse_fraction(text); };
   rules.threshold = arguments.parsed("--threshold", fraction).value_or(rules.threshold);
   if (const auto file = arguments.value("--expect")) rules.floors = read_expectations(*file);
+  rules.max_age_s = arguments.parsed("--max-age", parse_seconds).value_or(rules.max_age_s);
+  rules.mixed = arguments.has("--mixed");
+  rules.allow_unchecked = arguments.has("--allow-unchecked");
   return rules;
 }
 
@@ -34,12 +37,14 @@ FleetRules fleet_rules(const Arguments& arguments) {
 std::vector<std::string> reports_at(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_directory(path, error)) {
-    if (!std::filesystem::exists(path + ".partial", error)) return {path};
+    if (!std::filesystem::is_regular_file(path + ".partial", error)) return {path};
     if (!std::filesystem::exists(path, error)) return {path + ".partial"};
     return {path, path + ".partial"};
   }
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+    // A pipe would block.
+    if (std::error_code ignored; entry.is_other(ignored)) continue;
     const std::string name = folded(entry.path().string());
     if (name.ends_with(".json") || name.ends_with(".json.partial")) files.push_back(entry.path());
   }
@@ -147,6 +152,10 @@ Command fleet_command() {
        {"--expect", "FILE", "Floors for bandwidth, by case glob"},
        {"--write-floors", "FILE", "If the fleet is healthy, write floors that it meets"},
        {"--threshold", "PERCENT", "How far behind like hardware is slow (default: 10%)"},
+       {"--max-age", "TIME", "How much older than the newest a report may be (default: 12h)"},
+       {"--mixed", "", "Members with one CPU may differ in backends, threads, cases and inputs"},
+       {"--allow-unchecked", "",
+        "Judge the time of a case that lacks the check of its peers or floor"},
        output_option("Write the verdict as JSON, which `report` renders")},
       {{"Judge the reports of a job on 64 GPUs", "fleet reports/ --expect-count 64"},
        {"Hold each to the site's floors too", "fleet reports/ --expect floors.json -o fleet.json"}},

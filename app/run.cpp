@@ -10,7 +10,8 @@ Command run_command() {
   program.only_with = "--program";
   const std::vector<Option> own = {
       program,
-      {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"}};
+      {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"},
+      {"--allow-unchecked", "", "Let a case that has no reference meet a floor"}};
   return {.name = "run",
           .summary = "Check each case against a host reference, then time it",
           .options =

@@ -16,6 +16,7 @@
 #include "driver/judge/rated_peak.hpp"
 #include "driver/judge/run_verdict.hpp"
 #include "driver/launch/interrupt.hpp"
+#include "driver/launch/invocation.hpp"
 #include "driver/plan/draw.hpp"
 #include "driver/run/context.hpp"
 #include "driver/run/inputs.hpp"
@@ -188,6 +189,18 @@ void require_planted_fault(Report& report) {
   report.complete = false;
 }
 
+/// For the terminal alone, whose user has just typed them.
+Report with_arguments(Report report, const Arguments& arguments) {
+  const std::vector<std::string> words = arguments.values(passed_on_words);
+  if (words.empty() || report.context.arguments) return report;
+  const std::string program = shell_command({report.context.executable}) + ' ';
+  for (Result& result : report.results) {
+    result.reproduce =
+        replaced(result.reproduce, program + arguments_placeholder, program + shell_command(words));
+  }
+  return report;
+}
+
 ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& arguments,
                       std::optional<double> soak_s = {}) {
   if (arguments.has("--dry-run")) return print_case_ids(setup, soak_s.has_value());
@@ -214,12 +227,16 @@ ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& 
   report.complete =
       report.complete && setup.plan.unmet.empty() && start_failures(setup.workers).empty();
   if (command == CommandKind::selftest) require_planted_fault(report);
-  report.missed_expectations = check_expectations(report.results, setup.floors);
+  report.missed_expectations =
+      check_expectations(report.results, setup.floors,
+                         arguments.has("--program") || arguments.has("--allow-unchecked"));
   hold_to_rated_peak(report, setup.plan.settings.min_peak_fraction.value_or(0));
   return exit_after(exit_code_of(report), [&] {
     destination.deliver([&] { return to_json(report); },
                         [&](const TerminalStyle& style) {
-                          return setup.plan.cases.empty() ? "" : terminal_table(report, style);
+                          if (setup.plan.cases.empty()) return std::string();
+                          if (!arguments.has("--program")) return terminal_table(report, style);
+                          return terminal_table(with_arguments(report, arguments), style);
                         },
                         [&] { partial.remove(); });
   });

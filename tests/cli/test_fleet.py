@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import unittest
 from xml.etree import ElementTree
 
@@ -99,6 +100,35 @@ class FleetTest(CliTest):
                 done = self.gpukit(*command, "--expect", "floors.json", expect=code)
                 self.assertEqual("under the floor of 11 GB/s" in done.stdout, code == 1)
 
+    def test_a_fleet_of_many_cases_meets_its_own_floors(self):
+        self.nodes(1, cases=15_000)
+        self.gpukit("fleet", "reports", "--write-floors", "floors.json")
+        self.assertGreater((self.dir / "floors.json").stat().st_size, 1 << 20)
+        self.gpukit("fleet", "reports", "--expect", "floors.json")
+
+    def test_a_pipe_in_a_folder_holds_up_no_command(self):
+        files = self.nodes(2)
+        os.mkfifo(self.dir / "reports/pipe.json")
+        os.mkfifo(self.dir / "reports/0.json.partial")
+        self.gpukit("fleet", "reports", timeout=60)
+        self.gpukit("fleet", *files, timeout=60)
+        self.gpukit("compare", *files, "--history", "reports", timeout=60)
+        self.gpukit("history", "reports", timeout=60, expect=None)
+
+    def test_each_flag_excuses_what_it_names(self):
+        files = self.nodes(2)
+        good = json.loads(files[1].read_text())
+        good["context"]["date"] = "2024-03-02T03:00:00Z"
+        self.write("reports/1.json", good)
+        for date, results, flag in [
+                ("2024-03-01", good["results"], ["--max-age", "48h"]),
+                ("2024-03-02", [{**good["results"][0], "status": "unchecked"}],
+                 ["--allow-unchecked"]),
+                ("2024-03-02", good["results"] + [made_up.result(size=7)], ["--mixed"])]:
+            self.write("reports/0.json", made_up.report(results, host="n0", rank=0, date=date))
+            self.gpukit("fleet", "reports", expect=4)
+            self.gpukit("fleet", "reports", *flag)
+
     def test_one_broken_file_is_named_and_the_others_are_judged(self):
         files = self.nodes(4)
         files[1].write_text(files[1].read_text()[:100])
@@ -128,11 +158,11 @@ class FleetTest(CliTest):
                          {3: {"unjudged"}})
 
     def test_no_rendering_calls_a_member_ok_that_had_nothing_to_be_held_to(self):
-        self.nodes(2)
+        self.nodes(1)
         self.gpukit("fleet", "reports", "-o", "fleet.json")
         for form, word in (("table", " not_compared  "), ("csv", ",not_compared,"),
                            ("junit", "<skipped ")):
-            self.assertEqual(self.rendered(form).count(word), 2, form)
+            self.assertEqual(self.rendered(form).count(word), 1, form)
 
     def test_its_own_output_in_the_folder_is_no_member_and_a_report_is_never_overwritten(self):
         self.nodes(3)

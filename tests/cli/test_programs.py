@@ -92,7 +92,7 @@ class Command(ProgramTest):
     def test_the_printed_command_passes_controls_on_as_they_were(self):
         script(self.dir / "app", "printf %s \"$1\" > seen; exit 7")
         word = "a\tb\\t'\u202e\n"
-        self.run_program("command", "./app", "--record-arguments", "--", word, expect=4)
+        self.run_program("command", "./app", "--", word, expect=4)
         (self.dir / "seen").unlink()
         self.command("bash", "-c", self.table.split("    $ ")[1].splitlines()[0], expect=7)
         self.assertEqual((self.dir / "seen").read_text(), word)

@@ -61,6 +61,20 @@ TEST_CASE("a floor that cannot be checked is never met") {
         ExitCode::incomplete);
 }
 
+TEST_CASE("a mean far above the median must meet the floor too, but one stalled sample need not") {
+  const auto verdict = [](const std::vector<std::vector<double>>& samples, double floor) {
+    Result result = measured_sum();
+    std::vector<Round> rounds(samples.size());
+    for (std::size_t i = 0; i < rounds.size(); ++i) rounds[i].samples_s = samples[i];
+    result.timing = summarize_rounds(rounds);
+    return exit_code_of(check_expectations({result}, {{"*", floor, {}}}));
+  };
+  CHECK(verdict({{1}, {1}, {10}}, 9e9) == ExitCode::incomplete);
+  CHECK(verdict({{1}, {1}, {10}}, 2e9) == ExitCode::ok);
+  CHECK(verdict({{1, 1, 9}, {1, 1, 9}, {1, 1, 9}}, 9e9) == ExitCode::regression);
+  CHECK(verdict({{1, 1, 1}, {1, 1, 99}, {1, 1, 1}}, 9e9) == ExitCode::ok);
+}
+
 TEST_CASE("a wide glob passes over the cases that move no bytes") {
   Result launch = made_up::timed("launch.empty/openmp/f32/1/plain", {1e-6});
   launch.bytes_per_second.reset();

@@ -17,6 +17,7 @@ enum class Problem {
   wrong,
   missing,
   unreadable,
+  stale,
   incomplete,
   unjudged,
   same_card,
@@ -25,16 +26,8 @@ enum class Problem {
   below_floor
 };
 constexpr auto enum_names(Problem) {
-  return names("wrong", "missing", "unreadable", "incomplete", "unjudged", "same_card", "duplicate",
-               "slow", "below_floor");
-}
-
-/// A duplicate fails nothing by itself: it is only not counted as a member that reported.
-constexpr ExitCode exit_code_of(Problem problem) {
-  if (problem == Problem::wrong) return ExitCode::wrong;
-  if (problem == Problem::duplicate) return ExitCode::ok;
-  const bool too_slow = problem == Problem::slow || problem == Problem::below_floor;
-  return too_slow ? ExitCode::regression : ExitCode::incomplete;
+  return names("wrong", "missing", "unreadable", "stale", "incomplete", "unjudged", "same_card",
+               "duplicate", "slow", "below_floor");
 }
 
 struct Finding {
@@ -43,12 +36,6 @@ struct Finding {
   std::string message;
   std::string reproduce = {};
 };
-
-inline ExitCode exit_code_of(const std::vector<Finding>& findings) {
-  ExitCode code = ExitCode::ok;
-  for (const Finding& finding : findings) code = worst(code, exit_code_of(finding.problem));
-  return code;
-}
 
 /// One node, rank or device: a report that was read, could not be read, or never came.
 struct FleetMember {
@@ -77,7 +64,7 @@ struct HardwareGroup {
   std::string hardware;  ///< `openmp, 16 threads, AMD EPYC 7763`.
   int members = 0;
   int cases = 0;
-  int judged_cases = 0;  ///< Those that enough members ran for a slow one to stand out.
+  int judged_cases = 0;  ///< Those that two members or more timed alike.
   /// The slowdown that a member must pass to be named, in the median case.
   std::optional<double> detectable_change;
 };

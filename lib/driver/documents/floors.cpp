@@ -8,6 +8,7 @@
 #include "gpukit/io/json_writer.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
+#include "gpukit/protocol/codec.hpp"
 
 namespace gpukit {
 namespace {
@@ -22,8 +23,13 @@ double parse_ceiling_fraction(std::string_view text) {
 
 void add_floors(const JsonValue& json, std::vector<Floor>& floors) {
   const JsonObject object(json);
-  object.check_keys({"cases", "bytes_per_second", "ceiling_fraction", "description"});
+  object.check_keys({"cases", "bytes_per_second", "ceiling_fraction", "exact", "allow_unchecked",
+                     "inputs_digest", "description"});
   Floor floor;
+  const FieldReader field{object};
+  field("exact", floor.exact);
+  field("allow_unchecked", floor.allow_unchecked);
+  field("inputs_digest", floor.inputs);
   if (const auto rate = object.find("bytes_per_second")) {
     floor.bytes_per_second = rate->parse(parse_bytes_per_second);
   }
@@ -72,6 +78,10 @@ std::string to_json(const std::vector<Floor>& floors, const std::string& descrip
     json.key("cases").string(floor.cases);
     if (floor.bytes_per_second) json.key("bytes_per_second").real(*floor.bytes_per_second);
     if (floor.ceiling_fraction) json.key("ceiling_fraction").real(*floor.ceiling_fraction);
+    const FieldWriter field{json};
+    if (floor.exact) field("exact", floor.exact);
+    if (floor.allow_unchecked) field("allow_unchecked", floor.allow_unchecked);
+    if (!floor.inputs.empty()) field("inputs_digest", floor.inputs);
     json.end_object();
   }
   return json.take();

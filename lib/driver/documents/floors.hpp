@@ -12,6 +12,9 @@ struct Floor {
   std::string cases;  ///< A glob over case ids.
   std::optional<double> bytes_per_second;
   std::optional<double> ceiling_fraction;
+  bool exact = false;  ///< Whether `cases` is one id, letter for letter, and no glob.
+  bool allow_unchecked = false;
+  std::string inputs = {};  ///< If not empty, the digest of the only inputs that it is meant for.
 };
 
 /// Reads an `--expect` file. Throws `InputError`. Call it before running anything.

@@ -137,7 +137,7 @@ struct Context {
 struct MissedExpectation {
   std::string cases;     ///< The floor's glob.
   std::string case_id;   ///< Empty where the glob matches no case that ran.
-  bool measured = true;  ///< False where there was no figure to hold to the floor.
+  bool measured = true;  ///< False where there was no figure that could prove a miss.
   std::string message;
 };
 

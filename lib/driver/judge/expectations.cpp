@@ -3,7 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "driver/judge/findings.hpp"
+#include "driver/judge/time_figures.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/glob.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -36,36 +42,68 @@ std::string shortfall_text(const FloorFigure& figure, double value, double floor
                      spelt(floor, digits));
 }
 
-void check_figure(const std::vector<Result>& results, const std::vector<Floor>& all_floors,
-                  const FloorFigure& figure, std::vector<MissedExpectation>& missed) {
-  std::vector<std::string> globs;
-  std::vector<double> floors;
-  for (const Floor& floor : all_floors) {
-    if (!(floor.*figure.floor)) continue;
-    globs.push_back(floor.cases);
-    floors.push_back(*(floor.*figure.floor));
+/// Its mean time over its median, if that is too much to be noise.
+std::optional<TimeFigure> excess_of_mean(const Result& result) {
+  if (!result.timing) return std::nullopt;
+  const double median = median_figure(*result.timing).value;
+  const TimeFigure mean = mean_figure(*result.timing);
+  if (!is_far_slower(std::exp(mean.value - median), 0, false)) return std::nullopt;
+  return TimeFigure{mean.value - median, mean.low - median};
+}
+
+std::optional<MissedExpectation> miss_of(const Result& result, const Floor& floor,
+                                         const FloorFigure& figure, bool allow_unchecked) {
+  const auto miss = [&](bool is_proven, const std::string& cause, std::string_view advice = "") {
+    return MissedExpectation{floor.cases, result.spec.id, is_proven,
+                             fmt::format("{} for '{}'.{}", cause, floor.cases, advice)};
+  };
+  const std::optional<double> value = result.*figure.result;
+  const double least = *(floor.*figure.floor);
+  if (!value) return miss(false, fmt::format("No {} was measured", figure.name));
+  if (!floor.inputs.empty() && floor.inputs != result.inputs) {
+    return miss(false, "Its files or arguments are not those of the floor", " Write new floors.");
   }
-  const GlobSet index(globs);
-  std::vector<bool> applied(globs.size());
+  if (result.status == Status::unchecked && !allow_unchecked && !floor.allow_unchecked) {
+    return miss(false, "Its result is unchecked, so its time cannot meet the floor",
+                " Give it a reference, or pass --allow-unchecked.");
+  }
+  if (*value < least) return miss(true, shortfall_text(figure, *value, least));
+  const auto excess = excess_of_mean(result);
+  if (!excess || *value / std::exp(excess->value) >= least) return std::nullopt;
+  const bool is_proven =
+      result.timing->rounds.size() >= least_repeats && *value / std::exp(excess->low) < least;
+  return miss(is_proven,
+              fmt::format("Its mean time is {:.2f}x its median. {}", std::exp(excess->value),
+                          shortfall_text(figure, *value / std::exp(excess->value), least)),
+              is_proven ? "" : " Its rounds do not prove that: run it again, with more.");
+}
+
+void check_figure(const std::vector<Result>& results, std::vector<Floor> floors,
+                  const FloorFigure& figure, bool allow_unchecked,
+                  std::vector<MissedExpectation>& missed) {
+  std::erase_if(floors, [&](const Floor& floor) { return !(floor.*figure.floor); });
+  const GlobSet index(mapped(floors, &Floor::cases));
+  std::vector<bool> applied(floors.size());
   for (const Result& result : results) {
-    const std::optional<double> value = result.*figure.result;
-    if (result.status == Status::unsupported || (!value && has_no_traffic(result))) continue;
+    if (result.status == Status::unsupported ||
+        (!(result.*figure.result) && has_no_traffic(result)))
+      continue;
     int misses = 0;
     for (const std::size_t i : index.matching(result.spec.id)) {
+      if (floors[i].exact && floors[i].cases != result.spec.id) continue;
       applied[i] = true;
-      if (!is_measured(result.status) || value >= floors[i]) continue;
-      if (++misses > most_misses_of_a_case) continue;
-      const std::string cause = value ? shortfall_text(figure, *value, floors[i])
-                                      : fmt::format("No {} was measured", figure.name);
-      missed.push_back({globs[i], result.spec.id, value.has_value(),
-                        fmt::format("{} for '{}'.", cause, globs[i])});
+      if (!is_measured(result.status) || misses == most_misses_of_a_case) continue;
+      if (auto miss = miss_of(result, floors[i], figure, allow_unchecked)) {
+        missed.push_back(std::move(*miss));
+        ++misses;
+      }
     }
   }
-  for (std::size_t i = 0; i < globs.size(); ++i) {
+  for (std::size_t i = 0; i < floors.size(); ++i) {
     if (applied[i]) continue;
-    missed.push_back({globs[i], "", false,
+    missed.push_back({floors[i].cases, "", false,
                       fmt::format("The floor for '{}' matches no case that ran and has a {}.",
-                                  globs[i], figure.name)});
+                                  floors[i].cases, figure.name)});
   }
 }
 
@@ -76,18 +114,24 @@ bool has_no_traffic(const Result& result) {
                            (result.execution && result.execution->traffic == Traffic::none));
 }
 
+double bandwidth_to_hold(const Result& result) {
+  const auto excess = excess_of_mean(result);
+  return *result.bytes_per_second / (excess ? std::exp(excess->value) : 1);
+}
+
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
-                                                  const std::vector<Floor>& floors) {
+                                                  const std::vector<Floor>& floors,
+                                                  bool allow_unchecked) {
   std::vector<MissedExpectation> missed;
-  check_figure(results, floors, bandwidth_figure, missed);
-  check_figure(results, floors, ceiling_figure, missed);
+  check_figure(results, floors, bandwidth_figure, allow_unchecked, missed);
+  check_figure(results, floors, ceiling_figure, allow_unchecked, missed);
   return missed;
 }
 
 ExitCode exit_code_of(const std::vector<MissedExpectation>& missed) {
   ExitCode code = ExitCode::ok;
   for (const MissedExpectation& miss : missed) {
-    code = worst(code, miss.measured ? ExitCode::regression : ExitCode::incomplete);
+    code = worst(code, exit_code_of(miss.measured ? Grade::slower : Grade::unjudged));
   }
   return code;
 }

@@ -7,6 +7,10 @@
 #include <cmath>
 #include <utility>
 
+#include "driver/documents/dates.hpp"
+#include "driver/judge/environment.hpp"
+#include "driver/judge/findings.hpp"
+#include "driver/judge/run_times.hpp"
 #include "driver/judge/run_verdict.hpp"
 #include "driver/stats/statistics.hpp"
 #include "gpukit/io/lists.hpp"
@@ -15,10 +19,16 @@
 namespace gpukit {
 namespace {
 
-/// The chance that noise alone has any member of a healthy fleet named slow.
-constexpr double fleet_false_alarm_rate = 0.01;
 constexpr std::ptrdiff_t most_findings_per_problem = 5;
 constexpr int most_named_ranks = 1 << 17;
+
+/// A duplicate fails nothing by itself: it is only not counted as a member that reported.
+Grade grade_of(Problem problem) {
+  if (problem == Problem::wrong) return Grade::wrong;
+  if (problem == Problem::duplicate) return Grade::excused;
+  const bool too_slow = problem == Problem::slow || problem == Problem::below_floor;
+  return too_slow ? Grade::slower : Grade::unjudged;
+}
 
 void record_finding(FleetMember& member, Finding finding) {
   std::vector<Finding>& findings = member.findings;
@@ -101,6 +111,13 @@ std::string hardware_of(const Context& context, const BackendInfo& backend) {
   return context.cache == CacheMode::cold ? hardware + ", cold caches" : hardware;
 }
 
+Treatment treatment_of(const Result& result, const Context& context, bool allow_unchecked) {
+  const bool is_excused = allow_unchecked && result.status == Status::unchecked;
+  const Status status = is_excused ? Status::passed : result.status;
+  if (!is_timed(result)) return {false, status, 0, ""};
+  return {true, status, result.revision, result.inputs + executable_name(context)};
+}
+
 std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
   std::vector<std::string> problems;
   for (const Problem problem : all_values<Problem>()) {
@@ -126,6 +143,13 @@ std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
 
 }  // namespace
 
+ExitCode exit_code_of(const std::vector<Finding>& findings) {
+  ExitCode code = ExitCode::ok;
+  for (const Finding& finding : findings)
+    code = worst(code, exit_code_of(grade_of(finding.problem)));
+  return code;
+}
+
 FleetSurvey::FleetSurvey(FleetRules rules)
     : rules_(std::move(rules)), floor_globs_(mapped(rules_.floors, &Floor::cases)) {}
 
@@ -137,25 +161,27 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
   Traits& traits = traits_[members_.size()];
   traits.warnings = warning_codes(report);
   traits.cpu = report.context.cpu;
+  traits.date = seconds_of_date(report.context.date);
   std::set<std::string> cards;
   for (const Result& result : report.results) {
     const BackendInfo backend = backend_named(report.context, result.spec.backend);
     const std::string hardware = hardware_of(report.context, backend);
     // A soak's cases are drawn, so another member need not have the same ones.
-    if (report.context.command != CommandKind::soak) groups_[hardware].add(members_.size(), result);
-    if (result.status == Status::unsupported) continue;
-    traits.backends.insert(backend.name);
-    if (backend.is_gpu) traits.gpus.insert(hardware);
-    if (!backend.device_uuid.empty()) cards.insert(backend.device_uuid);
-    if (result.bytes_per_second > 0 && !has_no_traffic(result)) {
-      double& least = least_rates_.emplace(result.spec.id, *result.bytes_per_second).first->second;
-      least = std::min(least, *result.bytes_per_second);
+    if (report.context.command != CommandKind::soak) {
+      groups_[hardware].add(members_.size(), result,
+                            treatment_of(result, report.context, rules_.allow_unchecked));
     }
+    if (result.status == Status::unsupported) continue;
+    traits.backends[backend.name] = hardware;
+    if (backend.is_gpu) traits.gpus.insert(backend.device_name);
+    if (!backend.device_uuid.empty()) cards.insert(backend.device_uuid);
+    if (result.bytes_per_second > 0 && !has_no_traffic(result)) lower_floor(result);
     for (const std::size_t index : floor_globs_.matching(result.spec.id)) {
       const Floor& floor = rules_.floors[index];
       const bool holds_it = (floor.bytes_per_second && result.bytes_per_second) ||
                             (floor.ceiling_fraction && result.ceiling_fraction);
-      if (holds_it) traits.floored.insert(backend.name);
+      if (holds_it && (!floor.exact || floor.cases == result.spec.id))
+        traits.floored.insert(backend.name);
     }
   }
   for (const std::string& uuid : cards) check_card(member, uuid);
@@ -209,7 +235,9 @@ void FleetSurvey::check_floors(FleetMember& member, const Report& report) {
     record_finding(member, {miss.measured ? Problem::below_floor : Problem::incomplete,
                             miss.case_id, miss.message});
   };
-  for (const MissedExpectation& miss : check_expectations(report.results, rules_.floors)) {
+  const bool allow_unchecked = rules_.allow_unchecked || !report.context.program.empty();
+  for (const MissedExpectation& miss :
+       check_expectations(report.results, rules_.floors, allow_unchecked)) {
     if (!is_new(miss)) continue;
     if (miss.case_id.empty()) {
       ++unmatched_floors_[miss.message];
@@ -222,15 +250,24 @@ void FleetSurvey::check_floors(FleetMember& member, const Report& report) {
   }
 }
 
+void FleetSurvey::lower_floor(const Result& result) {
+  const double rate = std::max(std::floor(bandwidth_to_hold(result) / (1 + rules_.threshold)), 1.);
+  const Floor first{result.spec.id, rate, {}, false, false, result.inputs};
+  Floor& floor = reached_.emplace(result.spec.id, first).first->second;
+  floor.bytes_per_second = std::min(*floor.bytes_per_second, rate);
+  floor.allow_unchecked = floor.allow_unchecked || result.status == Status::unchecked;
+  if (floor.inputs != result.inputs) floor.inputs.clear();
+}
+
 void FleetSurvey::judge_speeds(Fleet& fleet) const {
   std::vector<MemberEvidence> evidence(members_.size());
   for (const auto& [hardware, peers] : groups_) {
-    const double rate = fleet_false_alarm_rate / static_cast<double>(groups_.size());
+    peers.find_odd_members(rules_.mixed, evidence);
+    const double rate = false_alarm_rate / static_cast<double>(groups_.size());
     HardwareGroup group = peers.judge(hardware, rules_.threshold, rate, evidence);
     if (group.judged_cases == 0) {
-      fleet.notes.push_back(
-          fmt::format("Speeds were not compared on '{}': no case was timed by {} such members.",
-                      hardware, least_peers));
+      fleet.notes.push_back(fmt::format(
+          "Speeds were not compared on '{}': no two such members timed a case alike.", hardware));
     }
     fleet.groups.push_back(std::move(group));
   }
@@ -247,43 +284,67 @@ void FleetSurvey::judge_speeds(Fleet& fleet) const {
     for (const auto& [backend, hardware] : of_member.uncompared) {
       if (traits.floored.contains(backend)) continue;
       member.judged = false;
-      // Whoever brings one report or two cannot be asking for a comparison.
-      if (traits_.size() < least_peers) continue;
+      // Whoever brings one report cannot be asking for a comparison.
+      if (traits_.size() == 1) continue;
       record_finding(member, {Problem::unjudged, "",
-                              fmt::format("Its speed on '{}' was not judged: that takes {} such "
-                                          "members, or a floor in --expect.",
-                                          hardware, least_peers)});
+                              fmt::format("Its speed on '{}' was not judged: that takes a like "
+                                          "member, or a floor in --expect.",
+                                          hardware)});
     }
     if (of_member.log_ratios.empty()) continue;
     member.relative_time = std::exp(median(std::move(of_member.log_ratios)));
   }
 }
 
-/// A member must run the backends that most of its kind ran. A kind has one CPU and the same GPUs.
+/// Members of one kind must have run the same backends, with as many threads and in one cache mode.
+/// A kind has one CPU and the same GPUs. Unless the fleet is mixed, to have no GPU is no kind.
 void FleetSurvey::find_absent_backends(Fleet& fleet) const {
   struct Kind {
     std::size_t members = 0;
-    std::map<std::string, std::size_t> ran;  ///< By backend.
+    std::map<std::pair<std::string, std::string>, std::size_t> ran;  ///< By backend and hardware.
   };
   std::map<std::pair<std::string, std::set<std::string>>, Kind> kinds;
-  std::map<std::string, Kind> by_cpu;
   for (const auto& [index, traits] : traits_) {
-    for (Kind* kind : {&kinds[{traits.cpu, traits.gpus}], &by_cpu[traits.cpu]}) {
+    std::set<Kind*> own = {&kinds[{traits.cpu, traits.gpus}]};
+    if (!rules_.mixed) own.insert(&kinds[{traits.cpu, {}}]);
+    for (Kind* kind : own) {
       ++kind->members;
-      for (const std::string& backend : traits.backends) ++kind->ran[backend];
+      for (const auto& backend : traits.backends) ++kind->ran[backend];
     }
   }
   for (const auto& [index, traits] : traits_) {
-    // One or two without a GPU are no kind of their own: they may have lost it.
-    const Kind& own = kinds[{traits.cpu, traits.gpus}];
-    const Kind& kind = traits.gpus.empty() && own.members < least_peers ? by_cpu[traits.cpu] : own;
-    for (const auto& [backend, members] : kind.ran) {
-      if (2 * members <= kind.members || traits.backends.contains(backend)) continue;
-      record_finding(fleet.members[index],
-                     {Problem::incomplete, "",
-                      fmt::format("It ran nothing on {}, unlike {} of the {} members of its kind.",
-                                  backend, members, kind.members)});
+    const Kind& kind = kinds[{traits.cpu, traits.gpus}];
+    for (const auto& [ran, members] : kind.ran) {
+      const auto own = traits.backends.find(ran.first);
+      const bool lacks_it = own == traits.backends.end();
+      // Of two ways to run a backend, the rarer is the odd one.
+      const bool is_odd =
+          rules_.mixed ? lacks_it && 2 * members > kind.members
+                       : lacks_it || (own->second != ran.second && kind.ran.at(*own) <= members);
+      if (!is_odd) continue;
+      record_finding(
+          fleet.members[index],
+          {lacks_it ? Problem::incomplete : Problem::unjudged, "",
+           fmt::format("It ran nothing on {}, unlike {} of the {} members of its kind.{}",
+                       lacks_it ? ran.first : "'" + ran.second + "'", members, kind.members,
+                       rules_.mixed ? "" : " If that is meant, pass --mixed.")});
     }
+  }
+}
+
+/// A node that dies before it writes leaves its last report in the folder.
+void FleetSurvey::find_stale(Fleet& fleet) const {
+  std::optional<double> newest;
+  for (const auto& [index, traits] : traits_) newest = std::max(newest, traits.date);
+  for (const auto& [index, traits] : traits_) {
+    if (!newest || traits.date >= *newest - rules_.max_age_s) continue;
+    const std::string message =
+        traits.date ? fmt::format(
+                          "Its report is {:.1f} hours older than the newest. Run it again, "
+                          "or raise --max-age.",
+                          (*newest - *traits.date) / 3600)
+                    : "Its report has no date, unlike others. Run it again.";
+    record_finding(fleet.members[index], {Problem::stale, "", message});
   }
 }
 
@@ -313,10 +374,13 @@ void FleetSurvey::find_missing(Fleet& fleet) const {
 }
 
 std::vector<Floor> FleetSurvey::floors_reached() const {
+  std::map<std::string, int> spellings;
+  for (const auto& [id, floor] : reached_) ++spellings[folded(id)];
   std::vector<Floor> floors;
-  floors.reserve(least_rates_.size());
-  for (const auto& [id, rate] : least_rates_) {
-    floors.push_back({id, std::max(std::floor(rate / (1 + rules_.threshold)), 1.), {}});
+  floors.reserve(reached_.size());
+  for (const auto& [id, floor] : reached_) {
+    // As a glob, it could take in another case.
+    floors.emplace_back(floor).exact = is_glob(id) || spellings[folded(id)] > 1;
   }
   return floors;
 }
@@ -326,14 +390,18 @@ Fleet FleetSurvey::conclude() const {
   fleet.members = members_;
   judge_speeds(fleet);
   find_absent_backends(fleet);
+  find_stale(fleet);
   find_missing(fleet);
   for (const auto& [complaint, reports] : unmatched_floors_) {
     if (reports == traits_.size()) fleet.findings.push_back({Problem::incomplete, "", complaint});
   }
-  fleet.exit_code = traits_.empty() ? ExitCode::incomplete : exit_code_of(fleet.findings);
+  Findings all;
+  for (const Finding& finding : fleet.findings) all.add(grade_of(finding.problem));
   for (const FleetMember& member : fleet.members) {
-    fleet.exit_code = worst(fleet.exit_code, exit_code_of(member.findings));
+    if (member.cases > 0) all.add(Grade::sound);
+    for (const Finding& finding : member.findings) all.add(grade_of(finding.problem));
   }
+  fleet.exit_code = all.exit_code();
   fleet.summary = fleet_summary(fleet, traits_.size());
   return fleet;
 }

@@ -11,6 +11,7 @@
 #include "driver/documents/fleet.hpp"
 #include "driver/judge/expectations.hpp"
 #include "driver/judge/fleet_peers.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/glob.hpp"
 
 namespace gpukit {
@@ -19,7 +20,13 @@ struct FleetRules {
   std::optional<int> expected_count;  ///< By default, as many as the launcher started.
   double threshold = 0.10;            ///< Healthy nodes differ by a few percent.
   std::vector<Floor> floors;
+  double max_age_s = default_max_age_s;  ///< How much older than the newest a report may be.
+  bool mixed = false;  ///< Whether members with one CPU may differ in what they ran.
+  bool allow_unchecked = false;
 };
+
+/// What these alone make of a job.
+ExitCode exit_code_of(const std::vector<Finding>& findings);
 
 /// Takes reports one at a time, and keeps only a few numbers of each case.
 class FleetSurvey {
@@ -40,16 +47,19 @@ class FleetSurvey {
   struct Traits {
     std::string warnings;  ///< Their codes.
     std::string cpu;
-    std::set<std::string> gpus;      ///< The hardware of its GPU backends that ran a case.
-    std::set<std::string> backends;  ///< Those that ran a case.
-    std::set<std::string> floored;   ///< The backends on which a floor held some case.
+    std::optional<double> date;
+    std::set<std::string> gpus;  ///< The hardware of its GPU backends that ran a case.
+    std::map<std::string, std::string> backends;  ///< The hardware of those that ran a case.
+    std::set<std::string> floored;                ///< The backends on which a floor held some case.
   };
 
   void check_identity(FleetMember& member, const Context& context);
   void check_card(FleetMember& member, const std::string& uuid);
   void check_floors(FleetMember& member, const Report& report);
+  void lower_floor(const Result& result);
   void judge_speeds(Fleet& fleet) const;
   void find_absent_backends(Fleet& fleet) const;
+  void find_stale(Fleet& fleet) const;
   void find_missing(Fleet& fleet) const;
 
   FleetRules rules_;
@@ -59,7 +69,7 @@ class FleetSurvey {
   std::map<std::string, PeerGroup> groups_;        ///< By their hardware.
   std::map<std::string, std::string> file_of_;     ///< By the identity of each distinct member.
   std::map<std::string, std::size_t> card_users_;  ///< The first member, by host and card.
-  std::map<std::string, double> least_rates_;      ///< In bytes a second, by case.
+  std::map<std::string, Floor> reached_;           ///< By case, what every member meets.
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;

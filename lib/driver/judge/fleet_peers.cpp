@@ -6,217 +6,199 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <set>
 #include <tuple>
 
-#include "driver/stats/statistics.hpp"
-#include "driver/stats/timing.hpp"
+#include "driver/judge/findings.hpp"
+#include "driver/judge/run_times.hpp"
+#include "driver/stats/constants.hpp"
 #include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
 
-/// For normal noise: the standard deviation over the median absolute deviation, and the standard
-/// error of a median over that of a mean.
-constexpr double deviation_per_mad = 1.4826;
-constexpr double median_error_per_mean_error = 1.2533;
-
-/// Timings have heavier tails than the normal, however many of them there are.
-constexpr double most_peer_degrees_of_freedom = 30;
-
-/// From this many cases up, a member is also judged on all of them together.
-constexpr std::size_t least_cases_for_overall = 5;
-
-bool is_failed_status(Status status) {
-  return !is_measured(status) && status != Status::unsupported;
+/// The lower of two middle values, so that a slow half does not set the norm.
+double low_median_of(const auto& items, const auto& figure) {
+  std::vector<double> values = mapped(items, figure);
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
 }
 
-PeerTime peer_time(std::size_t member, const Timing& timing) {
-  const double time = log_time(timing.median_s);
-  std::vector<double> logs = logarithms(round_medians(timing.rounds));
-  if (logs.size() < 2) return {member, time, time};
-  std::ranges::sort(logs);
-  const auto interval = median_interval_of_sorted(logs, 0.025);
-  const double low = interval ? interval->low : logs.front();
-  return {member, time, time - (median(logs) - low),
-          median_error_per_mean_error * trimmed_mean(logs, 0).standard_error,
-          static_cast<int>(logs.size())};
+/// Where a healthy member's median lies, and how far one strays.
+Estimate norm_of(const std::vector<PeerTime>& times) {
+  const double time = low_median_of(times, [](const PeerTime& peer) { return peer.median.value; });
+  const auto deviation = [&](const PeerTime& peer) { return std::abs(peer.median.value - time); };
+  const double spread = std::max(deviation_per_mad * median(mapped(times, deviation)),
+                                 median(mapped(times, &PeerTime::standard_error)));
+  // Two members cannot show how far healthy ones differ.
+  if (times.size() < least_repeats) return {time, spread, 0};
+  double freedom = -1;
+  for (const PeerTime& peer : times) freedom += std::max(1.0, static_cast<double>(peer.rounds));
+  return {time, spread, freedom};
 }
 
-double median_of(const auto& items, const auto& figure) { return median(mapped(items, figure)); }
+/// The findings of one member after another, the furthest from the norm first.
+using PeerFindings = std::multimap<double, std::pair<std::size_t, Finding>, std::greater<>>;
 
-/// Where a healthy member's time lies, by estimates that a slow minority cannot move.
-struct Norm {
-  double time = 0;
-  double spread = 0;
-  double degrees_of_freedom = -1;
-
-  explicit Norm(const std::vector<PeerTime>& times) : time(median_of(times, &PeerTime::time)) {
-    const auto deviation = [this](const PeerTime& peer) { return std::abs(peer.time - time); };
-    spread = std::max(deviation_per_mad * median_of(times, deviation),
-                      median_of(times, &PeerTime::standard_error));
-    for (const PeerTime& peer : times) degrees_of_freedom += peer.rounds;
-    degrees_of_freedom = std::min(degrees_of_freedom, most_peer_degrees_of_freedom);
-  }
-
-  /// How far behind a member must be to be named.
-  [[nodiscard]] double margin(double threshold, double tail) const {
-    return std::max(std::log1p(threshold), spread * student_quantile(degrees_of_freedom, tail));
-  }
-};
-
-struct CaseTimes {
-  std::string case_id;  ///< Empty for all cases together.
-  const std::vector<PeerTime>* times;
-  Norm norm;
-  std::string preamble = {};
-};
-
-/// Each member's median case: in how far it is behind, and in how far its better rounds are. Their
-/// errors average out as a case's rounds do; what the cases share shows between the members.
-std::vector<PeerTime> overall_times(const std::vector<CaseTimes>& compared) {
-  std::map<std::size_t, std::vector<PeerTime>> behind;
-  for (const CaseTimes& one : compared) {
-    for (const PeerTime& peer : *one.times) {
-      behind[peer.member].push_back({peer.member, peer.time - one.norm.time,
-                                     peer.least_time - one.norm.time, one.norm.spread,
-                                     peer.rounds});
+/// Names those who are `margin` behind the norm or, by either figure, far from it.
+void hold_to_norm(const std::string& id, const std::vector<PeerTime>& times, double margin,
+                  double threshold, PeerFindings& found) {
+  std::set<std::size_t> named;
+  for (const auto figure : {&PeerTime::median, &PeerTime::mean}) {
+    const bool is_median = figure == &PeerTime::median;
+    const double norm =
+        low_median_of(times, [&](const PeerTime& peer) { return (peer.*figure).value; });
+    for (const PeerTime& peer : times) {
+      const double behind = (peer.*figure).value - norm;
+      const double at_least = (peer.*figure).low - norm;
+      const auto is_far = [&](double distance) {
+        return is_far_slower(std::exp(distance), threshold, peer.rounds < 2);
+      };
+      const bool is_slow = (is_median && behind > margin && at_least > std::log1p(threshold)) ||
+                           (peer.rounds >= least_repeats && is_far(at_least));
+      if (!(is_slow || is_far(std::abs(behind))) || !named.insert(peer.member).second) continue;
+      const char* doubt = behind < 0 ? " Either most of them are slow, or it is not like them."
+                                     : " Its rounds do not prove that: run it again, with more.";
+      Finding finding{
+          is_slow ? Problem::slow : Problem::unjudged, id,
+          fmt::format("{:.2f}x the {} time of {} like members.{}", std::exp(behind),
+                      is_median ? "median" : "mean", times.size(), is_slow ? "" : doubt)};
+      found.emplace(std::abs(behind), std::pair(peer.member, std::move(finding)));
     }
   }
+}
+
+/// How far behind a member must be for noise not to explain it.
+double margin_behind(Estimate norm, double threshold, double tail) {
+  if (norm.degrees_of_freedom == 0) return HUGE_VAL;
+  norm.degrees_of_freedom = std::min(norm.degrees_of_freedom, most_peer_freedom);
+  return std::max(std::log1p(threshold), margin_of(norm, tail));
+}
+
+/// Each member's median case, from how far behind it is in each. Their errors average out.
+std::vector<PeerTime> overall_times(const std::map<std::size_t, std::vector<PeerTime>>& behind) {
   std::vector<PeerTime> overall;
   for (const auto& [member, cases] : behind) {
-    if (cases.size() < least_cases_for_overall) continue;
-    const double error = median_error_per_mean_error * median_of(cases, &PeerTime::standard_error) /
+    if (cases.size() < least_repeats) continue;
+    const TimeFigure figure{
+        low_median_of(cases, [](const PeerTime& one) { return one.median.value; }),
+        low_median_of(cases, [](const PeerTime& one) { return one.median.low; })};
+    const double error = low_median_of(cases, &PeerTime::standard_error) /
                          std::sqrt(static_cast<double>(cases.size()));
-    overall.push_back({member, median_of(cases, &PeerTime::time),
-                       median_of(cases, &PeerTime::least_time), error,
-                       static_cast<int>(cases.size())});
+    overall.push_back({member, figure, figure, error, cases.front().rounds});
   }
   return overall;
 }
 
-/// A few members can agree in one case by luck, so no case counts as quieter than the typical one.
-void level_spreads(std::vector<CaseTimes>& compared) {
-  const double typical = median_of(compared, [](const CaseTimes& one) { return one.norm.spread; });
-  for (CaseTimes& one : compared) one.norm.spread = std::max(one.norm.spread, typical);
-}
-
-/// Names the slow members of each case, the furthest behind first. Returns the median margin.
-double name_the_slow(const std::vector<CaseTimes>& compared, double threshold,
-                     double false_alarm_rate, std::vector<MemberEvidence>& evidence) {
-  std::size_t trials = 0;
-  for (const CaseTimes& one : compared) trials += one.times->size();
-  std::multimap<double, std::pair<const CaseTimes*, std::size_t>, std::greater<>> slow;
-  std::vector<double> margins;
-  for (const CaseTimes& one : compared) {
-    margins.push_back(one.norm.margin(threshold, false_alarm_rate / static_cast<double>(trials)));
-    for (const PeerTime& peer : *one.times) {
-      const double behind = peer.time - one.norm.time;
-      if (behind > margins.back() && peer.least_time - one.norm.time > std::log1p(threshold)) {
-        slow.emplace(behind, std::pair(&one, peer.member));
-      }
-    }
-  }
-  for (const auto& [behind, who] : slow) {
-    const auto& [one, member] = who;
-    evidence[member].findings.push_back(
-        {Problem::slow, one->case_id,
-         fmt::format("{}{:.2f}x the median time of {} like members.", one->preamble,
-                     std::exp(behind), one->times->size())});
-  }
-  return median(std::move(margins));
+std::string oddity_text(const Treatment& own, const Treatment& usual) {
+  if (own.status == Status::unsupported) return "It does not support";
+  if (!own.is_timed && usual.is_timed) return "It did not time";
+  if (own.status != usual.status) return "It needs --allow-unchecked, since it did not check";
+  if (own.revision != usual.revision) return fmt::format("It ran revision {} of", own.revision);
+  return "It had other files or arguments for";
 }
 
 }  // namespace
 
-void PeerGroup::add(std::size_t member, const Result& result) {
+void PeerGroup::add(std::size_t member, const Result& result, Treatment treatment) {
   if (members_.empty() || members_.back() != member) members_.push_back(member);
   backend_ = result.spec.backend;
-  const Treatment treatment{result.status,
-                            result.timing ? std::optional(result.revision) : std::nullopt};
-  cases_[result.spec.id][treatment].push_back(result.timing ? peer_time(member, *result.timing)
-                                                            : PeerTime{member});
+  PeerTime& peer = cases_[result.spec.id][std::move(treatment)].emplace_back(PeerTime{member});
+  if (!is_timed(result)) return;
+  peer = {member, median_figure(*result.timing), mean_figure(*result.timing),
+          log_time_of(result).standard_error, result.timing->rounds.size()};
 }
 
-/// Of the cases that most members have, those that a member lacks or that it treated its own way.
-void PeerGroup::find_odd_members(std::vector<MemberEvidence>& evidence) const {
-  struct Cases {
-    std::string first;
-    int more = -1;
-  };
-  std::map<std::tuple<std::size_t, Problem, std::string>, Cases> odd;
+void PeerGroup::find_odd_members(bool mixed, std::vector<MemberEvidence>& evidence) const {
+  std::map<std::tuple<std::size_t, Problem, std::string>, std::vector<const std::string*>> odd;
   for (const auto& [id, record] : cases_) {
-    const auto add = [&odd, &id = id](std::size_t member, Problem problem,
-                                      const std::string& what) {
-      Cases& cases = odd[{member, problem, what}];
-      if (++cases.more == 0) cases.first = id;
-    };
+    // The most thorough treatment sets the example, however few had it. A failure sets none.
+    const auto& usual = std::ranges::max_element(record, {}, [](const auto& entry) {
+                          const Treatment& how = entry.first;
+                          return std::tuple(how.is_timed, how.status == Status::passed,
+                                            is_measured(how.status), entry.second.size());
+                        })->first;
+    if (!is_measured(usual.status)) continue;
     std::set<std::size_t> present;
-    std::size_t sound = 0;  // A failure is a finding already, and sets no example.
     for (const auto& [treatment, peers] : record) {
-      for (const PeerTime& peer : peers) present.insert(peer.member);
-      if (!is_failed_status(treatment.status)) sound += peers.size();
+      const bool is_own_kind =
+          mixed && treatment.is_timed && treatment.status == usual.status && peers.size() > 1;
+      const bool has_failed = exit_code_of(grade_of(treatment.status)) != ExitCode::ok;
+      for (const PeerTime& peer : peers) {
+        present.insert(peer.member);
+        if (treatment == usual || is_own_kind || has_failed) continue;
+        odd[{peer.member, Problem::unjudged, oddity_text(treatment, usual)}].push_back(&id);
+      }
     }
-    if (2 * present.size() <= members_.size()) continue;
+    if (mixed && 2 * present.size() <= members_.size()) continue;
     for (const std::size_t member : members_) {
-      if (!present.contains(member)) add(member, Problem::incomplete, "It lacks");
-    }
-    for (const auto& [treatment, peers] : record) {
-      const auto& [status, revision] = treatment;
-      const bool is_usual = revision ? peers.size() >= least_peers || 2 * peers.size() > sound
-                                     : peers.size() == sound;
-      if (is_usual || is_failed_status(status)) continue;
-      const std::string what =
-          revision ? fmt::format("It timed, as {} and at revision {},", name_of(status), *revision)
-          : status == Status::unsupported ? "It does not support"
-                                          : "It did not time";
-      for (const PeerTime& peer : peers) add(peer.member, Problem::unjudged, what);
+      if (!present.contains(member)) odd[{member, Problem::incomplete, "It lacks"}].push_back(&id);
     }
   }
-  for (const auto& [key, cases] : odd) {
+  for (const auto& [key, ids] : odd) {
     const auto& [member, problem, what] = key;
-    const std::string others = cases.more > 0 ? fmt::format(" and {} more", cases.more) : "";
+    const std::string others = ids.size() > 1 ? fmt::format(" and {} more", ids.size() - 1) : "";
     evidence[member].findings.push_back(
-        {problem, cases.first,
+        {problem, *ids.front(),
          fmt::format("{} this case{}, unlike other such members.", what, others)});
   }
 }
 
-HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold,
-                               double false_alarm_rate,
+HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold, double alarm_rate,
                                std::vector<MemberEvidence>& evidence) const {
-  find_odd_members(evidence);
   HardwareGroup group{
       hardware, static_cast<int>(members_.size()), static_cast<int>(cases_.size()), 0, {}};
-  std::vector<CaseTimes> compared;
-  std::map<std::size_t, bool> was_compared;  // For each member that timed anything.
+  std::vector<std::pair<std::string, const std::vector<PeerTime>*>> compared;
+  std::vector<Estimate> norms;
+  std::set<std::size_t> alone;
   for (const auto& [id, record] : cases_) {
-    const std::size_t before = compared.size();
     for (const auto& [treatment, times] : record) {
-      if (!treatment.timed_revision) continue;
-      for (const PeerTime& peer : times) was_compared[peer.member] |= times.size() >= least_peers;
-      if (times.size() >= least_peers) compared.push_back({id, &times, Norm(times)});
+      if (!treatment.is_timed) continue;
+      if (times.size() == 1) {
+        alone.insert(times.front().member);
+        continue;
+      }
+      if (compared.empty() || compared.back().first != id) ++group.judged_cases;
+      compared.emplace_back(id, &times);
+      norms.push_back(norm_of(times));
     }
-    if (compared.size() > before) ++group.judged_cases;
   }
-  for (const auto& [member, in_any_case] : was_compared) {
-    if (!in_any_case) evidence[member].uncompared[backend_] = hardware;
-  }
-  if (compared.empty()) return group;
+  norms = moderated(std::move(norms));
 
-  level_spreads(compared);
-  for (const CaseTimes& one : compared) {
-    for (const PeerTime& peer : *one.times) {
-      evidence[peer.member].log_ratios.push_back(peer.time - one.norm.time);
+  // The single cases share one half of the rate, and the members' median cases the other.
+  const double tail = alarm_rate / 2 / static_cast<double>(members_.size());
+  PeerFindings found;
+  std::vector<double> margins;
+  std::map<std::size_t, std::vector<PeerTime>> behind;
+  for (std::size_t i = 0; i < compared.size(); ++i) {
+    const auto& [id, times] = compared[i];
+    margins.push_back(margin_behind(norms[i], threshold, tail / static_cast<double>(norms.size())));
+    hold_to_norm(id, *times, margins.back(), threshold, found);
+    for (const PeerTime& peer : *times) {
+      const TimeFigure gap{peer.median.value - norms[i].value, peer.median.low - norms[i].value};
+      behind[peer.member].push_back({peer.member, gap, gap, norms[i].standard_error, peer.rounds});
+      evidence[peer.member].log_ratios.push_back(gap.value);
+      alone.erase(peer.member);
     }
   }
-  const std::vector<PeerTime> overall = overall_times(compared);
-  if (overall.size() >= least_peers) {
-    name_the_slow({{"", &overall, Norm(overall), "Across its " + backend_ + " cases: "}}, threshold,
-                  false_alarm_rate / 2, evidence);
+  if (const std::vector<PeerTime> overall = overall_times(behind); overall.size() > 1) {
+    PeerFindings in_all;
+    hold_to_norm("", overall, margin_behind(norm_of(overall), threshold, tail), threshold, in_all);
+    for (auto& [member, finding] : in_all | std::views::values) {
+      finding.message.insert(0, "Across its " + backend_ + " cases: ");
+      evidence[member].findings.push_back(std::move(finding));
+    }
   }
-  group.detectable_change =
-      std::expm1(name_the_slow(compared, threshold, false_alarm_rate / 2, evidence));
+  for (auto& [member, finding] : found | std::views::values) {
+    evidence[member].findings.push_back(std::move(finding));
+  }
+  for (const std::size_t member : alone) evidence[member].uncompared[backend_] = hardware;
+  if (!margins.empty()) {
+    const double far = std::max(far_slower - 1, threshold);
+    group.detectable_change = std::min(std::expm1(low_median_of(margins, std::identity())), far);
+  }
   return group;
 }
 

@@ -8,55 +8,57 @@
 
 #include "driver/documents/fleet.hpp"
 #include "driver/documents/report.hpp"
+#include "driver/judge/time_figures.hpp"
 
 namespace gpukit {
 
-/// With fewer members than this, nobody can say which one is the odd one out.
-inline constexpr std::size_t least_peers = 3;
-
-/// What is kept of one member's timing of one case. Times are logarithms.
+/// What is kept of one member's timing of one case.
 struct PeerTime {
   std::size_t member = 0;
-  double time = 0;
-  double least_time = 0;  ///< The low end of what its own rounds allow.
-  double standard_error = 0;
-  int rounds = 1;
+  TimeFigure median = {};
+  TimeFigure mean = {};
+  double standard_error = 0;  ///< Of the median.
+  std::size_t rounds = 0;
 };
 
 /// What holding one member against its peers has shown.
 struct MemberEvidence {
   std::vector<double> log_ratios;  ///< Its time over the peers' median, in each judged case.
   std::vector<Finding> findings;   ///< The worst of each problem first.
-  std::map<std::string, std::string>
-      uncompared;  ///< Its hardware, by backends with no judged case.
+  /// Its hardware, by backends with no judged case.
+  std::map<std::string, std::string> uncompared;
+};
+
+/// What was done with a case. Times compare only where this is equal.
+struct Treatment {
+  bool is_timed = false;
+  Status status = Status::passed;
+  int revision = 0;
+  std::string inputs;
+
+  auto operator<=>(const Treatment&) const = default;
 };
 
 class PeerGroup {
  public:
   /// Add all the results of one member before any of the next.
-  void add(std::size_t member, const Result& result);
+  void add(std::size_t member, const Result& result, Treatment treatment);
 
-  /// Adds to the evidence on each member, which is indexed as in `add`. A member is slow if even
-  /// its better rounds are over `threshold` behind the median, and noise alone would put any
-  /// member that far behind with a probability of at most `false_alarm_rate`.
-  HardwareGroup judge(const std::string& hardware, double threshold, double false_alarm_rate,
+  /// Names the members that lack a case, or treated it otherwise than the rest. In a `mixed` fleet,
+  /// a minority may have cases of its own, and two members a revision or inputs of their own.
+  /// `evidence` is indexed as in `add`.
+  void find_odd_members(bool mixed, std::vector<MemberEvidence>& evidence) const;
+
+  /// A member is slow if even its better rounds are over `threshold` behind the median, and noise
+  /// alone would put any member that far behind with a probability of at most `alarm_rate`. One
+  /// that is far from the median, either way, never passes.
+  HardwareGroup judge(const std::string& hardware, double threshold, double alarm_rate,
                       std::vector<MemberEvidence>& evidence) const;
 
  private:
-  /// What was done with a case. Times compare only where this is equal.
-  struct Treatment {
-    Status status = Status::passed;
-    std::optional<int> timed_revision;
-
-    auto operator<=>(const Treatment&) const = default;
-  };
-  using CaseRecord = std::map<Treatment, std::vector<PeerTime>>;
-
-  void find_odd_members(std::vector<MemberEvidence>& evidence) const;
-
   std::string backend_;
   std::vector<std::size_t> members_;
-  std::map<std::string, CaseRecord> cases_;
+  std::map<std::string, std::map<Treatment, std::vector<PeerTime>>> cases_;
 };
 
 }  // namespace gpukit

@@ -104,7 +104,7 @@ void ProgramSource::check_leftovers() {
 std::string ProgramSource::command_for(const Request& request) const {
   const ProgramOptions& options = program_->options();
   std::vector<std::string> words = options.arguments;
-  if (!options.record_arguments && !words.empty()) words = {"ARGUMENTS"};
+  if (!options.record_arguments && !words.empty()) words = {arguments_placeholder};
   words.insert(words.begin(), options.path);
   std::ranges::move(program_->flags_for(request.spec.id), std::back_inserter(words));
   return shell_command(words);

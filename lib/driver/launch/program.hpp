@@ -18,6 +18,9 @@ constexpr auto enum_names(ProgramKind) { return names("gbench", "kokkos", "comma
 /// The case that is the wall time of a whole run.
 inline constexpr const char* total_case = "total";
 
+/// Stands in a stored command for arguments that are not recorded.
+inline constexpr const char* arguments_placeholder = "ARGUMENTS";
+
 /// Of the warning that a run left a process which used no CPU.
 inline constexpr const char* left_processes_code = "left_processes";
 

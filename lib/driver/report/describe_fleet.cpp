@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "driver/judge/fleet.hpp"
 #include "driver/report/description.hpp"
 #include "driver/report/figures.hpp"
 #include "gpukit/io/lists.hpp"

@@ -1,5 +1,6 @@
 // Runs, comparisons and fleets as JUnit XML, for the test views of CI servers.
 #include "driver/judge/expectations.hpp"
+#include "driver/judge/fleet.hpp"
 #include "driver/judge/run_verdict.hpp"
 #include "driver/report/formats.hpp"
 #include "driver/report/junit_suite.hpp"
@@ -57,7 +58,7 @@ std::string junit_xml(const Fleet& fleet) {
               member_remark(member));
   }
   for (const Finding& finding : fleet.findings) {
-    suite.add("fleet", ending_of(exit_code_of(finding.problem)), fleet_failure(finding));
+    suite.add("fleet", ending_of(exit_code_of(std::vector{finding})), fleet_failure(finding));
   }
   return suite.finish();
 }

@@ -109,4 +109,15 @@ inline constexpr double habit_margin = 1.5;
 /// Where small steps add up, one that makes this share of the sum is named alone.
 inline constexpr double dominant_share = 0.75;
 
+// `fleet`
+
+/// The standard deviation of normal noise over its median absolute deviation.
+inline constexpr double deviation_per_mad = 1.4826;
+
+/// Timings have heavier tails than the normal, however many members and rounds there are.
+inline constexpr double most_peer_freedom = 30;
+
+/// One job's reports lie within hours of each other, and those of the night before do not.
+inline constexpr double default_max_age_s = 12 * 3600;
+
 }  // namespace gpukit
