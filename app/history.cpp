@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iterator>
 
+#include "driver/documents/dates.hpp"
 #include "driver/documents/documents.hpp"
 #include "driver/documents/folders.hpp"
 #include "driver/plan/plan.hpp"
@@ -53,6 +54,9 @@ Archive read_archive(const Arguments& arguments, const Destination& destination,
   Archive archive;
   std::vector<Warning>& warnings = reading.warnings;
   const auto take = [&](const std::string& file, Report report) {
+    if (same_name(arguments.value("--order").value_or("commit"), "commit")) {
+      at_place(input_name(file), [&] { check_commit_date(report.context.commit_date); });
+    }
     renames.apply(report);
     if (const auto original = archive.add(file, report)) {
       warnings.push_back(

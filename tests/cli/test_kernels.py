@@ -166,6 +166,13 @@ class Files(KernelTest):
             file.truncate(file.tell() + 2**40)
         self.assertIn("GiB is free", self.load(self.dir / "huge.npy", expect=4)["message"])
 
+    def test_a_result_has_the_digest_of_its_files_contents(self):
+        def digest(array):
+            result = self.load(self.write("m.npy", saved(array)), expect=0)
+            return result["inputs_digest"]
+        self.assertEqual(digest(self.MATRIX), digest(self.MATRIX))
+        self.assertNotEqual(digest(self.MATRIX), digest(self.MATRIX + 1))
+
     def test_the_sort_takes_keys_of_its_own_shape(self):
         path = self.write("keys.npy", saved(np.arange(50.0)[::-1]))
         self.validate("example.sort", "--param", f"keys={path}", "--shape", "50")

@@ -14,6 +14,13 @@ class LiningUp(CliTest):
                         GIT_COMMIT_DATE=made[i]) for i in range(30)]
             self.gpukit("history", save(self, runs), expect=1)
 
+    def test_a_commit_date_that_cannot_be_read_is_refused_where_it_would_give_the_order(self):
+        runs = stepping()
+        runs[7]["context"]["GIT_COMMIT_DATE"] = "3 days ago"
+        done = self.gpukit("history", save(self, runs), expect=2)
+        self.assertRegex(done.stderr, r"7\.json.*'3 days ago'")
+        self.gpukit("history", "runs", "--order", "run", expect=1)
+
     def test_new_names_chain_in_any_order_and_a_circle_is_refused(self):
         runs = stepping(name="a/64")[:25] + stepping(name="b/64")[25:27] + stepping()[27:]
         folder = save(self, runs)

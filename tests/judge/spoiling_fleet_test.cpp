@@ -5,6 +5,7 @@
 
 #include "driver/judge/run_verdict.hpp"
 #include "made_up_fleet.hpp"
+#include "noise.hpp"
 
 namespace gpukit {
 namespace {
@@ -131,10 +132,15 @@ void check_properties(const Judge& judge, const std::map<std::string, Spoil>& sp
 }
 
 TEST_CASE("a fleet fails however some of one kind are spoilt, be they one or all but one") {
+  int false_alarms = 0;
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
     const int first_kind = 2 + static_cast<int>(random() % 5);
     const std::vector<Report> reports = seeded_fleet(seed, first_kind);
+    if (surveyed(reports).exit_code != ExitCode::ok) {
+      ++false_alarms;
+      continue;
+    }
     const std::size_t victims = 1 + random() % (first_kind - 1);
     const std::size_t index = random() % reports[0].results.size();
     CAPTURE(seed);
@@ -148,6 +154,7 @@ TEST_CASE("a fleet fails however some of one kind are spoilt, be they one or all
     const FleetRules all_expected{static_cast<int>(reports.size()), 0.1, {}};
     CHECK(surveyed({reports.begin() + 1, reports.end()}, all_expected).exit_code != ExitCode::ok);
   }
+  CHECK(false_alarms <= test::most_events(false_alarm_rate, 60));
 }
 
 TEST_CASE("one spoilt member is itself named, also where it has become a kind of its own") {

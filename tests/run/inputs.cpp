@@ -63,6 +63,7 @@ TEST_CASE_FIXTURE(Checkouts, "a case's digest is of the files that its path para
   const auto digest_with = [&](const Params& params) {
     std::vector<Result> results(1);
     results[0].spec.workload = "sort";
+    results[0].status = Status::passed;
     results[0].spec.params = params;
     digest_input_files(results, {catalogue});
     return results[0].inputs;

@@ -24,15 +24,18 @@ std::string digest_of_words(const std::vector<std::string>& words) {
   return to_string(digest);
 }
 
-/// CRC-64/XZ, which is several times faster on a large file.
+/// Its size, and the CRC-64/XZ of its first gibibyte, which takes seconds and no more.
 std::string checksum_of_file(const fs::path& path) {
+  constexpr int most_blocks = 1 << 14;
   boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~0ULL, ~0ULL, true, true> sum;
   std::vector<char> block(std::size_t{1} << 16);
-  for (std::ifstream file(path, std::ios::binary); file;) {
+  std::ifstream file(path, std::ios::binary);
+  for (int blocks = 0; file && blocks < most_blocks; ++blocks) {
     file.read(block.data(), std::ssize(block));
     sum.process_bytes(block.data(), static_cast<std::size_t>(file.gcount()));
   }
-  return fmt::format("contents {:016x}", sum.checksum());
+  std::error_code ignored;
+  return fmt::format("contents {} {:016x}", fs::file_size(path, ignored), sum.checksum());
 }
 
 /// What a launcher or an interpreter is given to run is the code under test, and no input.
@@ -50,6 +53,10 @@ fs::file_time_type time_written(const fs::path& path) {
 
 std::string meaning_of_argument(const fs::path& value, fs::file_time_type written_before) {
   std::error_code ignored;
+  // Such as /dev/stdout, which is not the same file to us as to the program.
+  if (value.parent_path() == "/dev" || value.parent_path() == "/dev/fd" ||
+      value.native().starts_with("/proc/"))
+    return value;
   const fs::file_status status = fs::status(value, ignored);
   if (is_regular_file(status)) {
     if (time_written(value) != written_before) return "output";
@@ -70,7 +77,7 @@ void digest_input_files(std::vector<Result>& results, const std::vector<Catalogu
   std::map<std::string, std::string> checksums;  // By path.
   for (Result& result : results) {
     const auto workload = workloads.find(result.spec.workload);
-    if (workload == workloads.end()) continue;
+    if (workload == workloads.end() || !is_measured(result.status)) continue;
     std::vector<std::string> words;
     for (const auto& [name, value] : result.spec.params) {
       const ParamInfo* param = find_param(*workload->second, name);

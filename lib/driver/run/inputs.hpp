@@ -9,7 +9,7 @@
 
 namespace gpukit {
 
-/// Gives each result whose parameters name files the digest of their contents.
+/// Gives each result that ran, and whose parameters name files, the digest of their contents.
 void digest_input_files(std::vector<Result>& results, const std::vector<Catalogue>& catalogues);
 
 /// What a foreign program is asked to do, without what differs between two checkouts or builds. Of
