@@ -104,11 +104,13 @@ class PastTheLimits(InputTest):
     def assert_config_refused(self, words, config):
         self.assert_refused(words, *self.run_mock, "--config", self.write("c.json", config))
 
-    def test_a_config_or_expectations_over_1_mib(self):
+    def test_a_config_over_1_mib_or_expectations_over_256(self):
         largest = json.dumps(CONFIG).ljust(1 << 20)
         self.gpukit(*self.run_mock, "--dry-run", "--config", self.write("c.json", largest))
         self.assert_config_refused("1 MiB", largest + " ")
-        self.assert_refused("1 MiB", *self.run_mock, "--expect", "c.json")
+        with open(self.dir / "c.json", "ab") as file:
+            file.truncate((256 << 20) + 1)
+        self.assert_refused("256 MiB", *self.run_mock, "--expect", "c.json")
         self.assert_refused("1 MiB", *self.run_mock, "--config", "-", input=largest + " ")
 
     def test_a_report_over_1_gib(self):

@@ -152,6 +152,9 @@ class Rounds(CliTest):
         self.run_mock(*SUM, unchecked=["*"], faults={"*": "untimed"}, expect=4)
         floors = self.write("f.json", {"floors": [{"cases": "*", "bytes_per_second": "11 GB/s"}]})
         self.run_mock(*SUM, "--expect", floors, unchecked=["*"], expect=1)
+        floors = self.write("f.json", {"floors": [{"cases": "*", "bytes_per_second": "9 GB/s"}]})
+        self.run_mock(*SUM, "--expect", floors, unchecked=["*"], expect=4)
+        self.run_mock(*SUM, "--expect", floors, "--allow-unchecked", unchecked=["*"])
 
     def test_validate_is_incomplete_if_it_checked_nothing(self):
         for unchecked, code in (("*/plain", 0), ("*", 4)):

@@ -63,11 +63,11 @@ std::optional<MissedExpectation> miss_of(const Result& result, const Floor& floo
   if (!floor.inputs.empty() && floor.inputs != result.inputs) {
     return miss(false, "Its files or arguments are not those of the floor", " Write new floors.");
   }
+  if (*value < least) return miss(true, shortfall_text(figure, *value, least));
   if (result.status == Status::unchecked && !allow_unchecked && !floor.allow_unchecked) {
     return miss(false, "Its result is unchecked, so its time cannot meet the floor",
                 " Give it a reference, or pass --allow-unchecked.");
   }
-  if (*value < least) return miss(true, shortfall_text(figure, *value, least));
   const auto excess = excess_of_mean(result);
   if (!excess || *value / std::exp(excess->value) >= least) return std::nullopt;
   const bool is_proven =
