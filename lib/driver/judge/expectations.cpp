@@ -10,6 +10,7 @@
 #include "driver/stats/constants.hpp"
 #include "gpukit/io/glob.hpp"
 #include "gpukit/io/lists.hpp"
+#include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
@@ -40,6 +41,12 @@ std::string shortfall_text(const FloorFigure& figure, double value, double floor
   while (digits < 17 && spelt(value, digits) == spelt(floor, digits)) ++digits;
   return fmt::format("Its {} is {}, under the floor of {}", figure.name, spelt(value, digits),
                      spelt(floor, digits));
+}
+
+/// A timed case with no memory traffic, such as an empty launch, has no bandwidth to hold.
+bool has_no_traffic(const Result& result) {
+  return result.timing && (!result.bytes_per_second ||
+                           (result.execution && result.execution->traffic == Traffic::none));
 }
 
 /// Its mean time over its median, if that is too much to be noise.
@@ -109,14 +116,28 @@ void check_figure(const std::vector<Result>& results, std::vector<Floor> floors,
 
 }  // namespace
 
-bool has_no_traffic(const Result& result) {
-  return result.timing && (!result.bytes_per_second ||
-                           (result.execution && result.execution->traffic == Traffic::none));
+void ReachedFloors::add(const Result& result, double threshold) {
+  if (result.bytes_per_second.value_or(0) <= 0 || has_no_traffic(result)) return;
+  const auto excess = excess_of_mean(result);
+  const double slack = (1 + threshold) * (excess ? std::exp(excess->value) : 1);
+  const double rate = std::max(std::floor(*result.bytes_per_second / slack), 1.);
+  const Floor first{result.spec.id, rate, {}, false, false, result.inputs};
+  Floor& floor = by_case_.emplace(result.spec.id, first).first->second;
+  floor.bytes_per_second = std::min(*floor.bytes_per_second, rate);
+  floor.allow_unchecked = floor.allow_unchecked || result.status == Status::unchecked;
+  if (floor.inputs != result.inputs) floor.inputs.clear();
 }
 
-double bandwidth_to_hold(const Result& result) {
-  const auto excess = excess_of_mean(result);
-  return *result.bytes_per_second / (excess ? std::exp(excess->value) : 1);
+std::vector<Floor> ReachedFloors::floors() const {
+  std::map<std::string, int> spellings;
+  for (const auto& [id, floor] : by_case_) ++spellings[folded(id)];
+  std::vector<Floor> floors;
+  floors.reserve(by_case_.size());
+  for (const auto& [id, floor] : by_case_) {
+    // As a glob, it could take in another case.
+    floors.emplace_back(floor).exact = is_glob(id) || spellings[folded(id)] > 1;
+  }
+  return floors;
 }
 
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,

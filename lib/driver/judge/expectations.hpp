@@ -1,6 +1,8 @@
 // A site's floors for bandwidth, and the results that miss them.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "driver/documents/floors.hpp"
@@ -9,12 +11,16 @@
 
 namespace gpukit {
 
-/// A timed case with no memory traffic, such as an empty launch, has no bandwidth to hold.
-bool has_no_traffic(const Result& result);
+/// The floors that all the added results meet, one for each case with a bandwidth.
+class ReachedFloors {
+ public:
+  /// The result may take `threshold` longer, and still meet its floor.
+  void add(const Result& result, double threshold);
+  [[nodiscard]] std::vector<Floor> floors() const;
 
-/// The highest floor that a result with a bandwidth meets: by its median, or by its mean time if
-/// that is far longer.
-double bandwidth_to_hold(const Result& result);
+ private:
+  std::map<std::string, Floor> by_case_;
+};
 
 /// Holds each result to every floor that matches it, and names the floors that match nothing.
 /// A case is listed under at most ten floors for each figure.

@@ -175,7 +175,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     traits.backends[backend.name] = hardware;
     if (backend.is_gpu) traits.gpus.insert(backend.device_name);
     if (!backend.device_uuid.empty()) cards.insert(backend.device_uuid);
-    if (result.bytes_per_second > 0 && !has_no_traffic(result)) lower_floor(result);
+    reached_.add(result, rules_.threshold);
     for (const std::size_t index : floor_globs_.matching(result.spec.id)) {
       const Floor& floor = rules_.floors[index];
       const bool holds_it = (floor.bytes_per_second && result.bytes_per_second) ||
@@ -248,15 +248,6 @@ void FleetSurvey::check_floors(FleetMember& member, const Report& report) {
   for (const MissedExpectation& miss : report.missed_expectations) {
     if (miss.case_id.empty() || is_new(miss)) record(miss);
   }
-}
-
-void FleetSurvey::lower_floor(const Result& result) {
-  const double rate = std::max(std::floor(bandwidth_to_hold(result) / (1 + rules_.threshold)), 1.);
-  const Floor first{result.spec.id, rate, {}, false, false, result.inputs};
-  Floor& floor = reached_.emplace(result.spec.id, first).first->second;
-  floor.bytes_per_second = std::min(*floor.bytes_per_second, rate);
-  floor.allow_unchecked = floor.allow_unchecked || result.status == Status::unchecked;
-  if (floor.inputs != result.inputs) floor.inputs.clear();
 }
 
 void FleetSurvey::judge_speeds(Fleet& fleet) const {
@@ -371,18 +362,6 @@ void FleetSurvey::find_missing(Fleet& fleet) const {
       {Problem::missing, "",
        fmt::format("{} of the {} expected members {} missing.", expected - file_of_.size(),
                    expected, expected - file_of_.size() == 1 ? "is" : "are")});
-}
-
-std::vector<Floor> FleetSurvey::floors_reached() const {
-  std::map<std::string, int> spellings;
-  for (const auto& [id, floor] : reached_) ++spellings[folded(id)];
-  std::vector<Floor> floors;
-  floors.reserve(reached_.size());
-  for (const auto& [id, floor] : reached_) {
-    // As a glob, it could take in another case.
-    floors.emplace_back(floor).exact = is_glob(id) || spellings[folded(id)] > 1;
-  }
-  return floors;
 }
 
 Fleet FleetSurvey::conclude() const {

@@ -40,7 +40,7 @@ class FleetSurvey {
 
   /// For each case with a bandwidth, what a member would have that was the threshold behind the
   /// slowest.
-  [[nodiscard]] std::vector<Floor> floors_reached() const;
+  [[nodiscard]] std::vector<Floor> floors_reached() const { return reached_.floors(); }
 
  private:
   /// What is kept of a report beside its times.
@@ -56,7 +56,6 @@ class FleetSurvey {
   void check_identity(FleetMember& member, const Context& context);
   void check_card(FleetMember& member, const std::string& uuid);
   void check_floors(FleetMember& member, const Report& report);
-  void lower_floor(const Result& result);
   void judge_speeds(Fleet& fleet) const;
   void find_absent_backends(Fleet& fleet) const;
   void find_stale(Fleet& fleet) const;
@@ -69,7 +68,7 @@ class FleetSurvey {
   std::map<std::string, PeerGroup> groups_;        ///< By their hardware.
   std::map<std::string, std::string> file_of_;     ///< By the identity of each distinct member.
   std::map<std::string, std::size_t> card_users_;  ///< The first member, by host and card.
-  std::map<std::string, Floor> reached_;           ///< By case, what every member meets.
+  ReachedFloors reached_;
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;
