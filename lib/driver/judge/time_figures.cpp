@@ -2,7 +2,6 @@
 #include "driver/judge/time_figures.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "driver/stats/constants.hpp"
 #include "driver/stats/statistics.hpp"
@@ -10,10 +9,6 @@
 
 namespace gpukit {
 namespace {
-
-double average_seconds(const std::vector<double>& seconds) {
-  return std::reduce(seconds.begin(), seconds.end()) / static_cast<double>(seconds.size());
-}
 
 TimeFigure figure_of_rounds(double seconds, std::vector<double> rounds) {
   std::ranges::sort(rounds);
@@ -31,11 +26,11 @@ TimeFigure median_figure(const Timing& timing) {
 TimeFigure mean_figure(const Timing& timing) {
   std::vector<double> means;
   for (const Round& round : timing.rounds) {
-    if (!round.samples_s.empty()) means.push_back(average_seconds(round.samples_s));
+    if (!round.samples_s.empty()) means.push_back(mean_of(round.samples_s));
   }
   if (means.empty()) return median_figure(timing);
   if (timing.summary) means = {timing.summary->mean_s};
-  const double mean = std::max(average_seconds(round_medians(timing.rounds)), median(means));
+  const double mean = std::max(mean_of(round_medians(timing.rounds)), median(means));
   return figure_of_rounds(mean, std::move(means));
 }
 
