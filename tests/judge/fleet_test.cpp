@@ -107,7 +107,7 @@ TEST_CASE(
   for (const int member : {0, 1, 2}) slow_down(reports[member].results[0], 2);
   for (Result& result : reports[11].results) slow_down(result, 0.5);
   CHECK(named(surveyed(reports), Problem::slow) == "node0, node1, node2");
-  CHECK(named(surveyed(reports), Problem::unjudged) == "node11");
+  CHECK(named(surveyed(reports), Problem::unproven) == "node11");
 }
 
 TEST_CASE("a slow half is named, even if it is one of two") {
@@ -162,7 +162,7 @@ TEST_CASE(
   auto reports = healthy(10, 3);
   reports[0].results[0] = made_up::timed(fleet_case(0), {3e-3, 3e-3, 1e-3, 3e-3, 3e-3});
   CHECK(named(surveyed(reports), Problem::slow) == "");
-  CHECK(named(surveyed(reports), Problem::unjudged) == "node0");
+  CHECK(named(surveyed(reports), Problem::unproven) == "node0");
   CHECK(surveyed(reports, {{}, 3, {}}).exit_code == ExitCode::ok);
   reports[0].results[0] = made_up::timed(fleet_case(0), {1.3e-3, 1.3e-3, 1e-3, 1.3e-3, 1.3e-3});
   CHECK(surveyed(reports).exit_code == ExitCode::ok);

@@ -23,11 +23,12 @@ enum class Problem {
   same_card,
   duplicate,
   slow,
-  below_floor
+  below_floor,
+  unproven
 };
 constexpr auto enum_names(Problem) {
   return names("wrong", "missing", "unreadable", "stale", "incomplete", "unjudged", "same_card",
-               "duplicate", "slow", "below_floor");
+               "duplicate", "slow", "below_floor", "unproven");
 }
 
 struct Finding {

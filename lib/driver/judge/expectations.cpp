@@ -53,7 +53,7 @@ bool has_no_traffic(const Result& result) {
 std::optional<TimeFigure> excess_of_mean(const Result& result) {
   if (!result.timing) return std::nullopt;
   const double median = median_figure(*result.timing).value;
-  const TimeFigure mean = mean_figure(*result.timing);
+  const TimeFigure mean = mean_figure(result);
   if (!is_far_slower(std::exp(mean.value - median), 0, false)) return std::nullopt;
   return TimeFigure{mean.value - median, mean.low - median};
 }

@@ -26,6 +26,7 @@ constexpr int most_named_ranks = 1 << 17;
 Grade grade_of(Problem problem) {
   if (problem == Problem::wrong) return Grade::wrong;
   if (problem == Problem::duplicate) return Grade::excused;
+  if (problem == Problem::unproven) return Grade::suspect;
   const bool too_slow = problem == Problem::slow || problem == Problem::below_floor;
   return too_slow ? Grade::slower : Grade::unjudged;
 }
@@ -144,10 +145,10 @@ std::string fleet_summary(const Fleet& fleet, std::size_t reports) {
 }  // namespace
 
 ExitCode exit_code_of(const std::vector<Finding>& findings) {
-  ExitCode code = ExitCode::ok;
-  for (const Finding& finding : findings)
-    code = worst(code, exit_code_of(grade_of(finding.problem)));
-  return code;
+  Findings all;
+  all.add(Grade::sound);
+  for (const Finding& finding : findings) all.add(grade_of(finding.problem));
+  return all.exit_code();
 }
 
 FleetSurvey::FleetSurvey(FleetRules rules)

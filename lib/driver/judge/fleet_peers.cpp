@@ -62,7 +62,7 @@ void hold_to_norm(const std::string& id, const std::vector<PeerTime>& times, dou
       const char* doubt = behind < 0 ? " Either most of them are slow, or it is not like them."
                                      : " Its rounds do not prove that: run it again, with more.";
       Finding finding{
-          is_slow ? Problem::slow : Problem::unjudged, id,
+          is_slow ? Problem::slow : Problem::unproven, id,
           fmt::format("{:.2f}x the {} time of {} like members.{}", std::exp(behind),
                       is_median ? "median" : "mean", times.size(), is_slow ? "" : doubt)};
       found.emplace(std::abs(behind), std::pair(peer.member, std::move(finding)));
@@ -107,7 +107,7 @@ void PeerGroup::add(std::size_t member, const Result& result, Treatment treatmen
   backend_ = result.spec.backend;
   PeerTime& peer = cases_[result.spec.id][std::move(treatment)].emplace_back(PeerTime{member});
   if (!is_timed(result)) return;
-  peer = {member, median_figure(*result.timing), mean_figure(*result.timing),
+  peer = {member, median_figure(*result.timing), mean_figure(result),
           log_time_of(result).standard_error, result.timing->rounds.size()};
 }
 

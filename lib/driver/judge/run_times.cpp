@@ -37,13 +37,18 @@ std::size_t round_count(const Result& result) {
   return static_cast<std::size_t>(std::min<std::int64_t>(result.timing->summary->count, INT_MAX));
 }
 
-double mean_time(const Result& result) {
-  if (result.timing->summary) return result.timing->summary->mean_s;
+std::vector<double> round_means(const Timing& timing) {
+  if (timing.summary) return {timing.summary->mean_s};
   std::vector<double> means;
-  for (const Round& round : result.timing->rounds) {
+  for (const Round& round : timing.rounds) {
     if (!round.samples_s.empty()) means.push_back(mean_of(round.samples_s));
   }
-  return means.empty() ? result.timing->median_s : mean_of(means);
+  if (means.empty()) means.push_back(timing.median_s);
+  return means;
+}
+
+double mean_time(const Result& result) {
+  return std::max(mean_of(round_times(result)), median(round_means(*result.timing)));
 }
 
 Estimate log_time_of(const Result& result) {

@@ -25,7 +25,10 @@ double best_time(const Result& result);
 /// How many rounds a result had, also if its file only sums them up.
 std::size_t round_count(const Result& result);
 
-/// The mean of its rounds' means.
+std::vector<double> round_means(const Timing& timing);
+
+/// The greater of the mean of the rounds' medians, which a slow round raises, and the median of the
+/// rounds' means, which recurring slow calls raise. One stalled sample raises neither.
 double mean_time(const Result& result);
 
 /// The logarithm of the median, with the error that the rounds or the summary show.

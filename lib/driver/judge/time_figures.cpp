@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "driver/judge/run_times.hpp"
 #include "driver/stats/constants.hpp"
 #include "driver/stats/statistics.hpp"
 #include "driver/stats/timing.hpp"
@@ -23,15 +24,8 @@ TimeFigure median_figure(const Timing& timing) {
   return figure_of_rounds(timing.median_s, round_medians(timing.rounds));
 }
 
-TimeFigure mean_figure(const Timing& timing) {
-  std::vector<double> means;
-  for (const Round& round : timing.rounds) {
-    if (!round.samples_s.empty()) means.push_back(mean_of(round.samples_s));
-  }
-  if (means.empty()) return median_figure(timing);
-  if (timing.summary) means = {timing.summary->mean_s};
-  const double mean = std::max(mean_of(round_medians(timing.rounds)), median(means));
-  return figure_of_rounds(mean, std::move(means));
+TimeFigure mean_figure(const Result& result) {
+  return figure_of_rounds(mean_time(result), round_means(*result.timing));
 }
 
 }  // namespace gpukit

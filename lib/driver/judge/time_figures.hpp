@@ -12,9 +12,6 @@ struct TimeFigure {
 };
 
 TimeFigure median_figure(const Timing& timing);
-
-/// The greater of the mean of the rounds' medians, which a slow round raises, and the median of the
-/// rounds' means, which recurring slow calls raise. One stalled sample raises neither.
-TimeFigure mean_figure(const Timing& timing);
+TimeFigure mean_figure(const Result& result);
 
 }  // namespace gpukit
