@@ -67,7 +67,7 @@ class CompareTest(CliTest):
         logs = [[math.log(time) for time in times] for times in (new, old)]
         change = stats.trim_mean(logs[0], 0.2) - stats.trim_mean(logs[1], 0.2)
         test = stats.ttest_ind(*logs, trim=0.2, equal_var=False)
-        freedom = optimize.brentq(lambda df: 2 * stats.t.sf(test.statistic, df) - test.pvalue, 1, 99)
+        freedom = optimize.brentq(lambda n: 2 * stats.t.sf(test.statistic, n) - test.pvalue, 1, 99)
         low, high = stats.t.interval(0.95, freedom, math.log(1.13 / 1.01), change / test.statistic)
         self.assertAlmostEqual(case["ci_low"], math.exp(low), places=5)
         self.assertAlmostEqual(case["ci_high"], math.exp(high), places=5)

@@ -9,6 +9,13 @@
 namespace gpukit {
 namespace {
 
+/// Of a run that is otherwise sound.
+ExitCode exit_code_of(const std::vector<MissedExpectation>& missed) {
+  Report report = made_up::report({made_up::timed("other/serial/f32/8/plain", {1})});
+  report.missed_expectations = missed;
+  return gpukit::exit_code_of(report);
+}
+
 const std::string sum_id = "reduce.sum/openmp/f32/1024/tuned";
 
 /// At 10 GB/s.

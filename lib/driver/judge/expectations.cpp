@@ -149,12 +149,4 @@ std::vector<MissedExpectation> check_expectations(const std::vector<Result>& res
   return missed;
 }
 
-ExitCode exit_code_of(const std::vector<MissedExpectation>& missed) {
-  ExitCode code = ExitCode::ok;
-  for (const MissedExpectation& miss : missed) {
-    code = worst(code, exit_code_of(miss.measured ? Grade::slower : Grade::unjudged));
-  }
-  return code;
-}
-
 }  // namespace gpukit

@@ -7,7 +7,6 @@
 
 #include "driver/documents/floors.hpp"
 #include "driver/documents/report.hpp"
-#include "gpukit/protocol/exit_code.hpp"
 
 namespace gpukit {
 
@@ -28,8 +27,5 @@ class ReachedFloors {
 std::vector<MissedExpectation> check_expectations(const std::vector<Result>& results,
                                                   const std::vector<Floor>& floors,
                                                   bool allow_unchecked = false);
-
-/// `regression` for a figure under its floor; `incomplete` for a floor that could not be checked.
-ExitCode exit_code_of(const std::vector<MissedExpectation>& missed);
 
 }  // namespace gpukit

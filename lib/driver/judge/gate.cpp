@@ -178,9 +178,7 @@ void Gate::add(ComparedCase judged) {
   if (!judged.ci_high) {
     ++unjudged_;
     grade = Grade::unjudged;
-  } else if (judged.verdict == Verdict::slower) {
-    grade = Grade::slower;
-  } else if (is_far_slower(judged)) {
+  } else if (judged.verdict != Verdict::slower && is_far_slower(judged)) {
     judged.verdict = Verdict::inconclusive;
     const bool by_mean = judged.mean_ratio > judged.ratio;
     add_line(judged.message,
@@ -188,7 +186,8 @@ void Gate::add(ComparedCase judged) {
                          "measure it again, with more rounds or on a quieter machine",
                          by_mean ? "mean" : "median", *std::max(judged.ratio, judged.mean_ratio)));
     grade = policy_.fail_inconclusive ? Grade::slower : Grade::suspect;
-  } else if (policy_.fail_inconclusive && may_be_slower(judged)) {
+  } else if (judged.verdict == Verdict::slower ||
+             (policy_.fail_inconclusive && may_be_slower(judged))) {
     grade = Grade::slower;
   }
   enter(std::move(judged), grade);

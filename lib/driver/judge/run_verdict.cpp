@@ -22,11 +22,15 @@ ExitCode exit_code_of(const Result& result, const Context& context) {
   return exit_code_of(grade_of(result, context));
 }
 
+Grade grade_of(const MissedExpectation& miss) {
+  return miss.measured ? Grade::slower : Grade::unjudged;
+}
+
 ExitCode exit_code_of(const Report& report) {
   Findings findings;
   for (const Result& result : report.results) findings.add(grade_of(result, report.context));
   for (const MissedExpectation& miss : report.missed_expectations) {
-    findings.add(miss.measured ? Grade::slower : Grade::unjudged);
+    findings.add(grade_of(miss));
   }
   if (!report.complete) findings.add(Grade::unjudged);
   for (const WorkerInfo& worker : report.context.workers) {

@@ -13,6 +13,8 @@ bool is_planted_fault(const Result& result, const Context& context);
 Grade grade_of(const Result& result, const Context& context);
 ExitCode exit_code_of(const Result& result, const Context& context);
 
+Grade grade_of(const MissedExpectation& miss);
+
 /// The worst over the results and floors. An interrupted run, a worker that could not start, a run
 /// in which nothing ran and a `validate` in which nothing was checked are `incomplete`.
 ExitCode exit_code_of(const Report& report);

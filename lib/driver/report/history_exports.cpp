@@ -6,6 +6,7 @@
 
 #include "driver/report/csv_row.hpp"
 #include "driver/report/figures.hpp"
+#include "driver/report/history_places.hpp"
 #include "driver/report/history_views.hpp"
 #include "driver/report/junit_suite.hpp"
 
@@ -145,7 +146,7 @@ void write_plot_data(JsonWriter& json, const History& history) {
     json.key("after").real(change.after_s);
     json.key("text").string(shift_text(change.ratio));
     json.key("fails").boolean(change.fails_gate);
-    json.key("subject").string(printable(change.place.subject));
+    json.key("subject").string(printable(place_title(change.place)));
     json.end_object();
   }
   json.end_array();

@@ -1,5 +1,4 @@
 // Runs, comparisons and fleets as JUnit XML, for the test views of CI servers.
-#include "driver/judge/expectations.hpp"
 #include "driver/judge/fleet.hpp"
 #include "driver/judge/run_verdict.hpp"
 #include "driver/report/formats.hpp"
@@ -31,7 +30,7 @@ std::string junit_xml(const Report& report) {
               result.timing ? result.timing->median_s : 0);
   }
   for (const MissedExpectation& miss : report.missed_expectations) {
-    suite.add("floor", ending_of(exit_code_of(std::vector{miss})), floor_failure(miss));
+    suite.add("floor", ending_of(exit_code_of(grade_of(miss))), floor_failure(miss));
   }
   for (const WorkerInfo& worker : report.context.workers) {
     if (!worker.error.empty()) suite.add("worker", Ending::error, worker_failure(worker));

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from .results import Driver, Run, grouped, lasting_slowdowns
@@ -25,7 +26,7 @@ def cause(history: Any) -> str:
     lapses = Counter(lapse["kind"] for lapse in history["lapses"] if lapse["fails_gate"])
     parts = [f"{count} {kind}" for kind, count in lapses.items()]
     if failing:
-        worst = max(failing, key=lambda change: change["ratio"])
+        worst = max(failing, key=itemgetter("ratio"))
         parts.append(f"{len(failing)} slower, up to {worst['ratio']:.2f}x in {worst['id']}, by "
                      f"{worst['commit']} or {len(worst['commits']) - 1} others: {worst['subject']}")
     return "; ".join(parts)
