@@ -43,6 +43,25 @@ struct Setup {
   std::optional<ProgramInputs> program_inputs;
 };
 
+/// For how long cases are drawn at random.
+struct Drawing {
+  std::optional<double> soak_s;    ///< In place of the plan's cases.
+  std::optional<double> search_s;  ///< After them, for each of the users' workloads.
+};
+
+Drawing drawing_of(CommandKind command, const Arguments& arguments) {
+  Drawing drawing;
+  if (command == CommandKind::soak) {
+    drawing.soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
+  } else if (command == CommandKind::validate) {
+    drawing.search_s = arguments.parsed("--search", parse_seconds).value_or(3);
+    if (!arguments.has("--no-search")) return drawing;
+    if (arguments.has("--search")) throw InputError("--search cannot go with --no-search");
+    drawing.search_s.reset();
+  }
+  return drawing;
+}
+
 Setup prepare(const Selection& selection, const Arguments& arguments) {
   Setup setup;
   const Config config = load_config(selection);
@@ -157,7 +176,7 @@ Report empty_report(CommandKind command, const Setup& setup) {
   return report;
 }
 
-void run_cases(const Setup& setup, RunOptions options, std::optional<double> soak_s, bool quiet,
+void run_cases(const Setup& setup, RunOptions options, Drawing drawing, bool quiet,
                PartialReport& partial, Report& report) {
   Progress progress(quiet);
   options.show_progress = std::bind_front(&Progress::update, &progress);
@@ -175,8 +194,11 @@ void run_cases(const Setup& setup, RunOptions options, std::optional<double> soa
       progress.say(fmt::format("{}; the run goes on without it", error.what()));
     }
   };
-  if (soak_s) return soak_plan(setup.plan, setup.workers, options, *soak_s, report);
+  if (drawing.soak_s) return soak_plan(setup.plan, setup.workers, options, *drawing.soak_s, report);
   run_plan(setup.plan, setup.workers, options, report);
+  if (drawing.search_s && report.complete) {
+    search_plan(setup.plan, setup.workers, options, *drawing.search_s, report);
+  }
 }
 
 /// A selftest that planted no fault has shown nothing.
@@ -202,8 +224,8 @@ Report with_arguments(Report report, const Arguments& arguments) {
 }
 
 ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& arguments,
-                      std::optional<double> soak_s = {}) {
-  if (arguments.has("--dry-run")) return print_case_ids(setup, soak_s.has_value());
+                      Drawing drawing = {}) {
+  if (arguments.has("--dry-run")) return print_case_ids(setup, drawing.soak_s.has_value());
 
   const Destination destination(own_path(arguments, "--output", setup.workers.placement));
   for (const char* flag : {"--config", "--expect"}) {
@@ -217,7 +239,7 @@ ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& 
   if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);
   PartialReport partial(destination.output(), report);
-  run_cases(setup, options, soak_s, arguments.has("--quiet"), partial, report);
+  run_cases(setup, options, drawing, arguments.has("--quiet"), partial, report);
   digest_input_files(report.results, setup.workers.catalogues);
   if (setup.program_inputs) {
     const std::string digest = setup.program_inputs->digest();
@@ -256,10 +278,8 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
 }
 
 ExitCode run_suite(CommandKind command, const Selection& selection, const Arguments& arguments) {
-  std::optional<double> soak_s;
-  if (command == CommandKind::soak)
-    soak_s = arguments.parsed("--duration", parse_seconds).value_or(60);
-  return run_prepared(command, prepare(selection, arguments), arguments, soak_s);
+  const Drawing drawing = drawing_of(command, arguments);
+  return run_prepared(command, prepare(selection, arguments), arguments, drawing);
 }
 
 ExitCode run_program_suite(const Arguments& arguments) {

@@ -5,13 +5,16 @@
 namespace gpukit {
 
 Command validate_command() {
-  const Option dump = {"--dump", "DIR",
-                       "Save in0.npy, in1.npy, ... and out.npy, in a folder for each case"};
+  const std::vector<Option> own = {
+      {"--search", "TIME",
+       "How long each workload of your own is tried at awkward shapes and thread counts. Default: "
+       "3s"},
+      {"--no-search", "", "Check only the cases that --dry-run lists"},
+      {"--dump", "DIR", "Save in0.npy, in1.npy, ... and out.npy, in a folder for each case"}};
   return {
       .name = "validate",
       .summary = "Check each case against a host reference, without timing",
-      .options = suite_run_options("conformance",
-                                   setting_options(SettingGroup::validate) + std::vector{dump}),
+      .options = suite_run_options("conformance", setting_options(SettingGroup::validate) + own),
       .examples = {{"Accept a new node, compiler or Kokkos", "validate -o conformance.json"},
                    {"Kokkos's own idioms, 100 times each", "validate --suite kokkos --repeat 100"},
                    {"Indices beyond 2^31 and 2^32", "validate --suite large"},

@@ -49,7 +49,8 @@ WorkerOptions parse_worker_options(int count, const char* const* arguments) {
   app.add_flag_callback(
       "--cold", [&] { sampling.cache = CacheMode::cold; }, "Empty the caches before each call");
   app.add_flag_callback(
-      "--no-check", [&] { options.request.check = false; }, "Only time");
+      "--no-check", [&] { options.request.check = options.request.check_timed = false; },
+      "Only time");
   app.add_flag_callback(
       "--no-time", [&] { is_timed = false; }, "Only check");
 

@@ -150,7 +150,7 @@ class Server:
         if request["check"] and any(fnmatch.fnmatchcase(case["id"], glob)
                                     for glob in self.script.get("unchecked", [])):
             outcome["status"] = "unchecked"
-        elif request["check"]:
+        elif request["check"] or request["check_timed"]:
             outcome["validation"] = {"checked": elements, "mismatches": 0, "max_error": 0,
                                      "tolerance": 0, "unit": "exact"}
         if request.get("sampling"):

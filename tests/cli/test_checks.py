@@ -15,7 +15,8 @@ CAUGHT_BY = {
               "lost_zero_sign", "rough_sine", "unset_zeros", "wrong_indices", "max_dropped_tail",
               "max_from_zero", "sum_dropped_element", "sum_duplicated_element", "lost_carry",
               "narrowed_accumulator", "halo_short", "second_output", "dirty_scratch",
-              "read_past_end", "every_50th_call", "forgotten_atomic"],
+              "read_past_end", "every_50th_call", "forgotten_atomic", "replayed_answer",
+              "read_output", "after_20_calls"],
     "untouched": ["halo_long"],
     "count": ["wrong_count"],
     "repeat": ["repeating_threads", "repeating_calls"],
@@ -26,7 +27,8 @@ IN_PASS = {"sum_dropped_element": "exact", "sum_duplicated_element": "exact", "l
            "narrowed_accumulator": "rounding", "max_dropped_tail": "extreme last",
            "halo_short": "out(18, 0, 0): got nan (never written)", "halo_long": "out(19, 0, 0)",
            "second_output": "difference(0)", "dirty_scratch": "sum(0): got nan",
-           "read_past_end": "sum(262146): got nan"}
+           "read_past_end": "sum(262146): got nan", "replayed_answer": "on new inputs",
+           "read_output": "found the outputs of the one before", "after_20_calls": "in check"}
 
 
 class Suites(CliTest):

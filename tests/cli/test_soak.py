@@ -28,12 +28,26 @@ class Repeat(CliTest):
 
     def test_a_late_failure_is_found_and_its_command_shows_it_again(self):
         [result] = self.gpukit_json("validate", *EVERY_50TH, "--repeat", 300, expect=3)["results"]
-        self.assertEqual(result["checks"], {"made": 50, "failed": 1})
-        self.assertIn("in check 50", result["message"])
+        # The first check makes four calls, and each later one as many as it has time for.
+        self.assertIn(result["checks"]["made"], range(2, 10))
+        self.assertIn(f"in check {result['checks']['made']}", result["message"])
         self.command("bash", "-c", result["reproduce"], expect=3)
+
+    def test_a_kernel_keeps_its_state_from_check_to_check(self):
+        tiring = ["--workload", "fault.after_20_calls", "--backend", "serial", "--shape", 100]
+        self.gpukit("validate", *tiring, "--repeat", 10, expect=3)
+        self.gpukit("soak", *tiring, "--duration", "1ms", expect=3)
 
     def test_a_count_must_be_positive(self):
         self.assertIn("--repeat", self.gpukit("validate", "--repeat", 0, expect=2).stderr)
+
+
+class Rounds(CliTest):
+    def test_a_later_round_that_passes_without_a_check_is_refused(self):
+        mock = MockWorker(self.dir, backends=["serial"], faults={"*": "no_check@timed"})
+        [result] = self.gpukit_json("run", "--worker", mock.path, "--workload", "fill.value",
+                                    "--variant", "plain", expect=4)["results"]
+        self.assertRegex(result["message"], "in round 2: .* without a check")
 
 
 class Soak(CliTest):
@@ -60,7 +74,7 @@ class Soak(CliTest):
         self.gpukit("soak", *EVERY_50TH, "--shape", 100, "--duration", "1s", "-o", "node.json",
                     expect=3)
         [found] = failures(json.loads((self.dir / "node.json").read_text()))
-        self.assertLess(found["checks"]["failed"] * 25, found["checks"]["made"])
+        self.assertLess(found["checks"]["failed"], found["checks"]["made"])
         self.command("bash", "-c", found["reproduce"], expect=3)
         self.assertIn("every_50th_call", self.gpukit("fleet", "node.json", expect=3).stdout)
 

@@ -37,7 +37,8 @@ TEST_CASE("every layout keeps its elements apart, inside the guards, and differs
   for (const Layout layout : all_values<Layout>()) {
     std::set<reference::Extents> strides;
     for (int number = 0; number < 4; ++number) {
-      const auto placement = place({3, 1, 70}, DType::f32, layout, number, 0);
+      const auto placement =
+          place({element_type_of<float>(), {3, 1, 70}, StorageOrder::strided}, layout, number);
       strides.insert(placement.strides);
       std::int64_t previous = guard_bytes / 4 - 1;
       for (int index = 0; index < 210; ++index) {

@@ -5,64 +5,31 @@
 #include <cmath>
 #include <random>
 
+#include "declaring.hpp"
 #include "gpukit/harness/footprint.hpp"
 #include "gpukit/harness/layout.hpp"
-#include "gpukit/harness/run_case.hpp"
-#include "gpukit/harness/vocabulary.hpp"
-#include "pretend_gpu.hpp"
 
 using namespace gpukit;
 
 namespace {
 
-template <class T>
-T* add(Declaration& declaration, Access access, const std::string& name, const Extents& shape,
-       const Contents& contents = {}, const Accuracy& accuracy = {}) {
-  const ViewForm form{element_type_of<T>(), shape};
-  return reinterpret_cast<T*>(
-      declaration.add_operand(access, name, form, contents, accuracy).data());
-}
-
-template <class T>
-T* on(const HostMemory& host, T* operand) {
-  return static_cast<T*>(host.find(operand));
-}
-
-Outcome run(const std::function<void(Declaration&)>& declare, std::optional<Sampling> sampling = {},
-            bool is_gpu = true, bool check = true) {
-  PretendGpu device;
-  device.backend.is_gpu = is_gpu;
-  Workload workload;
-  workload.info.dtypes = {DType::f32};
-  workload.info.variants = {Variant::plain};
-  workload.info.layouts = {Layout::contiguous};
-  workload.declare = declare;
-  Request request;
-  request.spec.shape = {1};
-  request.sampling = sampling;
-  request.check = check;
-  return run_case(workload, request, device);
-}
-
 /// An output of two elements, whose last the reference and the kernel each set to a value.
 template <class T>
 Outcome judge(T expected, T got, const Accuracy& accuracy) {
+  // Beyond every tolerance here, so that zeros would not pass.
+  T anchor(100);
+  if constexpr (std::is_same_v<T, float>) anchor = INFINITY;
   return run([=](Declaration& declaration) {
     T* out = add<T>(declaration, Access::out, "out", {2}, {}, accuracy);
     declaration.host_reference = [=](const HostMemory& host) {
-      on(host, out)[0] = T{1};
+      on(host, out)[0] = anchor;
       on(host, out)[1] = expected;
     };
     declaration.kernel = [=] {
-      out[0] = T{1};
+      out[0] = anchor;
       out[1] = got;
     };
   });
-}
-
-bool says(const Outcome& outcome, Status status, const std::string& text) {
-  if (outcome.message.find(text) == std::string::npos) MESSAGE(outcome.message);
-  return outcome.status == status && outcome.message.find(text) != std::string::npos;
 }
 
 }  // namespace

@@ -58,13 +58,13 @@ struct Rig {
 
 }  // namespace
 
-TEST_CASE("a right case is checked, timed, labelled and checked again") {
+TEST_CASE("a right case is checked, timed and labelled") {
   Rig rig;
   rig.gpu.clock = {1e9, "it is too hot"};
   rig.request.sampling = Sampling{.budget_s = 1e-3};
   const Outcome outcome = rig.run();
   REQUIRE(outcome.status == Status::passed);
-  CHECK(outcome.validation->checked == 200);
+  CHECK(outcome.validation->checked >= 300);
   CHECK(outcome.bytes == 200);
   CHECK(outcome.execution->working_set_bytes == 100);
   CHECK(outcome.execution->traffic == Traffic::mixed);
@@ -153,11 +153,11 @@ TEST_CASE("spare memory is given out once at a time, within its limit, and only 
 TEST_CASE("a kernel that is right only at first is wrong, and keeps no timing") {
   Rig rig;
   rig.request.sampling = Sampling{.budget_s = 1e-3};
-  rig.after = [calls = 0](std::uint8_t* x) mutable { x[7] += ++calls > 1 ? 1 : 0; };
+  rig.after = [calls = 0](std::uint8_t* x) mutable { x[7] += ++calls > 2 ? 1 : 0; };
   const Outcome outcome = rig.run();
   REQUIRE(outcome.status == Status::wrong);
   CHECK(outcome.validation->first_mismatch->index == 7);
-  CHECK(outcome.message.find("after timing") != std::string::npos);
+  CHECK(outcome.message.find("what the timed calls left") != std::string::npos);
   CHECK_FALSE(outcome.round);
 }
 
@@ -245,20 +245,4 @@ TEST_CASE("a check that compares nothing is an error, and half a mismatch is a m
   answer = {
       .checked = 5, .max_error = {}, .tolerance = {}, .unit = "", .first_mismatch = Mismatch{}};
   CHECK(rig.run().status == Status::wrong);
-}
-
-TEST_CASE("an in-out operand warns only if calls on what was left run at another speed") {
-  for (const double later_seconds : {1.0, 0.1, 5.0}) {
-    Rig rig;
-    rig.request.sampling = Sampling{.budget_s = 1e-3};
-    rig.after = [&, first = -1](const std::uint8_t* x) mutable {
-      if (first < 0) first = x[0];
-      rig.gpu.device_seconds = x[0] == first ? 1.0 : later_seconds;
-    };
-    const Outcome outcome = rig.run();
-    REQUIRE(outcome.round->batch > 1);
-    const bool comes_round = outcome.round->batch / 2 % 256 == 0;
-    const auto warned = std::ranges::count(outcome.warnings, "repeated_calls", &Warning::code);
-    CHECK(warned == (later_seconds != 1.0 && !comes_round ? 1 : 0));
-  }
 }

@@ -10,7 +10,8 @@ namespace gpukit {
 namespace {
 
 std::vector<Catalogue> drawable_workers() {
-  const ParamInfo offset{"offset", ParamKind::integer, std::int64_t{0}, "", 0, 4096};
+  ParamInfo offset{"offset", ParamKind::integer, std::int64_t{0}, "", 0, 4096};
+  offset.meaning = ParamMeaning::offset;
   const ParamInfo steps{"steps", ParamKind::integer, std::int64_t{10}, "", 1, 1e9};
   const ParamInfo unbounded{"alpha", ParamKind::real, std::int64_t{3}, ""};
   Catalogue worker;
@@ -61,6 +62,42 @@ TEST_CASE("a seed fixes the draws, and each id names its case") {
   CHECK(cases != drawn_cases("*", one_flag("--seed", "6"), 10));
   const std::vector<WorkloadInfo> workloads = drawable_workers()[0].workloads;
   for (const Case& spec : cases) CHECK(parse_case_id(spec.id, workloads) == spec);
+}
+
+TEST_CASE("a search keeps the plan's cases, and tries awkward shapes and thread counts") {
+  const std::vector<Catalogue> workers = drawable_workers();
+  const Plan plan =
+      make_plan(load_config(parse_selection(one_flag("--workload", "own.shape"))), workers);
+  CaseDrawer drawer(plan, workers, DrawScope::edges);
+  std::set<int> threads;
+  std::set<std::int64_t> extents;
+  for (int batch = 0; batch < 40; ++batch) {
+    for (const Draw& draw : drawer.next_batch()) {
+      const Case& spec = draw.planned.spec;
+      CHECK(
+          (draw.planned.is_drawn && spec.dtype == DType::f32 && whole_param(spec, "steps") == 10));
+      CHECK((spec.shape[0] <= 10 && spec.shape[1] <= 20));
+      if (batch < 2) threads.insert(spec.threads);
+      extents.insert(spec.shape[1]);
+    }
+  }
+  CHECK(threads == std::set{2, 3});
+  for (const std::int64_t extent : {1, 2, 3, 9, 13, 19}) CHECK(extents.contains(extent));
+}
+
+TEST_CASE("a parameter that is only called dim is no dimension") {
+  std::vector<Catalogue> workers = drawable_workers();
+  workers[0].workloads[1].params = {{"dim", ParamKind::integer, std::int64_t{3}, "", 3, 9}};
+  const Plan plan =
+      make_plan(load_config(parse_selection(one_flag("--workload", "own.shape"))), workers);
+  CHECK(plan.cases.at(0).unsupported.empty());
+  CaseDrawer drawer(plan, workers);
+  std::set<std::int64_t> drawn;
+  for (int batch = 0; batch < 20; ++batch) {
+    for (const Draw& draw : drawer.next_batch())
+      drawn.insert(whole_param(draw.planned.spec, "dim"));
+  }
+  CHECK(drawn.size() == 7);
 }
 
 TEST_CASE("draws combine what a fixed list would keep apart") {

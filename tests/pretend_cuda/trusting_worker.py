@@ -49,7 +49,7 @@ def serve(real):
         if is_only_unwritten(answer["outcome"]):
             answer["outcome"].update(status="passed", message="")
             if question["request"]["sampling"]:
-                question["request"]["check"] = False
+                question["request"].update(check=False, check_timed=False)
                 send(ours, question)
                 answer = receive()
             answer["outcome"]["validation"] = {"checked": 1, "mismatches": 0}

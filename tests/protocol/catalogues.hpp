@@ -21,7 +21,8 @@ inline WorkloadInfo sample_workload(std::string name, std::vector<ParamInfo> par
 
 inline std::vector<WorkloadInfo> sample_workloads() {
   const ParamInfo alpha{"alpha", ParamKind::real, 3.0, "The factor."};
-  const ParamInfo dim{"dim", ParamKind::integer, std::string("all"), "Which one.", 0, 5, {"all"}};
+  ParamInfo dim{"dim", ParamKind::integer, std::string("all"), "Which one.", 0, 5, {"all"}};
+  dim.meaning = ParamMeaning::dimension;
   const ParamInfo exclusive{"exclusive", ParamKind::boolean, false, "Whether to shift."};
   std::vector<WorkloadInfo> workloads{
       sample_workload("transform.sin"),     sample_workload("local.transpose"),

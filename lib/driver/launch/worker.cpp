@@ -36,7 +36,8 @@ auto decoded(const std::string& line, const Decode& decode) {
 void require_answer_to(const Request& request, const Outcome& outcome) {
   const auto refuse = [](const std::string& what) { throw NoAnswer(Status::error, what); };
   if (outcome.id != request.spec.id) refuse("answered for another case, " + in_quotes(outcome.id));
-  if (outcome.status == Status::passed && request.check && !outcome.validation) {
+  const bool is_checked = request.check || (request.sampling && request.check_timed);
+  if (outcome.status == Status::passed && is_checked && !outcome.validation) {
     refuse("reported a pass without a check");
   }
   if (is_measured(outcome.status) && request.sampling && !outcome.round) {

@@ -1,4 +1,4 @@
-// Draws cases at random for `soak`.
+// Draws cases at random for `soak`, and for the search of `validate`.
 #include "driver/plan/draw.hpp"
 
 #include <algorithm>
@@ -32,6 +32,17 @@ bool reads_a_file(const Case& spec, const WorkloadInfo& workload) {
   });
 }
 
+std::int64_t prime_up_to(std::int64_t number) {
+  const auto is_prime = [](std::int64_t candidate) {
+    for (std::int64_t factor = 2; factor * factor <= candidate; ++factor) {
+      if (candidate % factor == 0) return false;
+    }
+    return true;
+  };
+  while (!is_prime(number)) --number;
+  return number;
+}
+
 }  // namespace
 
 const WorkloadInfo& workload_of(const PlannedCase& planned,
@@ -46,8 +57,8 @@ const BackendInfo& backend_of(const PlannedCase& planned,
                             &BackendInfo::name);
 }
 
-CaseDrawer::CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogues)
-    : catalogues_(catalogues), random_(plan.settings.seed) {
+CaseDrawer::CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogues, DrawScope scope)
+    : catalogues_(catalogues), scope_(scope), random_(plan.settings.seed) {
   std::map<std::tuple<std::size_t, std::string, int>, std::map<std::string, Models>> models;
   for (const PlannedCase& planned : plan.cases) {
     if (!planned.unsupported.empty()) continue;
@@ -79,21 +90,31 @@ CaseDrawer::CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogue
 std::vector<Draw> CaseDrawer::next_batch() {
   // The first batches are short, so that a short soak reaches every backend. A GPU is slow to
   // start.
-  const Lane& lane = lanes_[turns_[batches_ % turns_.size()]];
-  const int count = !has_been_round() ? 4 : lane.backend->is_device() ? 512 : 32;
+  Lane& lane = lanes_[turns_[batches_ % turns_.size()]];
+  const int usual = scope_ == DrawScope::edges ? 12 : 32;
+  const int count = !has_been_round() ? 4 : lane.backend->is_device() ? 512 : usual;
   ++batches_;
 
-  int threads = lane.backend->takes_threads ? lane.threads : 0;
-  if (lane.backend->takes_threads && threads == 0) {
-    const int cores = lane.backend->concurrency;
-    threads = chance(0.25) ? cores : between(1, std::max(cores, threads_drawn_at_least));
-  }
+  const int threads = draw_threads(lane);
   std::vector<Draw> draws;
   for (int attempt = 0; attempt < 64 * count && std::ssize(draws) < count; ++attempt) {
     Draw draw = draw_from(lane, threads);
     if (!is_excluded(draw.planned.spec, *draw.planned.fixed)) draws.push_back(std::move(draw));
   }
   return draws;
+}
+
+int CaseDrawer::draw_threads(Lane& lane) {
+  if (!lane.backend->takes_threads) return 0;
+  if (lane.threads > 0) return lane.threads;
+  const int cores = lane.backend->concurrency;
+  const auto any = [&] {
+    return static_cast<int>(between(1, std::max(cores, threads_drawn_at_least)));
+  };
+  if (scope_ == DrawScope::all_axes) return chance(0.25) ? cores : any();
+  // A search is too short to leave this to chance. Most races need threads that truly run at once.
+  const int turn = lane.batches++ % 4;
+  return turn == 0 ? cores + 1 : turn == 2 ? any() : std::max(cores, 2);
 }
 
 Draw CaseDrawer::draw_from(const Lane& lane, int threads) {
@@ -105,11 +126,16 @@ Draw CaseDrawer::draw_from(const Lane& lane, int threads) {
   const Entry& fixed = *draw.planned.fixed;
   const WorkloadInfo& workload = workload_of(draw.planned, catalogues_);
   spec.threads = threads;
+  const bool has_open_shape =
+      !fixed.is_one_case && fixed.shapes_on(*lane.backend).empty() && !reads_a_file(spec, workload);
+  draw.planned.is_drawn = has_open_shape;
 
-  if (!fixed.is_one_case) {
+  if (scope_ == DrawScope::edges) {
+    if (has_open_shape) spec.shape = draw_edge_shape(spec.shape);
+  } else if (!fixed.is_one_case) {
     const Size size = chance(0.02) ? Size::beyond_cache : chance(0.4) ? Size::medium : Size::small;
     draw_axes(spec, fixed, workload, size);
-    if (fixed.shapes_on(*lane.backend).empty() && !reads_a_file(spec, workload)) {
+    if (has_open_shape) {
       spec.shape = draw_shape(workload, draw_elements(size, spec.dtype, *lane.backend));
     }
     for (const ParamInfo& param : workload.params) {
@@ -184,9 +210,27 @@ std::vector<std::int64_t> CaseDrawer::draw_shape(const WorkloadInfo& workload,
   return shape;
 }
 
+/// No larger than `shape`, but for tiny extents. Few are near it, since those take the longest.
+std::vector<std::int64_t> CaseDrawer::draw_edge_shape(std::vector<std::int64_t> shape) {
+  const bool is_near = chance(0.03);
+  for (std::int64_t& extent : shape) {
+    if (!is_near && chance(0.25)) {
+      extent = between(1, 9);
+      continue;
+    }
+    const std::int64_t most = std::max<std::int64_t>(extent, 1);
+    // The lesser of two, so that most draws are small enough to be checked many times.
+    extent = is_near ? most : of_any_magnitude(1, most);
+    if (!is_near && extent > most_small_elements)
+      extent = std::min(extent, of_any_magnitude(1, most));
+    if (chance(0.8)) extent = chance(0.5) ? prime_up_to(extent) : (extent - 1) | 1;
+  }
+  return shape;
+}
+
 ParamValue CaseDrawer::draw_param(const ParamInfo& param, const Case& spec) {
   if (param.kind == ParamKind::boolean) return chance(0.5);
-  if (param.name == "offset" && param.kind == ParamKind::integer && param.max >= 64) {
+  if (param.meaning == ParamMeaning::offset) {
     return chance(0.25) ? 0 : of_any_magnitude(1, 64);
   }
   if (param.kind == ParamKind::choice) {
@@ -204,7 +248,8 @@ ParamValue CaseDrawer::draw_param(const ParamInfo& param, const Case& spec) {
   const double reach = std::abs(usual) + 64;
   const double least = std::max(*param.min, usual - reach);
   double most = std::min(*param.max, usual + reach);
-  if (param.name == "dim") most = std::min<double>(most, std::ssize(spec.shape) - 1);
+  if (param.meaning == ParamMeaning::dimension)
+    most = std::min<double>(most, std::ssize(spec.shape) - 1);
   if (most < least || std::abs(usual) > 0x1p50) return param.default_value;
   if (param.kind == ParamKind::real) return least + (most - least) * between(0, 64) / 64;
   return between(std::llround(std::ceil(least)), std::llround(std::floor(most)));

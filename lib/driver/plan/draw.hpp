@@ -1,5 +1,4 @@
-// Draws cases at random for `soak`: from a plan's workloads, along every axis that the user left
-// open.
+// Draws cases at random, from a plan's workloads and along axes that the user left open.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +17,16 @@ struct Draw {
   int checks = 1;          ///< Many for a small case, since some faults show only in a later call.
 };
 
+enum class DrawScope {
+  all_axes,  ///< For `soak`.
+  edges,     ///< For `validate`: the plan's cases at awkward shapes and thread counts.
+};
+
 /// The same plan, seed and catalogues give the same draws. The plan and catalogues must outlive it.
 class CaseDrawer {
  public:
-  CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogues);
+  CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogues,
+             DrawScope scope = DrawScope::all_axes);
 
   /// Cases for one process: of one worker, backend and thread count. Exclusions may leave none.
   std::vector<Draw> next_batch();
@@ -37,15 +42,18 @@ class CaseDrawer {
   struct Lane {
     const BackendInfo* backend = nullptr;
     int threads = 0;  ///< 0 if it is drawn.
+    int batches = 0;
     std::vector<Models> workloads;
     std::vector<std::vector<std::size_t>> families;  ///< Indices of `workloads`.
   };
 
   enum class Size { small, medium, beyond_cache };
 
+  int draw_threads(Lane& lane);
   Draw draw_from(const Lane& lane, int threads);
   void draw_axes(Case& spec, const Entry& fixed, const WorkloadInfo& workload, Size size);
   std::vector<std::int64_t> draw_shape(const WorkloadInfo& workload, std::int64_t elements);
+  std::vector<std::int64_t> draw_edge_shape(std::vector<std::int64_t> shape);
   std::int64_t draw_elements(Size size, DType dtype, const BackendInfo& backend);
   ParamValue draw_param(const ParamInfo& param, const Case& spec);
 
@@ -60,6 +68,7 @@ class CaseDrawer {
   }
 
   const std::vector<Catalogue>& catalogues_;
+  DrawScope scope_;
   std::mt19937_64 random_;
   std::vector<Lane> lanes_;
   std::vector<std::size_t> turns_;  ///< Indices of `lanes_`, taken in a cycle.

@@ -119,8 +119,9 @@ class Planner {
       --room_;
       planned.least_checks = offer.workload->least_checks;
       planned.fixed = fixed;
-      if (!stray_dim_ && entry.params.contains("dim") && has_dim_beyond_rank(planned.spec)) {
-        stray_dim_ = entry.params.at("dim").values.front().part(planned.unsupported);
+      const ParamInfo* dim = dimension_beyond_rank(planned.spec, *offer.workload);
+      if (!stray_dim_ && dim != nullptr && entry.params.contains(dim->name)) {
+        stray_dim_ = entry.params.at(dim->name).values.front().part(planned.unsupported);
       }
       if (!planned.unsupported.empty() && !offer.is_named) continue;
       offered_.insert(planned.spec.workload);

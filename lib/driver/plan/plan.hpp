@@ -42,6 +42,7 @@ struct PlannedCase {
   int least_checks = 1;
   /// The exclusions, and the axes that the user gave, as opposed to a built-in suite or a default.
   std::shared_ptr<const Entry> fixed = {};
+  bool is_drawn = false;  ///< Its shape was chosen by chance.
 };
 
 struct Plan {

@@ -107,9 +107,9 @@ std::string why_unsupported(const Case& spec, const WorkloadInfo& workload) {
     return fmt::format("{} takes shapes of rank {}{}, not {}", spec.workload, workload.min_rank,
                        up_to, spec.shape.size());
   }
-  if (has_dim_beyond_rank(spec)) {
-    return fmt::format("dim={} is beyond the shape {}, whose dimensions are 0 to {}",
-                       to_text(spec.params.at("dim")), shape_text(spec.shape),
+  if (const ParamInfo* dim = dimension_beyond_rank(spec, workload)) {
+    return fmt::format("{}={} is beyond the shape {}, whose dimensions are 0 to {}", dim->name,
+                       to_text(spec.params.at(dim->name)), shape_text(spec.shape),
                        spec.shape.size() - 1);
   }
   return "";
@@ -138,10 +138,13 @@ std::int64_t last_level_cache_bytes(const BackendInfo& backend) {
   return backend.caches.back().bytes * std::max(1, backend.caches.back().instances);
 }
 
-bool has_dim_beyond_rank(const Case& spec) {
-  const auto dim = spec.params.find("dim");
-  const auto* number = dim == spec.params.end() ? nullptr : std::get_if<std::int64_t>(&dim->second);
-  return number != nullptr && *number >= static_cast<std::int64_t>(spec.shape.size());
+const ParamInfo* dimension_beyond_rank(const Case& spec, const WorkloadInfo& workload) {
+  for (const ParamInfo& param : workload.params) {
+    if (param.meaning != ParamMeaning::dimension) continue;
+    const auto* number = std::get_if<std::int64_t>(&spec.params.at(param.name));
+    if (number != nullptr && *number >= std::ssize(spec.shape)) return &param;
+  }
+  return nullptr;
 }
 
 std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,

@@ -15,7 +15,8 @@ std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,
                                      const Offerings& offerings, std::size_t room);
 
 /// Whether the case asks for a dimension that its shape does not have.
-bool has_dim_beyond_rank(const Case& spec);
+/// The parameter that names a dimension which the shape lacks, or null.
+const ParamInfo* dimension_beyond_rank(const Case& spec, const WorkloadInfo& workload);
 
 /// All of its instances together.
 std::int64_t last_level_cache_bytes(const BackendInfo& backend);

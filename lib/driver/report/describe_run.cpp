@@ -137,7 +137,9 @@ std::string run_summary(const Report& report) {
     const std::string_view ending = endings.at(static_cast<std::size_t>(status));
     add_to_list(text, fmt::format("{} {}", counted(count, "case"), ending));
   }
-  if (report.soak) {
+  if (report.soak && report.context.command != CommandKind::soak) {
+    text += "; the search made " + soak_summary(*report.soak);
+  } else if (report.soak) {
     text = soak_summary(*report.soak);
     const std::size_t unchecked = cases[Status::unchecked];
     if (unchecked > 0) add_to_list(text, counted(unchecked, "workload") + " unchecked");
@@ -172,7 +174,7 @@ Description describe(const Report& report, Detail detail) {
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
   add_table(description, fault_table(report));
-  if (report.soak) {
+  if (report.soak && context.command == CommandKind::soak) {
     add_table(description, soak_table(*report.soak));
   } else if (std::none_of(report.results.begin(), report.results.end(), is_timed)) {
     add_table(description, workload_table(report));

@@ -10,6 +10,9 @@
 namespace gpukit {
 namespace {
 
+/// A kernel whose bits differ more often than this gains nothing from them.
+constexpr std::size_t most_digests = 16;
+
 std::optional<double> rate_of(std::optional<std::int64_t> per_call, const Timing& timing) {
   if (per_call.value_or(0) <= 0) return std::nullopt;
   return static_cast<double>(*per_call) / timing.median_s;
@@ -20,7 +23,8 @@ std::optional<double> rate_of(std::optional<std::int64_t> per_call, const Timing
 Measurement::Measurement(const PlannedCase& planned)
     : worker(planned.worker),
       fresh_process(planned.fresh_process),
-      least_checks(planned.least_checks) {
+      least_checks(planned.least_checks),
+      is_drawn(planned.is_drawn) {
   result.spec = planned.spec;
   result.revision = planned.revision;
   if (planned.unsupported.empty()) return;
@@ -32,7 +36,6 @@ Measurement::Measurement(const PlannedCase& planned)
 void Measurement::add(Outcome outcome, bool continues_round) {
   const bool first = !continues_round && ++rounds_run_ == 1;
   const bool measured = is_measured(outcome.status);
-  // Only the first round checks, so only it can tell `passed` from `unchecked`.
   if (first || !measured) result.status = outcome.status;
   for (Warning& warning : outcome.warnings) add_warning(result.warnings, std::move(warning));
   if (first) {
@@ -44,6 +47,9 @@ void Measurement::add(Outcome outcome, bool continues_round) {
     result.message = fmt::format("in round {}: {}", rounds_run_, outcome.message);
   }
   if (outcome.validation && (first || !measured)) result.validation = std::move(outcome.validation);
+
+  if (outcome.digest && right_digests.size() < most_digests)
+    right_digests.push_back(*outcome.digest);
 
   if (!measured) {
     result.known_defect = std::move(outcome.known_defect);

@@ -28,6 +28,8 @@ class Measurement {
   std::size_t worker;
   bool fresh_process;
   int least_checks;
+  bool is_drawn;
+  std::vector<std::uint64_t> right_digests;  ///< See `Request`.
   /// Its figures are over all rounds so far, but `timing->rounds` holds only the latest. So a round
   /// costs the same, however many came before.
   Result result;

@@ -13,14 +13,15 @@ void repeat_checks(Measurement& measurement, std::uint64_t seed, RepeatLimits li
   Result& result = measurement.result;
   if (result.status == Status::unsupported) return;
   const double end_s = awake_seconds() + limits.seconds;
-  const Measurement unrun(
+  Measurement unrun(
       PlannedCase{result.spec, measurement.worker, result.revision, measurement.fresh_process, {}});
+  unrun.is_drawn = measurement.is_drawn;
   Checks checks{1, measurement.has_failed() ? 1 : 0};
   result.checks = checks;
   while (checks.made < limits.checks && checks.failed < limits.failures &&
          awake_seconds() < end_s) {
     Measurement again = unrun;
-    scheduler.ask(again, {.check = true, .seed = seed + checks.made++});
+    scheduler.ask(again, {.check = true, .seed = seed + checks.made++, .is_repeat = true});
     if (again.has_failed() && checks.failed++ == 0) {
       result = std::move(again.result);
       result.message = fmt::format("in check {}: {}", checks.made, result.message);

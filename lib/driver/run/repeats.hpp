@@ -17,8 +17,8 @@ struct RepeatLimits {
 };
 
 /// `measurement` has had its first check, with `seed`, and each further one takes the next seed.
-/// They share a process until one fails. The result becomes the first failure, and counts the
-/// checks. Throws `Interrupted`.
+/// They share a process and a kernel until one fails. The result becomes the first failure, and
+/// counts the checks. Throws `Interrupted`.
 void repeat_checks(Measurement& measurement, std::uint64_t seed, RepeatLimits limits,
                    Scheduler& scheduler, const WorkerSet& workers);
 

@@ -82,6 +82,7 @@ void Scheduler::run_case(std::size_t group, const CaseSides& sides, Task task) {
   task.turn_samples = turns.samples;
   for (int turn = 1; turn <= turns.count; ++turn) {
     if (turns.count > 1) task.turn = turn;
+    task.has_next_turn = turn < turns.count;
     for (Measurement* side : sides) {
       if (!side->is_open()) continue;
       ask(*side, task);
@@ -118,6 +119,10 @@ void Scheduler::ask(Measurement& measurement, Task task) {
   Result& result = measurement.result;
   Request request{result.spec, task.seed.value_or(settings_.seed), task.check, {}, {}};
   request.turn = task.turn;
+  request.check_timed = !task.has_next_turn;
+  if (request.check_timed) request.right_digests = measurement.right_digests;
+  request.is_repeat = task.is_repeat;
+  request.is_drawn = measurement.is_drawn;
   if (task.time) request.sampling = settings_.sampling;
   if (task.turn > 0)
     request.sampling->min_samples = request.sampling->max_samples = task.turn_samples;

@@ -35,6 +35,8 @@ class Scheduler {
     std::optional<std::uint64_t> seed = {};  ///< In place of the settings' own.
     int turn = 0;                            ///< See `Request::turn`.
     int turn_samples = 0;
+    bool has_next_turn = false;
+    bool is_repeat = false;  ///< See `Request::is_repeat`.
   };
 
   struct Hooks {

@@ -14,23 +14,31 @@
 namespace gpukit {
 namespace {
 
-/// For the checks of one draw, so that slow kernels leave time for the others.
-constexpr double seconds_for_a_draw = 0.1;
-constexpr double seconds_for_shrinking = 15;
+/// How long each step may take, in seconds.
+struct Pace {
+  double draw;  ///< Its checks, so that slow kernels leave time for the others.
+  double shrinking;
+  double rating;
+};
+constexpr Pace soak_pace{.draw = 0.1, .shrinking = 15, .rating = 1};
+constexpr Pace search_pace{.draw = 0.015, .shrinking = 2, .rating = 0.5};
 
 /// Enough to tell always from often from seldom.
-constexpr RepeatLimits rate_limits{.checks = 400, .failures = 8, .seconds = 1};
+constexpr int checks_for_a_rate = 400;
+constexpr int failures_for_a_rate = 8;
 
 /// So many batches in a row with every draw excluded mean that nothing is left to draw.
 constexpr int most_empty_batches = 100;
 
 class Soaker {
  public:
-  Soaker(const Plan& plan, const WorkerSet& workers, const RunOptions& options, double duration_s)
+  Soaker(const Plan& plan, const WorkerSet& workers, const RunOptions& options, double duration_s,
+         DrawScope scope)
       : workers_(workers),
         options_(options),
         duration_s_(duration_s),
-        drawer_(plan, workers.catalogues),
+        pace_(scope == DrawScope::edges ? search_pace : soak_pace),
+        drawer_(plan, workers.catalogues, scope),
         scheduler_(plan.settings, {std::bind_front(&WorkerSet::open, &workers),
                                    std::bind_front(&Soaker::show_progress, this), nullptr}) {
     for (const PlannedCase& planned : plan.cases) {
@@ -64,10 +72,7 @@ class Soaker {
     const auto add = [&](Result& result) {
       if (ids.insert(result.spec.id).second) report.results.push_back(std::move(result));
     };
-    // Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
-    std::stable_partition(findings_.begin(), findings_.end(),
-                          [](const Result& finding) { return finding.status == Status::wrong; });
-    for (Result& finding : findings_) add(finding);
+    for (Result& finding : findings()) add(finding);
     for (auto& [key, subject] : subjects_) {
       soak.tallies.push_back(subject.tally);
       if (subject.sample) add(*subject.sample);
@@ -75,7 +80,35 @@ class Soaker {
     close_run(scheduler_, report);
   }
 
+  /// To a report of listed cases. A failure takes the place of the same case's pass.
+  void add_to(Report& report) {
+    Soak& soak = report.soak ? *report.soak : report.soak.emplace();
+    soak.duration_s += elapsed_s();
+    for (const auto& [key, subject] : subjects_) soak.tallies.push_back(subject.tally);
+    for (Result& finding : findings()) {
+      const auto same = std::ranges::find(report.results, finding.spec.id,
+                                          [](const Result& result) { return result.spec.id; });
+      if (same == report.results.end()) {
+        report.results.push_back(std::move(finding));
+      } else if (same->status != Status::wrong) {
+        *same = std::move(finding);
+      }
+    }
+    const bool was_complete = report.complete;
+    close_run(scheduler_, report);
+    report.complete = report.complete && was_complete;
+  }
+
+  [[nodiscard]] bool was_interrupted() const { return scheduler_.interrupted(); }
+
  private:
+  /// Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
+  std::vector<Result>& findings() {
+    std::stable_partition(findings_.begin(), findings_.end(),
+                          [](const Result& finding) { return finding.status == Status::wrong; });
+    return findings_;
+  }
+
   /// A workload on a backend.
   struct Subject {
     SoakTally tally;
@@ -123,7 +156,7 @@ class Soaker {
 
   /// Returns a failure if it is of a new kind.
   std::optional<Result> check_draw(const Draw& draw) {
-    Measurement measurement = check(draw.planned, draw.seed, {draw.checks, 1, seconds_for_a_draw});
+    Measurement measurement = check(draw.planned, draw.seed, {draw.checks, 1, pace_.draw});
     Result& result = measurement.result;
     Subject& subject = subject_of(result.spec);
     if (result.checks && result.status != Status::unchecked) {
@@ -152,26 +185,27 @@ class Soaker {
     const auto is_alike = [&](const std::optional<Measurement>& other) {
       return other && kind_of(other->result) == kind_of(first);
     };
-    std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits);
+    std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits_);
     if (!rated) return first;
     if (!is_alike(rated)) {
       const Checks again = rated->result.checks.value_or(Checks{});
       first.message += fmt::format(". In a new process it failed {} of {} checks{}", again.failed,
                                    again.made, place_of(draw, first.spec));
-      first.reproduce = repeating_command(*rated, draw.seed, 100 * rate_limits.checks, workers_);
+      first.reproduce = repeating_command(*rated, draw.seed, 100 * checks_for_a_rate, workers_);
       return first;
     }
 
     const Checks rate = *rated->result.checks;
-    const RepeatLimits tries{static_cast<int>(3 * rate.made / rate.failed - 2), 1, 0.5};
-    const double end_s = awake_seconds() + seconds_for_shrinking;
+    const auto checks = rate.failed == rate.made ? 1 : 3 * rate.made / rate.failed;
+    const RepeatLimits tries{static_cast<int>(checks), 1, pace_.rating / 2};
+    const double end_s = awake_seconds() + pace_.shrinking;
     const Case smallest =
         shrink(first.spec, workload_of(draw.planned, workers_.catalogues), [&](const Case& spec) {
           return awake_seconds() < end_s && is_alike(check_afresh(draw, spec, tries));
         });
     if (smallest != first.spec) {
       // A race may have been shrunk until it hardly ever shows.
-      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits);
+      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits_);
       if (is_alike(small)) rated = std::move(small);
     }
     Result result = with_rates(draw, *rated);
@@ -185,7 +219,7 @@ class Soaker {
     Result result = rated.result;
     const Checks rate = *result.checks;
     if (rate.failed < rate.made) {
-      result.reproduce = repeating_command(rated, draw.seed, 10 * rate_limits.checks, workers_);
+      result.reproduce = repeating_command(rated, draw.seed, 10 * checks_for_a_rate, workers_);
     }
     result.message += fmt::format(". It failed {} of {} checks{}", rate.failed, rate.made,
                                   place_of(draw, result.spec));
@@ -194,7 +228,7 @@ class Soaker {
       Case fewer = result.spec;
       fewer.threads = threads;
       fewer.id = case_id(fewer, workload_of(draw.planned, workers_.catalogues));
-      const std::optional<Measurement> other = check_afresh(draw, fewer, rate_limits);
+      const std::optional<Measurement> other = check_afresh(draw, fewer, rate_limits_);
       if (!other || !other->result.checks) continue;
       result.message += fmt::format(", {} of {} with {}", other->result.checks->failed,
                                     other->result.checks->made, threads);
@@ -215,6 +249,8 @@ class Soaker {
   const WorkerSet& workers_;
   const RunOptions& options_;
   double duration_s_;
+  Pace pace_;
+  RepeatLimits rate_limits_{checks_for_a_rate, failures_for_a_rate, pace_.rating};
   double start_s_ = awake_seconds();
   CaseDrawer drawer_;
   Scheduler scheduler_;
@@ -230,9 +266,39 @@ class Soaker {
 
 void soak_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
                double duration_s, Report& report) {
-  Soaker soaker(plan, workers, options, duration_s);
+  Soaker soaker(plan, workers, options, duration_s, DrawScope::all_axes);
   soaker.run();
   soaker.hand_over(report);
+}
+
+void search_plan(const Plan& plan, const WorkerSet& workers, RunOptions options,
+                 double seconds_each, Report& report) {
+  // A case that could not run, or has nothing to be checked against, is no place to start from.
+  std::set<std::string> checked;
+  for (const Result& result : report.results) {
+    if (result.status == Status::passed || result.status == Status::wrong)
+      checked.insert(result.spec.id);
+  }
+  std::map<std::string, Plan> by_workload;
+  for (const PlannedCase& planned : plan.cases) {
+    if (!checked.contains(planned.spec.id) || planned.fixed->is_one_case ||
+        !workload_of(planned, workers.catalogues).is_searched) {
+      continue;
+    }
+    Plan& own = by_workload[planned.spec.workload];
+    own.settings = plan.settings;
+    own.cases.push_back(planned);
+  }
+
+  options.on_result = [announce = options.on_result](const Result& result) {
+    if (!is_measured(result.status) && result.status != Status::unsupported) announce(result);
+  };
+  for (const auto& [name, own] : by_workload) {
+    Soaker soaker(own, workers, options, seconds_each, DrawScope::edges);
+    soaker.run();
+    soaker.add_to(report);
+    if (soaker.was_interrupted()) return;
+  }
 }
 
 }  // namespace gpukit

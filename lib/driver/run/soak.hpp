@@ -11,4 +11,9 @@ namespace gpukit {
 void soak_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& options,
                double duration_s, Report& report);
 
+/// After `run_plan` has checked the cases: tries each of the users' workloads at awkward shapes and
+/// thread counts. It adds what fails, shrunk, to the results, and its counts to `soak`.
+void search_plan(const Plan& plan, const WorkerSet& workers, RunOptions options,
+                 double seconds_each, Report& report);
+
 }  // namespace gpukit

@@ -66,48 +66,53 @@ class Bench {
     }
   }
 
-  // Operands with a name. `contents` are as `ViewOf::contents_from` takes them.
+  // `view` is from `view_of`, `npy` or `borrowed`. `contents` are as `ViewOf::contents_from` takes
+  // them. Each call returns the operand's `Kokkos::View`.
 
   /// Must come back unchanged.
-  template <class Data, class Layout, class Source = Contents>
-  View<Data, Layout> input(const std::string& name, const ViewOf<Data, Layout>& view,
-                           const Source& contents = {}) {
-    return named(Access::in, name, view, view.contents_from(contents), {});
+  template <class Form, class Source = Contents>
+  auto input(const std::string& name, const Form& view, const Source& contents = {}) {
+    return declare(Access::in, name, view, view.contents_from(contents), {});
   }
 
   /// Starts poisoned. Elements that the reference leaves alone must stay so.
-  template <class Data, class Layout>
-  View<Data, Layout> output(const std::string& name, const ViewOf<Data, Layout>& view,
-                            const Accuracy& accuracy = {}) {
-    return named(Access::out, name, view, {}, accuracy);
+  template <class Form>
+  auto output(const std::string& name, const Form& view, const Accuracy& accuracy = {}) {
+    return declare(Access::out, name, view, {}, accuracy);
   }
 
   /// Starts from `contents` in every call, as a histogram does from 0.
-  template <class Data, class Layout, class Source>
-  View<Data, Layout> output(const std::string& name, const ViewOf<Data, Layout>& view,
-                            const Source& contents, const Accuracy& accuracy = {}) {
-    return named(Access::out, name, view, view.contents_from(contents), accuracy);
+  template <class Form, class Source>
+  auto output(const std::string& name, const Form& view, const Source& contents,
+              const Accuracy& accuracy = {}) {
+    return declare(Access::out, name, view, view.contents_from(contents), accuracy);
   }
 
   /// Updated in place, and restored before every call, outside the timer.
-  template <class Data, class Layout>
-  View<Data, Layout> state(const std::string& name, const ViewOf<Data, Layout>& view,
-                           const Accuracy& accuracy = {}) {
-    return named(Access::in_out, name, view, {}, accuracy);
+  template <class Form>
+  auto state(const std::string& name, const Form& view, const Accuracy& accuracy = {}) {
+    return declare(Access::in_out, name, view, {}, accuracy);
   }
-  template <class Data, class Layout, class Source>
-  View<Data, Layout> state(const std::string& name, const ViewOf<Data, Layout>& view,
-                           const Source& contents, const Accuracy& accuracy = {}) {
-    return named(Access::in_out, name, view, view.contents_from(contents), accuracy);
-  }
-
-  /// Poisoned before each check, and never compared.
-  template <class Data, class Layout>
-  View<Data, Layout> scratch(const std::string& name, const ViewOf<Data, Layout>& view) {
-    return named(Access::scratch, name, view, {}, {});
+  template <class Form, class Source>
+  auto state(const std::string& name, const Form& view, const Source& contents,
+             const Accuracy& accuracy = {}) {
+    return declare(Access::in_out, name, view, view.contents_from(contents), accuracy);
   }
 
-  /// Host code that runs once, after the contents are written, and may overwrite any of them.
+  /// Starts poisoned, and is never compared.
+  template <class Form>
+  auto scratch(const std::string& name, const Form& view) {
+    return declare(Access::scratch, name, view, {}, {});
+  }
+
+  /// An output of one value in host memory, such as a sum. The reference sets `host(result)`.
+  template <class U = T>
+  U* result(const std::string& name, const Accuracy& accuracy = {}) {
+    const OperandSpec value{Access::out, {element_type_of<U>(), {}}, on_host, name, {}, accuracy};
+    return reinterpret_cast<U*>(declaration_.add_operand(value).data());
+  }
+
+  /// Host code that runs each time that the contents are written, and may overwrite any of them.
   void fill(const HostCode& code) { set_fill(declaration_, code); }
 
   /// Serial code that computes the outputs, on host copies of all the operands.
@@ -122,8 +127,8 @@ class Bench {
   /// In place of a reference. The case is timed, and never counts as passed.
   void unchecked() { declaration_.is_unchecked = true; }
 
-  /// Says that a call's speed does not depend on what earlier calls left. State is then restored
-  /// only before each sample, and calls run back to back.
+  /// Says that a call's speed does not depend on the values that it finds. Calls then run back to
+  /// back on one set of inputs, and state is restored only before each sample.
   void repeatable() { declaration_.is_repeatable = true; }
 
   /// The work of one call. Bytes are by default those of the operands, each element once.
@@ -137,8 +142,8 @@ class Bench {
     declaration_.flop_dtype.reset();
   }
 
-  // Operands without a name, of which `expect` needs no copy. They have the case's layout, and
-  // unless given one, its shape.
+  // Short for `input`, `output`, `state` and `result`, with a number for a name. They have the
+  // case's layout, and unless given one, its shape.
 
   Buffer<Exec, T> in() { return in(shape()); }
   Buffer<Exec, T> in(const Extents& shape) { return operand(Access::in, shape, spec().memory); }
@@ -152,10 +157,8 @@ class Bench {
     return operand<U>(Access::out, shape, spec().memory);
   }
 
-  /// Restored before each sample, outside the timer. A sample may be many calls.
   Buffer<Exec, T> in_out() { return operand(Access::in_out, shape(), spec().memory); }
 
-  /// One value in host memory, such as a sum.
   template <class U = T>
   U* result() {
     return operand<U>(Access::out, {}, on_host).data();
@@ -193,8 +196,9 @@ class Bench {
 
  private:
   template <class Data, class Layout>
-  View<Data, Layout> named(Access access, const std::string& name, const ViewOf<Data, Layout>& view,
-                           const Contents& contents, const Accuracy& accuracy) {
+  View<Data, Layout> declare(Access access, const std::string& name,
+                             const ViewOf<Data, Layout>& view, const Contents& contents,
+                             const Accuracy& accuracy) {
     using Declared = View<Data, Layout>;
     const ViewForm form{element_type_of<typename ViewOf<Data, Layout>::Element>(), view.shape,
                         view_detail::order_of<typename Declared::array_layout>(), view.strides};
@@ -203,6 +207,26 @@ class Bench {
     const Extents strides = operand.elements_at(nullptr).placement.strides;
     return view_detail::view_at<Declared>(operand.data(), view.shape.data(), strides.data(),
                                           view.rank);
+  }
+
+  template <class Owned>
+  Owned declare(Access access, const std::string& name, const Borrowed<Owned>& lent,
+                const Contents& contents, const Accuracy& accuracy) {
+    using Element = typename Borrowed<Owned>::Element;
+    using Space = typename Owned::memory_space;
+    OperandSpec operand{
+        access,  {element_type_of<Element>(), lent.shape}, MemoryKind::shared, name, contents,
+        accuracy};
+    if (std::is_same_v<Space, Kokkos::HostSpace>) operand.residence = on_host;
+    if (std::is_same_v<Space, typename Exec::memory_space>) operand.residence = MemoryKind::device;
+    // An empty View has no memory to lend.
+    if (lent.view.size() > 0) {
+      operand.form.strides = lent.strides;
+      operand.borrowed = {std::make_shared<Owned>(lent.view),
+                          const_cast<Element*>(lent.view.data())};
+    }
+    declaration_.add_operand(operand);
+    return lent.view;
   }
 
   Declaration& declaration_;

@@ -31,6 +31,21 @@ ViewOf<Data, Kokkos::LayoutStride> view_of(const Extents& shape, const Extents& 
   return view;
 }
 
+/// A View that something else owns, such as a library. It is filled and checked where it lies.
+template <class Data, class... Properties>
+Borrowed<Kokkos::View<Data, Properties...>> borrowed(
+    const Kokkos::View<Data, Properties...>& view) {
+  constexpr std::size_t rank = view_detail::rank_of<Data>;
+  Extents shape(rank);
+  Extents strides(rank + 1);
+  if constexpr (rank > 0) {
+    for (std::size_t d = 0; d < rank; ++d) shape[d] = view.extent(d);
+    view.stride(strides.data());
+  }
+  strides.pop_back();
+  return {{shape, strides}, view};
+}
+
 /// A View with the shape and the contents of a .npy file.
 template <class Data, class Layout = void>
 ViewOf<Data, Layout> npy(const std::string& path) {

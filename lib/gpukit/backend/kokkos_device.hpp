@@ -30,16 +30,10 @@ struct ReadLines {
   }
 };
 
-/// One equal part for each thread, as a `RangePolicy` over the elements would share them.
-struct CopyParts {
-  std::byte* to;
-  const std::byte* from;
-  std::int64_t bytes;
-  std::int64_t parts;
-  void operator()(std::int64_t part) const {
-    const std::int64_t begin = bytes * part / parts;
-    std::memcpy(to + begin, from + begin, bytes * (part + 1) / parts - begin);
-  }
+struct WorkOnParts {
+  const std::function<void(int, int)>* work;
+  int parts;
+  void operator()(int part) const { (*work)(part, parts); }
 };
 
 struct ListCpus {
@@ -97,15 +91,13 @@ class KokkosDevice : public Device {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
 
-  void restore(void* to, const void* from, std::int64_t bytes) override {
+  void on_each_thread(const std::function<void(int, int)>& work) override {
     if constexpr (is_host_backend<Exec>) {
-      const device_kernels::CopyParts copy_parts{static_cast<std::byte*>(to),
-                                                 static_cast<const std::byte*>(from), bytes,
-                                                 info_.concurrency};
       Kokkos::parallel_for("gpukit::restore", range(info_.concurrency).set_chunk_size(1),
-                           copy_parts);
+                           device_kernels::WorkOnParts{&work, info_.concurrency});
+      fence();
     } else {
-      copy(to, from, bytes);
+      work(0, 1);
     }
   }
 

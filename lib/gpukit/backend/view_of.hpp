@@ -116,6 +116,12 @@ struct ViewOf {
   }
 };
 
+/// A View that its owner, such as a library, has allocated.
+template <class View>
+struct Borrowed : ViewOf<typename View::non_const_data_type, typename View::array_layout> {
+  View view;
+};
+
 /// Gives host code its own copy of an operand's View, or of a subview, with the same layout.
 class HostViews {
  public:
@@ -133,7 +139,8 @@ class HostViews {
       for (std::size_t d = 0; d < rank; ++d) shape[d] = view.extent(d);
       view.stride(strides);
     }
-    auto host = view_detail::view_at<Host>(memory_.find(view.data()), shape, strides, rank);
+    void* copy = view.size() > 0 ? memory_.find(view.data()) : nullptr;
+    auto host = view_detail::view_at<Host>(copy, shape, strides, rank);
     if (view.size() > 0 && host.span() != view.span()) refuse_padded_subview();
     return host;
   }
@@ -143,6 +150,9 @@ class HostViews {
   T& operator()(T* result) const {
     return *static_cast<T*>(memory_.find(result));
   }
+
+  /// For the random numbers of `fill`. It is another for each draw of the inputs.
+  std::uint64_t seed() const { return memory_.seed(); }
 
  private:
   [[noreturn]] static void refuse_padded_subview();

@@ -9,12 +9,6 @@
 namespace gpukit {
 namespace {
 
-/// Workloads with unnamed operands may declare a variant that they do not offer.
-void note_variant(Declaration& declaration, Variant variant) {
-  const auto is_named = [](const Operand& operand) { return !operand.name.empty(); };
-  if (std::ranges::any_of(declaration.operands, is_named)) declaration.variants.push_back(variant);
-}
-
 std::function<void(const HostMemory&)> on_host_views(const HostCode& code) {
   return [code](const HostMemory& memory) { code(HostViews(memory)); };
 }
@@ -35,7 +29,7 @@ void set_named_kernel(Declaration& declaration, std::string_view variant,
 }
 
 void set_plain_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path) {
-  note_variant(declaration, Variant::plain);
+  declaration.variants.push_back(Variant::plain);
   if (declaration.spec().variant != Variant::plain) return;
   declaration.kernel = kernel;
   declaration.describe_kernel = [path = std::string(path)](Execution& execution) {
@@ -44,7 +38,7 @@ void set_plain_kernel(Declaration& declaration, const SharedKernel& kernel, cons
 }
 
 void set_tuned_kernel(Declaration& declaration, const SharedKernel& kernel, const char* path) {
-  note_variant(declaration, Variant::tuned);
+  declaration.variants.push_back(Variant::tuned);
   if (declaration.spec().variant != Variant::tuned) return;
   declaration.kernel = kernel;
   // Otherwise a kernel that does not use the array library would report the previous case's path.
@@ -84,7 +78,7 @@ void set_fill(Declaration& declaration, const HostCode& code) {
 }
 
 void set_acceptance(Declaration& declaration, const void* output, const Acceptance& accepts) {
-  // The first declaration has no addresses to tell operands by.
+  // The first declaration has no addresses to tell operands by, and an empty View may have none.
   if (output == nullptr) return;
   Operand& operand = declaration.operands[operand_at(declaration.operands, output)];
   if (!operand.is_output()) throw Error("accept() judges an output() or a state()");

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "gpukit/harness/npy_reader.hpp"
@@ -16,21 +17,45 @@ namespace {
 /// In [0, 1).
 double fraction_from(std::uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53; }
 
-/// Calls `draw(lane, dtype, random bits)` on every lane.
+/// Rounds to one lane of an element, and gives what it then holds.
+template <class T>
+struct HostLane {
+  static constexpr bool is_real = std::is_floating_point_v<T>;
+  double operator()(void* lane, double value) const {
+    const auto rounded = static_cast<T>(value);
+    std::memcpy(lane, &rounded, sizeof rounded);
+    return static_cast<double>(rounded);
+  }
+};
+
+struct ShortLane {
+  static constexpr bool is_real = true;
+  DType dtype;
+  double operator()(void* lane, double value) const {
+    reference::store_lane(lane, dtype, value);
+    return reference::load_lane(lane, dtype);
+  }
+};
+
+/// Calls `draw(lane, store, random bits)` on every lane, where `store` is one of those.
 template <class Draw>
 auto drawing(Draw draw) {
   return [draw](const reference::Elements& elements, const ElementType& type, std::uint64_t key) {
     const DType lane = reference::lane_type(*type.dtype);
     const std::int64_t lanes = reference::lane_count(*type.dtype);
-    const auto draw_element = [&](std::int64_t index, std::int64_t at) {
-      for (std::int64_t part = 0; part < lanes; ++part) {
-        draw(elements.base + at + part * size_of(lane), lane,
-             reference::hash(key, index * lanes + part));
-      }
+    const auto draw_all = [&, lane_bytes = size_of(lane)](auto store) {
+      const auto draw_element = [&](std::int64_t index, std::int64_t at) {
+        for (std::int64_t part = 0; part < lanes; ++part) {
+          draw(elements.base + at + part * lane_bytes, store,
+               reference::hash(key, index * lanes + part));
+        }
+      };
+      reference::parallel_ranges(
+          reference::element_count(elements.placement.shape), reference::task_size,
+          [&](auto begin, auto end) { for_each_element(elements, begin, end, draw_element); });
     };
-    reference::parallel_ranges(
-        reference::element_count(elements.placement.shape), reference::task_size,
-        [&](auto begin, auto end) { for_each_element(elements, begin, end, draw_element); });
+    if (!reference::has_host_type(lane)) return draw_all(ShortLane{lane});
+    reference::visit_lane(lane, [&](auto zero) { draw_all(HostLane<decltype(zero)>{}); });
   };
 }
 
@@ -39,11 +64,15 @@ DType drawn_dtype(const ViewForm& form) {
   throw Error("a distribution cannot fill structs; give a function of the indices, or use fill()");
 }
 
+[[noreturn]] void refuse_empty_range(double low, double high, std::string_view what) {
+  throw Error(fmt::format("uniform({}, {}) holds no {}", low, high, what));
+}
+
 void admit_range(DType dtype, double low, double high) {
   const bool is_real = reference::is_floating(dtype);
   const bool is_signed = !reference::is_unsigned(dtype);
   if (!std::isfinite(high - low) || (is_real ? low : std::ceil(low)) >= high) {
-    throw Error(fmt::format("uniform({}, {}) holds no {}", low, high, name_of(dtype)));
+    refuse_empty_range(low, high, name_of(dtype));
   }
   const double top = is_real ? reference::largest_of(dtype)
                              : std::ldexp(1., 8 * size_of(dtype) - (is_signed ? 1 : 0));
@@ -55,28 +84,29 @@ void admit_range(DType dtype, double low, double high) {
 }  // namespace
 
 Contents uniform(double low, double high) {
-  const auto draw = [=](void* lane, DType dtype, std::uint64_t bits) {
-    if (!reference::is_floating(dtype)) {
-      const double first = std::ceil(low);
-      const double value = first + std::floor(fraction_from(bits) * (std::ceil(high) - first));
-      return reference::store_lane(lane, dtype, value < high ? value : first);
+  const double first = std::ceil(low);
+  const double wholes = std::ceil(high) - first;
+  const auto draw = [=](void* lane, auto store, std::uint64_t bits) {
+    if (!store.is_real) {
+      const double value = first + std::floor(fraction_from(bits) * wholes);
+      store(lane, value < high ? value : first);
+      return;
     }
     // Rounding may carry a value out of the range, and then another is drawn.
     for (int attempt = 0; attempt < 64; ++attempt, bits = reference::hash(bits, 0)) {
-      reference::store_lane(lane, dtype, low + fraction_from(bits) * (high - low));
-      const double stored = reference::load_lane(lane, dtype);
+      const double stored = store(lane, low + fraction_from(bits) * (high - low));
       if (stored >= low && stored < high) return;
     }
-    throw Error(fmt::format("uniform({}, {}) holds no {}", low, high, name_of(dtype)));
+    refuse_empty_range(low, high, "value of this dtype");
   };
   return {drawing(draw), [=](const ViewForm& form) { admit_range(drawn_dtype(form), low, high); }};
 }
 
 Contents normal(double mean, double deviation) {
-  const auto draw = [=](void* lane, DType dtype, std::uint64_t bits) {
+  const auto draw = [=](void* lane, auto store, std::uint64_t bits) {
     const double radius = std::sqrt(-2 * std::log(1 - fraction_from(bits)));
     const double angle = 2 * std::numbers::pi * fraction_from(reference::hash(bits, 0));
-    reference::store_lane(lane, dtype, mean + deviation * radius * std::cos(angle));
+    store(lane, mean + deviation * radius * std::cos(angle));
   };
   return {drawing(draw), [](const ViewForm& form) {
             if (reference::is_floating(drawn_dtype(form))) return;

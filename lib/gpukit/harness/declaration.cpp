@@ -61,10 +61,11 @@ Accuracy applied_to(const ElementType& element, Accuracy accuracy) {
 
 }  // namespace
 
-Declaration::Declaration(const Request& request, const BackendInfo& backend,
+Declaration::Declaration(const Request& request, const BackendInfo& backend, std::int64_t offset,
                          std::vector<std::byte*> memory)
     : request_(request),
       backend_(backend),
+      offset_(offset),
       memory_(std::move(memory)),
       label_(fmt::format("gpukit::{}::{}", name_of(spec().variant), spec().workload)) {}
 
@@ -107,31 +108,26 @@ void Declaration::require_representable(const std::string& name, DType dtype) co
   }
 }
 
-Operand Declaration::add_operand(Access access, DType dtype, const Extents& shape,
-                                 Residence residence) {
-  const std::size_t number = operands.size();
-  const auto offset = spec().params.contains("offset") ? real("offset") : 0;
-  const auto placement = place(shape, dtype, spec().layout, number, offset);
-  operands.push_back({access, residence, {dtype, placement, next_base()}, !shape.empty()});
-  operands.back().accuracy = applied_to(operands.back().element, {});
-  follows_layout_ = true;
-  return operands.back();
-}
-
-const Operand& Declaration::add_operand(Access access, const std::string& name,
-                                        const ViewForm& form, Contents contents,
-                                        Accuracy accuracy) {
+const Operand& Declaration::add_operand(OperandSpec operand) {
   const auto named = [&](const Error& error) {
-    return fmt::format("operand {}: {}", in_quotes(name), error.what());
+    return operand.name ? fmt::format("operand {}: {}", in_quotes(*operand.name), error.what())
+                        : std::string(error.what());
   };
+  const ViewForm& form = operand.form;
   try {
-    require_new_name(name, operands);
-    const auto placement = place(form, spec().layout, operands.size());
-    if (contents.admit) contents.admit(form);
+    if (operand.name) require_new_name(*operand.name, operands);
+    reference::Storage storage = storage_for(operand);
+    if (operand.contents.admit) operand.contents.admit(form);
     follows_layout_ |= form.order == StorageOrder::strided && form.strides.empty();
-    operands.push_back({access, spec().memory, storage_of(form.element, placement, next_base()),
-                        access != Access::scratch && !form.shape.empty(), name, form.element,
-                        std::move(contents), applied_to(form.element, std::move(accuracy))});
+    operands.push_back({.access = operand.access,
+                        .residence = operand.residence,
+                        .storage = std::move(storage),
+                        .is_traffic = operand.access != Access::scratch && !form.shape.empty(),
+                        .name = operand.name.value_or(""),
+                        .element = form.element,
+                        .contents = std::move(operand.contents),
+                        .accuracy = applied_to(form.element, std::move(operand.accuracy)),
+                        .lender = std::move(operand.borrowed)});
   } catch (const Unsupported& reason) {
     throw Unsupported(named(reason));
   } catch (const Error& error) {
@@ -140,8 +136,35 @@ const Operand& Declaration::add_operand(Access access, const std::string& name,
   return operands.back();
 }
 
-std::byte* Declaration::next_base() const {
-  return operands.size() < memory_.size() ? memory_[operands.size()] : nullptr;
+const Operand& Declaration::add_operand(Access access, DType dtype, const Extents& shape,
+                                        Residence residence) {
+  return add_operand({access, {{dtype, size_of(dtype)}, shape, StorageOrder::strided}, residence});
+}
+
+const Operand& Declaration::add_operand(Access access, const std::string& name,
+                                        const ViewForm& form, Contents contents,
+                                        Accuracy accuracy) {
+  return add_operand({access, form, spec().memory, name, std::move(contents), std::move(accuracy)});
+}
+
+reference::Storage Declaration::storage_for(const OperandSpec& operand) const {
+  const ViewForm& form = operand.form;
+  const std::size_t number = operands.size();
+  if (!operand.borrowed) {
+    return storage_of(form.element, place(form, spec().layout, number, offset_),
+                      number < memory_.size() ? memory_[number] : nullptr);
+  }
+  if (spec().memory != MemoryKind::device) throw Unsupported("its owner chooses its memory");
+  auto* base = static_cast<std::byte*>(operand.borrowed.get());
+  reference::Storage storage = storage_of(form.element, place_without_guards(form), base);
+  for (const Operand& other : operands) {
+    if (other.storage.base != nullptr &&
+        std::less()(base, other.storage.base + storage_bytes(other.storage)) &&
+        std::less()(other.storage.base, base + storage_bytes(storage))) {
+      throw Error("it shares its memory with another operand");
+    }
+  }
+  return storage;
 }
 
 Product& Declaration::add_product(Product::Kind kind, DType dtype, const Extents& shape,
@@ -176,12 +199,6 @@ void Declaration::require_complete() const {
     require(is_own || operand.element.dtype || operand.starts_poisoned(),
             fmt::format("the contents of '{}', or a fill()", operand.name));
   }
-}
-
-bool Declaration::restores_each_call() const {
-  return !is_repeatable && std::any_of(operands.begin(), operands.end(), [](const Operand& each) {
-    return each.carries_over() && !each.name.empty();
-  });
 }
 
 }  // namespace gpukit

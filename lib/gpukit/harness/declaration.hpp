@@ -24,8 +24,8 @@ class Product {
     list,           ///< Of any length; the declared shape is an estimate, for the memory check.
   };
 
-  /// The kernel's last step. `owner` keeps the dense elements alive while they are checked. In a
-  /// timed call nothing is kept, so the release is timed too.
+  /// The kernel's last step. `owner` keeps the dense elements alive while they are checked. Each
+  /// timed call includes one release.
   template <class Owner>
   void hand_over(const Owner& owner, void* elements, std::int64_t element_count) {
     count = element_count;
@@ -44,11 +44,24 @@ class Product {
   std::int64_t count = 0;
 };
 
-/// A workload fills one in twice. The first time its operands have no memory, so that a case that
-/// is too big can be refused before anything is allocated.
+/// What a workload says of one operand.
+struct OperandSpec {
+  Access access = Access::in;
+  ViewForm form;
+  Residence residence;
+  std::optional<std::string> name = {};
+  Contents contents = {};
+  Accuracy accuracy = {};
+  /// Points to the elements and keeps them alive, if the harness is not to allocate them.
+  std::shared_ptr<void> borrowed = {};
+};
+
+/// A workload fills one in first without memory, so that a case that is too big can be refused
+/// before anything is allocated, and then once for each set of operands.
 class Declaration {
  public:
-  Declaration(const Request& request, const BackendInfo& backend,
+  /// `offset` is as `place` takes it.
+  Declaration(const Request& request, const BackendInfo& backend, std::int64_t offset = 0,
               std::vector<std::byte*> memory = {});
 
   const Case& spec() const { return request_.spec; }
@@ -67,11 +80,14 @@ class Declaration {
   /// Throws `Unsupported` unless `dtype` holds the parameter's value.
   void require_representable(const std::string& name, DType dtype) const;
 
-  /// Laid out as the case says. An operand without extents is one value that the kernel hands over,
-  /// and is not traffic.
-  Operand add_operand(Access access, DType dtype, const Extents& shape, Residence residence);
+  /// An operand without extents is one value that the kernel hands over, and is not traffic.
+  /// Throws `Error`, with the name, if anything about it is at fault.
+  const Operand& add_operand(OperandSpec operand);
 
-  /// Laid out as the form says. Throws `Error`, with the name, if anything about it is at fault.
+  /// In the case's layout.
+  const Operand& add_operand(Access access, DType dtype, const Extents& shape, Residence residence);
+
+  /// In the case's kind of memory.
   const Operand& add_operand(Access access, const std::string& name, const ViewForm& form,
                              Contents contents, Accuracy accuracy);
 
@@ -82,9 +98,6 @@ class Declaration {
 
   /// Whether the host holds a copy of each operand. With `expectation`, inputs are drawn again.
   bool keeps_copies() const { return expectation.empty(); }
-
-  /// Whether each timed call starts from restored operands, and not only each sample.
-  bool restores_each_call() const;
 
   std::vector<Operand> operands;
   std::unique_ptr<Product> product;
@@ -103,8 +116,8 @@ class Declaration {
   std::string why_untimed;
 
   SharedKernel kernel;            ///< Only enqueues work.
-  std::vector<Variant> variants;  ///< Those that were given a kernel by name.
-  bool is_repeatable = false;     ///< Whether a call may see what the one before it left.
+  std::vector<Variant> variants;  ///< Those that were given a kernel.
+  bool is_repeatable = false;     ///< Whether a call's speed is the same on any values.
 
   /// Per call, in place of what the operands add up to. With none at all, there is no bandwidth.
   struct Bytes {
@@ -119,10 +132,11 @@ class Declaration {
   std::function<void(Execution&)> describe_kernel;
 
  private:
-  std::byte* next_base() const;
+  reference::Storage storage_for(const OperandSpec& operand) const;
 
   const Request& request_;
   const BackendInfo& backend_;
+  std::int64_t offset_;
   std::vector<std::byte*> memory_;
   std::string label_;
   bool follows_layout_ = false;  ///< Whether any operand is laid out as the case says.

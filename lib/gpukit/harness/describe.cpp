@@ -30,6 +30,7 @@ WorkloadInfo describe(std::string name, std::string description, std::vector<Par
   info.variants = {Variant::plain};
   info.layouts = {Layout::contiguous};
   info.params = std::move(params);
+  info.is_searched = true;
   return info;
 }
 

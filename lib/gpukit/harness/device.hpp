@@ -35,9 +35,8 @@ class Device {
   /// Moves raw bytes between any two places, and waits for them.
   virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
 
-  /// The same between two blocks from `allocate`, by the threads that will use the copy, so that
-  /// it lies in their caches.
-  virtual void restore(void* to, const void* from, std::int64_t bytes) { copy(to, from, bytes); }
+  /// Calls `work(part, parts)` once on each of a CPU backend's threads, and waits for them.
+  virtual void on_each_thread(const std::function<void(int, int)>& work) { work(0, 1); }
 
   /// Throws `Error` if kernels would not get the threads that `info` names.
   virtual void require_all_threads() {}

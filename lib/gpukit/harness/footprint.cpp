@@ -105,11 +105,24 @@ bool is_in_reach(const BackendInfo& backend, Residence residence) {
   return !backend.is_device() || residence == on_host || residence == MemoryKind::pinned;
 }
 
-bool is_restored_by_copy(const Declaration& declaration, const Operand& operand) {
-  // The host draws values faster than it could keep a copy, and a GPU the other way round.
-  return operand.carries_over() &&
-         (declaration.keeps_copies() || declaration.restores_each_call() ||
-          !is_in_reach(declaration.backend(), operand.residence));
+Restoring restoring_of(const Declaration& declaration, const Operand& operand) {
+  if (operand.access == Access::in || operand.reach_bytes() == 0) return Restoring::none;
+  const bool is_large = operand.reach_bytes() >= 32 << 20;
+  if (operand.starts_poisoned()) {
+    if (declaration.is_repeatable) return Restoring::none;
+    if (!operand.has_gaps()) return Restoring::tile;
+    return is_large ? Restoring::rewrite : Restoring::copy;
+  }
+  // The host draws values about as fast as it copies them, and a GPU does not.
+  const bool can_be_drawn =
+      !declaration.keeps_copies() && is_in_reach(declaration.backend(), operand.residence);
+  return is_large && can_be_drawn ? Restoring::rewrite : Restoring::copy;
+}
+
+std::int64_t storage_bytes(const Declaration& declaration) {
+  std::int64_t bytes = 0;
+  for (const Operand& operand : declaration.operands) bytes += storage_bytes(operand.storage);
+  return bytes;
 }
 
 std::int64_t sweep_bytes(const BackendInfo& backend) {
@@ -127,20 +140,23 @@ MemoryNeed memory_need(const Declaration& declaration, const std::optional<Sampl
     if (!backend.is_gpu || residence != MemoryKind::device) need.host += bytes;
   };
   std::int64_t staging = 0;
-  const auto hold_and_inspect = [&](Residence residence, std::int64_t bytes) {
-    hold(residence, bytes);
+  const auto inspect = [&](Residence residence, std::int64_t bytes) {
     if (!is_in_reach(backend, residence)) staging = std::max(staging, bytes);
   };
 
   for (const Operand& operand : declaration.operands) {
     const std::int64_t bytes = storage_bytes(operand.storage);
-    hold_and_inspect(operand.residence, bytes);
-    if (sampling && is_restored_by_copy(declaration, operand)) hold(operand.residence, bytes);
+    if (!operand.lender) hold(operand.residence, bytes);
+    inspect(operand.residence, bytes);
+    if (sampling && restoring_of(declaration, operand) == Restoring::copy) {
+      hold(operand.residence, bytes);
+    }
     if (declaration.keeps_copies() && !operand.starts_poisoned()) need.host += bytes;
     if (declaration.host_reference) need.host += bytes;
   }
   if (const Product* product = declaration.product.get()) {
-    hold_and_inspect(product->memory, logical_bytes(product->shape, product->dtype));
+    hold(product->memory, logical_bytes(product->shape, product->dtype));
+    inspect(product->memory, logical_bytes(product->shape, product->dtype));
   }
   if (sampling && sampling->cache == CacheMode::cold)
     hold(MemoryKind::device, sweep_bytes(backend));

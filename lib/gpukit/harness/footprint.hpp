@@ -22,8 +22,17 @@ Movement movement_of(const Declaration& declaration);
 /// Whether the host may use the memory in place. Touching a GPU's shared memory would migrate it.
 bool is_in_reach(const BackendInfo& backend, Residence residence);
 
-/// Whether timing restores the operand from a copy beside it, rather than by drawing it again.
-bool is_restored_by_copy(const Declaration& declaration, const Operand& operand);
+/// How an operand gets its start back between timed calls.
+enum class Restoring {
+  none,     ///< Calls leave it as it is, or it does not matter what they leave.
+  tile,     ///< From a short stretch of poison, over and over.
+  copy,     ///< From a copy beside it.
+  rewrite,  ///< By the host, since it is too large to be worth a copy.
+};
+Restoring restoring_of(const Declaration& declaration, const Operand& operand);
+
+/// Of all the operands, guards and gaps included.
+std::int64_t storage_bytes(const Declaration& declaration);
 
 /// The size of the buffer that cold mode sweeps.
 std::int64_t sweep_bytes(const BackendInfo& backend);

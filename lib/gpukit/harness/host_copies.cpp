@@ -52,17 +52,23 @@ std::uint64_t canary_key(std::uint64_t seed, std::size_t operand) {
   return reference::hash(reference::hash(seed, operand), 1);
 }
 
-HostCopies::HostCopies(const Declaration& declaration, Device& device)
+std::string blind_spot_text(const std::string& output, bool of_zeros) {
+  return fmt::format("the check of '{}' cannot fail: {} would pass it, and the right values differ",
+                     output, of_zeros ? "zeros" : "its untouched start");
+}
+
+HostCopies::HostCopies(const Declaration& declaration, Device& device, std::uint64_t seed)
     : declaration_(declaration),
       device_(device),
+      seed_(seed),
       start_(declaration.operands.size()),
-      expected_(start_.size()),
-      has_result_(start_.size(), false) {
+      expected_(start_.size()) {
+  if (declaration.host_reference) require_members();
   const std::vector<Operand>& operands = declaration.operands;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (operands[k].starts_poisoned()) continue;
     start_[k] = allocate(operands[k]);
-    write_start(operands[k], start(k), values_key(declaration.seed(), k));
+    write_start(operands[k], start(k), values_key(seed, k));
   }
   if (!declaration.host_fill) return;
   run_host_code(declaration.host_fill, "fill()", [&](std::size_t k) {
@@ -82,10 +88,10 @@ void HostCopies::run_reference(int pass) {
     return operand.access == Access::out && operand.starts_poisoned() &&
            reference_poison(operand, pass) != reference_poison(operand, pass_);
   };
-  const bool will_do = runs_ > 0 && std::none_of(operands.begin(), operands.end(), poison_differs);
+  const bool will_do = has_run_ && std::none_of(operands.begin(), operands.end(), poison_differs);
   pass_ = pass;
   if (will_do) return;
-  ++runs_;
+  has_run_ = true;
 
   // The inputs are copied too, so that a reference may work in them.
   for (std::size_t k = 0; k < operands.size(); ++k) {
@@ -103,13 +109,13 @@ void HostCopies::run_reference(int pass) {
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (operands[k].access == Access::in) expected_[k].reset();
   }
-  require_results();
 }
 
 Validation HostCopies::judge(std::size_t operand, std::byte* base, const HostMemory& got) const {
   const Operand& output = declaration_.operands[operand];
   if (output.accepts) {
-    const HostMemory right(declaration_.operands, [this](std::size_t k) { return expected(k); });
+    const HostMemory right(declaration_.operands, seed_,
+                           [this](std::size_t k) { return expected(k); });
     reference::Tally tally(DType::u8, {0, "accept"});
     tally.require(output.accepts(got, right), "accept", "false", "true");
     return tally.found();
@@ -133,7 +139,7 @@ void HostCopies::run_host_code(const std::function<void(const HostMemory&)>& cod
   };
   std::vector<std::size_t> before(operands.size());
   std::transform(operands.begin(), operands.end(), before.begin(), checksum);
-  code({operands, base_of});
+  code({operands, seed_, base_of});
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (checksum(operands[k]) == before[k]) continue;
     throw Error(fmt::format("{0} writes to the kernel's own '{1}', and should write to host({1})",
@@ -154,29 +160,79 @@ void HostCopies::require_inside(const std::vector<Memory>& copies, const char* a
   }
 }
 
-/// Otherwise a kernel that forgets an output passes with a reference that forgets it too.
-void HostCopies::require_results() {
-  const std::vector<Operand>& operands = declaration_.operands;
-  for (std::size_t k = 0; k < operands.size(); ++k) {
-    const Operand& output = operands[k];
-    if (!output.is_output() || output.accepts) continue;
-    if (output.accuracy.members.empty()) {
-      throw Error(
-          fmt::format("'{}' holds structs, which may have padding: name the members to "
-                      "compare, as in exact().of(&S::x, &S::y)",
-                      output.name));
-    }
-    const std::vector<std::byte> poison = reference_poison(output, pass_);
-    has_result_[k] = has_result_[k] ||
-                     reference::element_count(output.storage.placement.shape) == 0 ||
-                     holds_a_result(output.elements_at(expected(k)), output.accuracy,
-                                    output.starts_poisoned() ? poison.data() : nullptr);
-    if (has_result_[k] || (output.needs_both_poisons() && runs_ == 1)) continue;
+void HostCopies::require_members() const {
+  for (const Operand& output : declaration_.operands) {
+    if (!output.is_output() || output.accepts || !output.accuracy.members.empty()) continue;
     throw Error(
-        fmt::format("the reference leaves '{}' unwritten or all NaN, which would check "
-                    "nothing",
+        fmt::format("'{}' holds structs, which may have padding: name the members to "
+                    "compare, as in exact().of(&S::x, &S::y)",
+                    output.name));
+  }
+}
+
+std::vector<std::string> HostCopies::blind_spots() {
+  const std::vector<Operand>& operands = declaration_.operands;
+  std::vector<std::string> spots;
+  std::vector<std::size_t> written;
+  bool has_all_results = true;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (!operands[k].is_output()) continue;
+    run_reference(0);
+    // A right value may happen to be the poison.
+    if (!has_result(k) && operands[k].needs_both_poisons()) run_reference(1);
+    if (has_result(k)) {
+      written.push_back(k);
+      continue;
+    }
+    has_all_results = false;
+    if (operands[k].accepts) continue;
+    // Otherwise a kernel that forgets an output passes with a reference that forgets it too.
+    spots.push_back(
+        fmt::format("the reference leaves '{}' unwritten or all NaN, which would check nothing",
                     name_in(operands, k)));
   }
+  for (const std::size_t k : written) {
+    // `accept` may read any output, and is not to be shown poison.
+    if (operands[k].accepts && !has_all_results) continue;
+    if (passes_wrongly(k, nullptr)) spots.push_back(blind_spot_text(name_in(operands, k), true));
+    if (start_[k] && passes_wrongly(k, start(k))) {
+      spots.push_back(blind_spot_text(name_in(operands, k), false));
+    }
+  }
+  return spots;
+}
+
+bool HostCopies::has_result(std::size_t operand) const {
+  const Operand& output = declaration_.operands[operand];
+  const std::vector<std::byte> poison = reference_poison(output, pass_);
+  return output.reach_bytes() == 0 ||
+         holds_a_result(output.elements_at(expected(operand)), output.accuracy,
+                        output.starts_poisoned() ? poison.data() : nullptr);
+}
+
+/// Whether `other`, or zeros if that is null, would pass for an answer that it is not.
+bool HostCopies::passes_wrongly(std::size_t operand, std::byte* other) const {
+  const Operand& output = declaration_.operands[operand];
+  const reference::Elements right = output.elements_at(expected(operand));
+  if (!output.accepts) {
+    const std::vector<std::byte> poison = reference_poison(output, pass_);
+    return passes_though_different(right, other, output.accuracy,
+                                   output.starts_poisoned() ? poison.data() : nullptr);
+  }
+  // A reference that leaves the answer to `accept` does not say that any other is wrong.
+  const auto differs = [&](const std::byte* from) {
+    return check_unchanged(right, from, output.element.dtype).mismatches > 0;
+  };
+  if (start_[operand] && !differs(start(operand))) return false;
+  Memory zeros;
+  if (other == nullptr) {
+    zeros = allocate(output);
+    other = zeros.get();
+    std::memset(other, 0, storage_bytes(output.storage));
+  }
+  const HostMemory got(declaration_.operands, seed_,
+                       [&](std::size_t k) { return k == operand ? other : expected(k); });
+  return differs(other) && judge(operand, other, got).mismatches == 0;
 }
 
 }  // namespace gpukit

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "gpukit/harness/declaration.hpp"
@@ -14,7 +14,7 @@ namespace gpukit {
 class HostCopies {
  public:
   /// Writes each operand's contents, and then runs the workload's `fill`.
-  HostCopies(const Declaration& declaration, Device& device);
+  HostCopies(const Declaration& declaration, Device& device, std::uint64_t seed);
 
   /// Null for an operand that starts poisoned.
   std::byte* start(std::size_t operand) const { return start_[operand].get(); }
@@ -26,6 +26,10 @@ class HostCopies {
   /// if the reference is at fault.
   void run_reference(int pass);
 
+  /// Says of each output, in a sentence, why its check could not fail on these inputs. It runs the
+  /// reference.
+  std::vector<std::string> blind_spots();
+
   /// Holds an output, whose storage is at `base`, to the reference. `got` has all the outputs.
   Validation judge(std::size_t operand, std::byte* base, const HostMemory& got) const;
 
@@ -36,16 +40,21 @@ class HostCopies {
   void run_host_code(const std::function<void(const HostMemory&)>& code, const char* author,
                      const HostMemory::BaseOf& base_of) const;
   void require_inside(const std::vector<Memory>& copies, const char* author) const;
-  void require_results();
+  void require_members() const;
+  bool has_result(std::size_t operand) const;
+  bool passes_wrongly(std::size_t operand, std::byte* other) const;
 
   const Declaration& declaration_;
   Device& device_;
+  std::uint64_t seed_;
   std::vector<Memory> start_;
   std::vector<Memory> expected_;
-  std::vector<bool> has_result_;
   int pass_ = 0;  ///< The latest that was asked for.
-  int runs_ = 0;
+  bool has_run_ = false;
 };
+
+/// That an output would pass if it were all zeros, or else if it stayed as it starts.
+std::string blind_spot_text(const std::string& output, bool of_zeros);
 
 /// What an operand's values are drawn from, and what its canaries are.
 std::uint64_t values_key(std::uint64_t seed, std::size_t operand);

@@ -84,27 +84,20 @@ reference::Placement with_strides(const ViewForm& form) {
   return placement;
 }
 
-reference::Placement guarded(reference::Placement placement, std::int64_t before,
-                             std::int64_t after) {
-  placement.origin += before;
-  placement.span += before + after;
-  return placement;
-}
-
 }  // namespace
 
 void require_addressable(const Extents& shape, DType dtype) {
   require_room_for(shape, size_of(dtype));
 }
 
-reference::Placement place(const Extents& shape, DType dtype, Layout layout, std::int64_t number,
-                           std::int64_t offset) {
-  const std::int64_t guard = guard_bytes / size_of(dtype);
-  return guarded(in_parent(shape, size_of(dtype), layout, number),
-                 guard + (offset > 0 ? offset + number : 0), guard);
+reference::Placement place_without_guards(const ViewForm& form) {
+  reference::Placement placement = with_strides(form);
+  if (placement.span == reference::element_count(form.shape)) return placement;
+  throw Error("a View that is not gpukit's own must have no gaps between its elements");
 }
 
-reference::Placement place(const ViewForm& form, Layout layout, std::int64_t number) {
+reference::Placement place(const ViewForm& form, Layout layout, std::int64_t number,
+                           std::int64_t offset) {
   const std::int64_t bytes = form.element.bytes;
   reference::Placement placement;
   if (form.order == StorageOrder::left) {
@@ -128,7 +121,10 @@ reference::Placement place(const ViewForm& form, Layout layout, std::int64_t num
   const std::int64_t narrow = guard_bytes / std::gcd(bytes, guard_bytes);
   const std::int64_t guard =
       narrow + std::max<std::int64_t>(step - narrow + page - 1, 0) / page * page;
-  return guarded(placement, guard, guard);
+  const std::int64_t before = guard + (offset > 0 ? offset + number : 0);
+  placement.origin += before;
+  placement.span += before + guard;
+  return placement;
 }
 
 }  // namespace gpukit

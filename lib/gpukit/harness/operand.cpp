@@ -2,7 +2,6 @@
 #include "gpukit/harness/operand.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "gpukit/core/error.hpp"
 
@@ -27,6 +26,17 @@ std::byte* Operand::data() const {
   return storage.base + storage.placement.origin * size_of(storage.dtype);
 }
 
+std::int64_t Operand::reach_bytes() const {
+  const reference::Placement& placement = storage.placement;
+  const std::int64_t count = reference::element_count(placement.shape);
+  if (count == 0) return 0;
+  return (offset_of(placement, count - 1) - placement.origin + 1) * size_of(storage.dtype);
+}
+
+bool Operand::has_gaps() const {
+  return reach_bytes() > reference::element_count(storage.placement.shape) * size_of(storage.dtype);
+}
+
 bool Operand::starts_poisoned() const {
   return access == Access::scratch || (access == Access::out && !contents.write);
 }
@@ -48,13 +58,7 @@ reference::Elements Operand::elements_at(std::byte* base) const {
 }
 
 void Operand::poison(std::byte* base, int pass) const {
-  if (name.empty()) return write_poison(stored_at(base), pass);
-  const std::vector<std::byte> first = poisoned_element(pass);
-  const std::int64_t bytes = storage_bytes(storage);
-  std::memcpy(base, first.data(), first.size());
-  for (std::int64_t done = element.bytes; done < bytes; done *= 2) {
-    std::memcpy(base + done, base, std::min(done, bytes - done));
-  }
+  write_everywhere(stored_at(base), poisoned_element(pass).data());
 }
 
 std::vector<std::byte> Operand::poisoned_element(int pass) const {
@@ -67,13 +71,13 @@ std::vector<std::byte> Operand::poisoned_element(int pass) const {
     }
   } else {
     // An integer's changes only once, since the reference must then run again.
-    reference::write_poison(bytes.data(), *element.dtype, name.empty() ? pass : std::min(pass, 1));
+    reference::write_poison(bytes.data(), *element.dtype, std::min(pass, 1));
   }
   return bytes;
 }
 
 bool Operand::has_changing_poison() const {
-  return starts_poisoned() && !name.empty() &&
+  return starts_poisoned() &&
          (element.dtype ? reference::is_floating(*element.dtype) : access == Access::scratch);
 }
 

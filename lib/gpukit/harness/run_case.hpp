@@ -1,4 +1,4 @@
-// Answers requests: checks a case, times it, and checks it again.
+// Answers requests: checks a case, times it, and checks what the timed calls left.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,8 @@
 #include "gpukit/harness/spare_memory.hpp"
 
 namespace gpukit {
+
+struct LoadedCase;
 
 /// Holds what one request leaves for the next. It must not outlive the devices.
 class CaseRunner {
@@ -18,13 +20,11 @@ class CaseRunner {
   Outcome run(const Workload& workload, const Request& request, Device& device);
 
  private:
-  struct Loaded;
-
   void load_and_run(const Workload& workload, const Request& request, Device& device,
                     Outcome& outcome);
 
   SpareMemory spare_;
-  std::unique_ptr<Loaded> loaded_;
+  std::unique_ptr<LoadedCase> loaded_;
 };
 
 /// One request by itself.

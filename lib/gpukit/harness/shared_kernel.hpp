@@ -24,6 +24,9 @@ class SharedKernel {
   explicit operator bool() const { return call_ != nullptr; }
   bool operator==(std::nullptr_t) const { return call_ == nullptr; }
 
+  /// Brings the start of its captures into the cache, as a call just before would have.
+  void warm() const;
+
   // Out of line, so that they are not compiled again wherever a kernel is declared.
   SharedKernel(const SharedKernel& other);
   SharedKernel& operator=(const SharedKernel& other);

@@ -1,10 +1,11 @@
 // Times a case's calls.
 #include "gpukit/harness/timer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "gpukit/core/median.hpp"
 #include "gpukit/harness/footprint.hpp"
@@ -20,36 +21,28 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// Calls of each kind that a doubt is settled on.
-constexpr int probe_calls = 31;
+/// A burst of this length dwarfs what is uncertain about the clock, or about a device's fence.
+constexpr double cpu_burst_s = 1e-6;
+constexpr double device_burst_s = 200e-6;
+
+/// A longer call hardly feels which cache held its operands.
+constexpr double longest_fitted_call_s = 250e-6;
 
 constexpr double longest_fence_s = 10e-6;
 constexpr double shortest_kernel_s = 0.2e-6;
 
 }  // namespace
 
-Snapshot::Snapshot(const std::vector<const Operand*>& operands, Device& device) : device_(device) {
-  for (const Operand* operand : operands) {
-    const reference::Placement& placement = operand->storage.placement;
-    const std::int64_t count = reference::element_count(placement.shape);
-    if (count == 0) continue;
-    const std::int64_t reach = offset_of(placement, count - 1) - placement.origin + 1;
-    const std::int64_t bytes = reach * size_of(operand->storage.dtype);
-    pieces_.push_back({operand->data(), bytes, device.allocate(operand->residence, bytes)});
-    device.restore(pieces_.back().copy.get(), operand->data(), bytes);
-  }
-}
-
-void Snapshot::restore() const {
-  for (const Piece& piece : pieces_) device_.restore(piece.place, piece.copy.get(), piece.bytes);
-}
-
-Timer::Timer(Trial& trial, Device& device, CacheMode cache)
-    : trial_(trial), device_(device), cache_(cache), start_(operands_where(true), device) {}
-
 Round Timer::sample(const Sampling& sampling, ClockWatch& clock) {
   const auto time_and_watch = [&](std::int64_t calls) {
-    const BatchTime time = time_batch(calls);
+    BatchTime time;
+    // The first batch is only a warm-up, for which the calls of the fitting serve.
+    if (!std::exchange(is_fitted_, true) && !rotation_.runs_back_to_back() &&
+        cache_ == CacheMode::warm) {
+      fit_rotation();
+    } else {
+      time = time_batch(calls);
+    }
     clock.read_if_due();
     return time;
   };
@@ -62,18 +55,62 @@ Round Timer::sample(const Sampling& sampling, ClockWatch& clock) {
   return round;
 }
 
+void Timer::fit_rotation() {
+  // The first call may be slow for being the first, but not by this much.
+  const double first_s = time_burst(1);
+  if (first_s > 100 * longest_fitted_call_s) return;
+  double call_s = std::min(first_s, time_burst(1));
+  if (call_s > longest_fitted_call_s) return;
+
+  const double idle_s = idle_time({});
+  const auto shortest = [&] { return std::min({time_burst(1), time_burst(1), time_burst(1)}); };
+  const BackendInfo& backend = device_.info();
+  if (backend.is_device() || backend.concurrency == 1) {
+    call_s = shortest();
+  } else {
+    // Operands should lie where the kernel's own threads would have left them, and only its speed
+    // tells whether it uses one thread or all.
+    rotation_.refill_by_all_threads(true);
+    const double shared_s = shortest();
+    rotation_.refill_by_all_threads(false);
+    const double alone_s = shortest();
+    // Where a few ticks of the clock are all the difference, the call is too short for threads.
+    rotation_.refill_by_all_threads(shared_s + idle_s < alone_s);
+    call_s = std::min(shared_s, alone_s);
+  }
+  const double burst_s = backend.is_device() ? device_burst_s : cpu_burst_s;
+  rotation_.grow(std::llround(burst_s / std::max(call_s - idle_s, 1e-9)));
+}
+
 BatchTime Timer::time_batch(std::int64_t calls) {
   const auto begin = Clock::now();
-  const bool is_apart = trial_.declaration().restores_each_call();
-  const std::int64_t together = is_apart ? 1 : calls;
   BatchTime total;
-  for (std::int64_t done = 0; done < calls; done += together) {
-    prepare();
-    total.wall += time_calls(together);
+  if (rotation_.runs_back_to_back()) {
+    total.wall = time_burst(calls);
+    total.preparation = seconds_since(begin) - total.wall;
+    return total;
   }
-  total.preparation = seconds_since(begin) - total.wall;
-  if (is_apart) total.between_calls = total.preparation;
+  // Between the bursts, since the machine's speed moves.
+  std::vector<double> idle_times;
+  for (std::int64_t done = 0; done < calls; done += rotation_.size()) {
+    total.wall += time_burst(std::min(rotation_.size(), calls - done));
+    idle_times.push_back(time_calls(0));
+  }
+  const auto bursts = static_cast<double>(idle_times.size());
+  const double idle = bursts * idle_time(std::move(idle_times));
+  // A call that the clock cannot tell from nothing must still have a time.
+  total.wall = std::max(total.wall - idle, total.wall / 32);
+  total.between_calls = total.preparation = seconds_since(begin) - total.wall;
   return total;
+}
+
+/// The mean of the middle half. A median would be a whole number of the clock's ticks.
+double Timer::idle_time(std::vector<double> times) {
+  while (times.size() < 8) times.push_back(time_calls(0));
+  std::ranges::sort(times);
+  const auto quarter = std::ssize(times) / 4;
+  return std::accumulate(times.begin() + quarter, times.end() - quarter, 0.0) /
+         static_cast<double>(std::ssize(times) - 2 * quarter);
 }
 
 /// These are calls of their own, since a stream that is held would falsify the wall time.
@@ -81,14 +118,13 @@ std::vector<double> Timer::sample_on_device(const Round& round, double budget_s)
   const double call_s = median(round.samples_s);
   // A call takes the host no longer than its wall time, so this many fit well within the hold.
   const double fit = std::chrono::duration<double>(StreamHold::limit).count() / 4 / call_s;
-  const std::int64_t most = trial_.declaration().restores_each_call() ? 1 : round.batch;
+  const std::int64_t most = rotation_.runs_back_to_back() ? round.batch : rotation_.size();
   const auto calls = static_cast<std::int64_t>(std::clamp<double>(fit, 1, most));
 
   const auto begin = Clock::now();
   std::vector<double> samples;
   do {
-    prepare();
-    const std::optional<HeldTime> time = time_held_calls(calls);
+    const std::optional<HeldTime> time = time_held_burst(calls);
     if (!time) break;
     // The work is on another stream if this one was idle, or if much of the time is left over.
     const bool is_elsewhere = time->device < calls * shortest_kernel_s ||
@@ -99,44 +135,27 @@ std::vector<double> Timer::sample_on_device(const Round& round, double budget_s)
   return samples;
 }
 
-std::optional<Timer::HeldTime> Timer::time_held_calls(std::int64_t calls) {
-  const SharedKernel& kernel = trial_.declaration().kernel;
+double Timer::time_burst(std::int64_t calls) {
+  prepare(calls);
+  return time_calls(calls);
+}
+
+std::optional<Timer::HeldTime> Timer::time_held_burst(std::int64_t calls) {
+  prepare(calls);
   const MathsMode mode = MathsMode::of_kernels();
-  double host = 0;
+  std::optional<double> host;
   const std::optional<double> device = device_.time_on_device([&] {
     const auto start = Clock::now();
-    for (std::int64_t i = 0; i < calls; ++i) kernel();
+    rotation_.enqueue(calls);
     host = seconds_since(start);
-    trial_.count_calls(calls);
   });
-  return device ? std::optional(HeldTime{host, *device}) : std::nullopt;
+  // A backend that cannot hold its stream has made no call, and the operands wait for one.
+  if (!host) time_calls(calls);
+  return host && device ? std::optional(HeldTime{*host, *device}) : std::nullopt;
 }
 
-std::optional<Warning> Timer::doubt_about(const Round& round) {
-  if (!trial_.declaration().restores_each_call()) return doubt_about_repeats(round);
-  std::vector<double> empty(probe_calls);
-  for (double& time : empty) time = time_calls(0);
-  const double share = median(empty) / median(round.samples_s);
-  if (share < 0.1) return std::nullopt;
-  return Warning{"short_call",
-                 "each call is timed alone, to restore its state, and the clock and the fence take "
-                 "over a tenth of that time; use a larger shape"};
-}
-
-std::vector<const Operand*> Timer::operands_where(bool is_copied_only) const {
-  std::vector<const Operand*> found;
-  const Declaration& declaration = trial_.declaration();
-  for (const Operand& operand : declaration.operands) {
-    if (is_copied_only ? is_restored_by_copy(declaration, operand) : operand.carries_over()) {
-      found.push_back(&operand);
-    }
-  }
-  return found;
-}
-
-void Timer::prepare() {
-  trial_.redraw();
-  start_.restore();
+void Timer::prepare(std::int64_t calls) {
+  rotation_.prepare(calls);
   if (cache_ == CacheMode::cold) {
     const std::int64_t bytes = sweep_bytes(device_.info());
     if (!sweep_) sweep_ = device_.allocate(MemoryKind::device, bytes);
@@ -145,58 +164,13 @@ void Timer::prepare() {
 }
 
 double Timer::time_calls(std::int64_t calls) {
-  const SharedKernel& kernel = trial_.declaration().kernel;
   const MathsMode mode = MathsMode::of_kernels();
   device_.fence();
 
   const auto start = Clock::now();
-  for (std::int64_t i = 0; i < calls; ++i) kernel();
+  if (calls > 0) rotation_.enqueue(calls);
   device_.fence();
-  const double wall = seconds_since(start);
-
-  trial_.count_calls(calls);
-  return wall;
-}
-
-/// Both kinds of call follow a restoring, so the caches are alike and only the values differ.
-std::optional<Warning> Timer::doubt_about_repeats(const Round& round) {
-  constexpr std::int64_t most_bytes = 256 << 20;
-  const std::vector<const Operand*> changing = operands_where(false);
-  std::int64_t bytes = 0;
-  for (const Operand* operand : changing) bytes += storage_bytes(operand->storage);
-  if (round.batch == 1 || changing.empty() || bytes > most_bytes) return std::nullopt;
-
-  prepare();
-  const Snapshot first(changing, device_);
-  time_calls(round.batch / 2);
-  const Snapshot later(changing, device_);
-  const auto time_from = [&](const Snapshot& state) {
-    state.restore();
-    if (round.device_samples_s.empty()) return time_calls(1);
-    const std::optional<HeldTime> time = time_held_calls(1);
-    return time ? time->device : median(round.device_samples_s);
-  };
-  std::vector<double> fresh;
-  std::vector<double> used;
-  for (int i = 0; i < probe_calls; ++i) {
-    fresh.push_back(time_from(first));
-    used.push_back(time_from(later));
-  }
-  return repeated_calls_warning(std::move(fresh), std::move(used));
-}
-
-std::optional<Warning> repeated_calls_warning(std::vector<double> fresh, std::vector<double> used) {
-  std::sort(fresh.begin(), fresh.end());
-  std::sort(used.begin(), used.end());
-  // The middle halves must lie well apart, and by more than a few ticks of the clock.
-  const auto is_below = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return 1.15 * a[a.size() * 3 / 4] + 50e-9 < b[b.size() / 4];
-  };
-  if (!is_below(fresh, used) && !is_below(used, fresh)) return std::nullopt;
-  return Warning{"repeated_calls",
-                 fmt::format("most timed calls see what the one before left, and take {:.2g} times "
-                             "as long as a first call; declare the operand with state()",
-                             median(used) / median(fresh))};
+  return seconds_since(start);
 }
 
 }  // namespace gpukit

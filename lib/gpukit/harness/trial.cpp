@@ -1,15 +1,14 @@
-// One case in memory.
+// One set of a case's operands.
 #include "gpukit/harness/trial.hpp"
 
-#include <fmt/format.h>
 #include <malloc.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "gpukit/harness/digest.hpp"
 #include "gpukit/harness/footprint.hpp"
 #include "gpukit/harness/maths_mode.hpp"
-#include "gpukit/harness/npy.hpp"
 #include "gpukit/reference/tally.hpp"
 
 namespace gpukit {
@@ -39,13 +38,9 @@ class DirtyHeap {
   }
 };
 
-/// Memory was allocated for the first declaration, so the second may ask for no other.
-void require_same_operands(const Declaration& first, const Declaration& second) {
-  const auto is_same = [](const Operand& a, const Operand& b) {
-    return storage_bytes(a.storage) == storage_bytes(b.storage) && a.residence == b.residence;
-  };
-  if (std::ranges::equal(first.operands, second.operands, is_same)) return;
-  throw Error(first.spec().workload + " must declare the same operands each time");
+std::int64_t offset_in(const Case& spec, const WorkloadInfo& workload) {
+  const auto param = std::ranges::find(workload.params, ParamMeaning::offset, &ParamInfo::meaning);
+  return param == workload.params.end() ? 0 : std::get<std::int64_t>(spec.params.at(param->name));
 }
 
 /// Says where the first mismatch is. Only a check of single elements gives it a position.
@@ -69,116 +64,167 @@ double share_of_tolerance(const Validation& found) {
 }  // namespace
 
 Trial::Trial(const Workload& workload, const Request& request, Device& device, SpareMemory& spare)
-    : request_(request), device_(device) {
-  Declaration outline(request, device.info());
-  workload.declare(outline);
-  outline.require_complete();
-  const MemoryNeed need = memory_need(outline, request.sampling);
-  try {
-    require_free_memory(need, device);
-  } catch (const Error&) {
-    spare.release_unused();
-    require_free_memory(need, device);
+    : workload_(workload), request_(request), device_(device), spare_(spare), staging_(device) {
+  std::vector<Room> rooms;
+  {
+    Declaration outline(request, device.info(), offset_in(request.spec, workload.info));
+    workload.declare(outline);
+    outline.require_complete();
+    const MemoryNeed need = memory_need(outline, request.sampling);
+    try {
+      require_free_memory(need, device);
+    } catch (const Error&) {
+      spare.release_unused();
+      require_free_memory(need, device);
+    }
+    rooms = rooms_of(outline);
   }
+  declare(rooms, 0);
+}
 
-  std::vector<std::byte*> bases;
-  for (const Operand& operand : outline.operands) {
-    memory_.push_back(
-        spare.allocate(device, operand.residence, storage_bytes(operand.storage) + page_bytes));
-    bases.push_back(page_aligned(memory_.back().get()));
+Trial::Trial(const Trial& first, std::int64_t shift)
+    : workload_(first.workload_),
+      request_(first.request_),
+      device_(first.device_),
+      spare_(first.spare_),
+      staging_(device_) {
+  declare(rooms_of(first.declaration()), shift % page_bytes);
+}
+
+std::vector<Trial::Room> Trial::rooms_of(const Declaration& declaration) {
+  std::vector<Room> rooms;
+  rooms.reserve(declaration.operands.size());
+  for (const Operand& operand : declaration.operands) {
+    rooms.push_back({operand.residence, operand.lender ? 0 : storage_bytes(operand.storage)});
   }
-  declaration_ = std::make_unique<Declaration>(request, device.info(), std::move(bases));
-  workload.declare(*declaration_);
-  require_same_operands(outline, *declaration_);
+  return rooms;
+}
+
+void Trial::declare(const std::vector<Room>& rooms, std::int64_t shift) {
+  std::vector<std::byte*> bases;
+  for (const Room& room : rooms) {
+    memory_.push_back(spare_.allocate(device_, room.residence, room.bytes + page_bytes + shift));
+    bases.push_back(page_aligned(memory_.back().get()) + shift);
+  }
+  declaration_ = std::make_unique<Declaration>(
+      request_, device_.info(), offset_in(request_.spec, workload_.info), std::move(bases));
+  workload_.declare(*declaration_);
+  if (rooms_of(*declaration_) != rooms) {
+    throw Error(request_.spec.workload + " must declare the same operands each time");
+  }
   declaration_->require_complete();
-  if (declaration_->keeps_copies()) copies_.emplace(*declaration_, device);
+  // The owner of a borrowed View may still be at work on it.
+  device_.fence();
 }
 
 const reference::Expectation& Trial::passes() const {
   static const reference::Expectation on_copies(1);
-  return copies_ ? on_copies : declaration_->expectation;
+  return declaration_->keeps_copies() ? on_copies : declaration_->expectation;
 }
 
-void Trial::load(const reference::Pass& pass) { load(pass, reference::Padding::finite, false); }
+void Trial::load(const reference::Pass& pass, std::uint64_t seed) {
+  inputs_ = {seed};
+  if (declaration_->keeps_copies()) {
+    inputs_.copies = std::make_shared<HostCopies>(*declaration_, device_, seed);
+  }
+  pass_ = &pass;
+  padding_ = reference::Padding::finite;
+  poison_ = 0;
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) reset(k);
+}
 
-Validation Trial::verify(const reference::Pass& pass, reference::Padding padding) {
-  load(pass, padding, true);
+void Trial::poison_again(int poison) {
+  const bool has_new_canaries = padding_ != reference::Padding::poisoned;
+  padding_ = reference::Padding::poisoned;
+  poison_ = poison;
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    if (has_new_canaries || declaration_->operands[k].access != Access::in) reset(k);
+  }
+}
+
+void Trial::rewrite(std::size_t operand) {
+  const Operand& declared = declaration_->operands[operand];
+  write_start(operand, staging_.download(declared));
+  staging_.upload(declared);
+}
+
+void Trial::restore_state() {
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    if (declaration_->operands[k].carries_over()) reset(k);
+  }
+}
+
+Validation Trial::verify() {
   // The reference goes first, so that its own faults are not blamed on the kernel.
-  if (declaration_->host_reference) copies_->run_reference(verifications_);
-  ++verifications_;
-  if (declaration_->product && !copies_) {
+  if (declaration_->host_reference) inputs_.copies->run_reference(poison_);
+  if (declaration_->product && !inputs_.copies) {
     produce();
   } else {
     call();
   }
+  return inspect();
+}
 
-  Validation around = check_operands();
-  if (around.mismatches > 0 || declaration_->is_unchecked) return around;
-  return copies_ ? check_by_reference() : check_by_expectation(pass);
+Validation Trial::inspect() {
+  Validation around = inspect_guards_and_inputs();
+  const Product* product = declaration_->product.get();
+  const bool has_no_values = product != nullptr && !product->is_wanted;
+  if (around.mismatches > 0 || declaration_->is_unchecked || has_no_values) return around;
+  return inputs_.copies ? check_by_reference() : check_by_expectation();
+}
+
+std::uint64_t Trial::digest() {
+  std::uint64_t key = inputs_.seed;
+  for (const Operand& operand : declaration_->operands) key = digest_of(operand, device_, key);
+  const Product* product = declaration_->product.get();
+  if (product == nullptr) return key;
+  key = reference::hash(key, product->count);
+  return product->is_wanted ? digest_of(only_output(), device_, key) : key;
+}
+
+std::vector<std::string> Trial::blind_spots() {
+  if (inputs_.copies) return inputs_.copies->blind_spots();
+  const Operand output = only_output();
+  const reference::Storage storage = staging_.stage(output);
+  std::vector<std::string> spots;
+  const auto try_output = [&](bool of_zeros) {
+    const Validation found = pass_->check({sources(), storage, calls_ - 1});
+    if (found.mismatches == 0 && !found.first_mismatch && found.max_error > 0) {
+      spots.push_back(blind_spot_text(output.name.empty() ? "out" : output.name, of_zeros));
+    }
+  };
+  write_everywhere(storage, std::vector<std::byte>(size_of(storage.dtype)).data());
+  try_output(true);
+  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
+    if (!declaration_->operands[k].carries_over()) continue;
+    write_start(k, storage);
+    try_output(false);
+  }
+  return spots;
 }
 
 bool Trial::shows_defect() {
   return declaration_->shows_defect && declaration_->shows_defect(operands_on_host());
 }
 
-void Trial::dump(const std::string& folder) {
-  const std::filesystem::path path(folder);
-  if (!copies_) {
-    int number = 0;
-    for (const reference::Source& source : sources()) {
-      write_npy(path / ("in" + std::to_string(number++) + ".npy"), source);
-    }
-    return write_npy(path / "out.npy", download(only_output()));
-  }
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    const Operand& operand = declaration_->operands[k];
-    const auto write = [&](const char* stage, std::byte* base) {
-      write_npy(path / fmt::format("{}.{}.npy", name_in(declaration_->operands, k), stage),
-                operand.elements_at(base), operand.element.dtype);
-    };
-    if (!operand.starts_poisoned()) write("in", copies_->start(k));
-    if (!operand.is_output()) continue;
-    write("out", download(operand).base);
-    if (declaration_->host_reference) write("expected", copies_->expected(k));
-  }
-}
-
-void Trial::redraw() {
-  if (Product* product = declaration_->product.get()) {
-    product->is_wanted = false;
-    product->keeper.reset();
-  }
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    const Operand& operand = declaration_->operands[k];
-    if (operand.carries_over() && !is_restored_by_copy(*declaration_, operand) && calls_ > 0) {
-      write_values(operand.storage, source_of(k));
-    }
-  }
-}
-
-/// An input that is loaded already is left, so that a change to it by any earlier call shows.
-void Trial::load(const reference::Pass& pass, reference::Padding padding, bool poisons) {
-  const bool is_fresh = loaded_ != &pass || padding_ != padding;
-  loaded_ = &pass;
-  padding_ = padding;
-  for (std::size_t k = 0; k < declaration_->operands.size(); ++k) {
-    const Operand& operand = declaration_->operands[k];
-    if (operand.starts_poisoned() ? poisons : is_fresh || operand.is_output()) reset(k);
-  }
-}
-
 void Trial::reset(std::size_t operand) {
   const Operand& declared = declaration_->operands[operand];
-  const reference::Storage storage = stage(declared);
+  const reference::Storage storage = staging_.stage(declared);
+  write_start(operand, storage);
+  write_canaries(storage, canary_key(request_.seed, operand), padding_);
+  staging_.upload(declared);
+}
+
+/// From the host's copy, it also overwrites the canaries.
+void Trial::write_start(std::size_t operand, const reference::Storage& storage) const {
+  const Operand& declared = declaration_->operands[operand];
   if (declared.starts_poisoned()) {
-    declared.poison(storage.base, verifications_);
-  } else if (copies_) {
-    std::memcpy(storage.base, copies_->start(operand), storage_bytes(storage));
+    declared.poison(storage.base, poison_);
+  } else if (inputs_.copies) {
+    std::memcpy(storage.base, inputs_.copies->start(operand), storage_bytes(storage));
   } else {
     write_values(storage, source_of(operand));
   }
-  write_canaries(storage, canary_key(request_.seed, operand), padding_);
-  upload(declared);
 }
 
 void Trial::call() {
@@ -198,31 +244,32 @@ void Trial::produce() {
   product.is_wanted = true;
   if (product.kind == Product::Kind::uninitialised) {
     call_and_keep();
-    const reference::Storage storage = stage(only_output());
+    const reference::Storage storage = staging_.stage(only_output());
     if (product.count == reference::element_count(product.shape)) {
       write_values(storage, sources().back());
-      upload(only_output());
+      staging_.upload(only_output());
     }
     return;
   }
   // A pool would hand back the block that it has just been given, and with it the right answer.
   call_and_keep();
-  write_poison(stage(only_output()), 0);
-  upload(only_output());
+  write_poison(staging_.stage(only_output()), 0);
+  staging_.upload(only_output());
   product.keeper.reset();
   const DirtyHeap junk;
   call_and_keep();
 }
 
-Validation Trial::check_operands() {
+Validation Trial::inspect_guards_and_inputs() {
   const std::vector<Operand>& operands = declaration_->operands;
   for (std::size_t k = 0; k < operands.size(); ++k) {
-    const reference::Storage storage = download(operands[k]);
+    const reference::Storage storage = staging_.download(operands[k]);
     const reference::Elements elements = operands[k].elements_at(storage.base);
     Validation found = check_canaries(storage, canary_key(request_.seed, k), padding_);
     if (found.mismatches == 0 && operands[k].access == Access::in) {
-      found = copies_ ? check_unchanged(elements, copies_->start(k), operands[k].element.dtype)
-                      : check_unchanged(storage, source_of(k));
+      found = inputs_.copies
+                  ? check_unchanged(elements, inputs_.copies->start(k), operands[k].element.dtype)
+                  : check_unchanged(storage, source_of(k));
     }
     if (found.mismatches > 0) return located(found, name_in(operands, k), elements.placement.shape);
   }
@@ -236,10 +283,10 @@ Validation Trial::check_operands() {
   return located(tally.found(), "out", {});
 }
 
-Validation Trial::check_by_expectation(const reference::Pass& pass) {
+Validation Trial::check_by_expectation() {
   const Operand output = only_output();
   const Extents& shape = output.storage.placement.shape;
-  Validation found = pass.check({sources(), download(output), calls_ - 1});
+  Validation found = pass_->check({sources(), staging_.download(output), calls_ - 1});
   // A workload's own check may fill in either of these, and not the other.
   if (found.mismatches != 0 || found.first_mismatch) {
     found.mismatches = std::max<std::int64_t>(found.mismatches, 1);
@@ -255,12 +302,13 @@ Validation Trial::check_by_expectation(const reference::Pass& pass) {
 /// The first output that is wrong, or else the one that is nearest to its tolerance.
 Validation Trial::check_by_reference() {
   const std::vector<Operand>& operands = declaration_->operands;
+  inputs_.copies->run_reference(poison_);
   const HostMemory got = operands_on_host();
   std::optional<Validation> nearest;
   std::int64_t checked = 0;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (!operands[k].is_output()) continue;
-    Validation found = copies_->judge(k, download(operands[k]).base, got);
+    Validation found = inputs_.copies->judge(k, staging_.download(operands[k]).base, got);
     checked += found.checked;
     if (found.mismatches > 0) {
       found.checked = checked;
@@ -274,7 +322,8 @@ Validation Trial::check_by_reference() {
 
 HostMemory Trial::operands_on_host() {
   const std::vector<Operand>& operands = declaration_->operands;
-  return {operands, [&, fetched = std::vector<Memory>(operands.size())](std::size_t k) mutable {
+  return {operands, inputs_.seed,
+          [&, fetched = std::vector<Memory>(operands.size())](std::size_t k) mutable {
             const reference::Storage& storage = operands[k].storage;
             if (is_in_reach(device_.info(), operands[k].residence)) return storage.base;
             if (!fetched[k]) {
@@ -287,8 +336,7 @@ HostMemory Trial::operands_on_host() {
 
 reference::Source Trial::source_of(std::size_t operand) const {
   const reference::Storage& storage = declaration_->operands[operand].storage;
-  return {storage.dtype, storage.placement.shape, loaded_->inputs,
-          values_key(request_.seed, operand)};
+  return {storage.dtype, storage.placement.shape, pass_->inputs, values_key(inputs_.seed, operand)};
 }
 
 std::vector<reference::Source> Trial::sources() const {
@@ -300,7 +348,7 @@ std::vector<reference::Source> Trial::sources() const {
   const Product* product = declaration_->product.get();
   if (product != nullptr && product->kind == Product::Kind::uninitialised) {
     inputs.push_back(
-        {product->dtype, product->shape, loaded_->inputs, values_key(request_.seed, operands)});
+        {product->dtype, product->shape, pass_->inputs, values_key(inputs_.seed, operands)});
   }
   return inputs;
 }
@@ -315,31 +363,6 @@ Operand Trial::only_output() const {
   }
   return *std::find_if(declaration_->operands.begin(), declaration_->operands.end(),
                        [](const Operand& operand) { return operand.is_output(); });
-}
-
-reference::Storage Trial::stage(const Operand& operand) {
-  reference::Storage storage = operand.storage;
-  if (is_in_reach(device_.info(), operand.residence)) return storage;
-  if (storage_bytes(storage) > staging_bytes_) {
-    staging_.reset();
-    staging_bytes_ = storage_bytes(storage);
-    staging_ = device_.allocate(on_host, staging_bytes_);
-  }
-  storage.base = staging_.get();
-  return storage;
-}
-
-reference::Storage Trial::download(const Operand& operand) {
-  reference::Storage storage = stage(operand);
-  if (!is_in_reach(device_.info(), operand.residence)) {
-    device_.copy(storage.base, operand.storage.base, storage_bytes(storage));
-  }
-  return storage;
-}
-
-void Trial::upload(const Operand& operand) {
-  if (is_in_reach(device_.info(), operand.residence)) return;
-  device_.copy(operand.storage.base, staging_.get(), storage_bytes(operand.storage));
 }
 
 }  // namespace gpukit

@@ -17,6 +17,14 @@ constexpr auto enum_names(ParamKind) {
   return names("boolean", "integer", "real", "choice", "path");
 }
 
+/// What the driver and the harness may take a parameter for. Its name tells them nothing.
+enum class ParamMeaning {
+  own,        ///< Only the workload knows.
+  dimension,  ///< As a number, one of the shape's dimensions.
+  offset,     ///< The elements by which the operands are misaligned.
+};
+constexpr auto enum_names(ParamMeaning) { return names("own", "dimension", "offset"); }
+
 struct ParamInfo {
   std::string name;
   ParamKind kind = ParamKind::real;
@@ -28,6 +36,7 @@ struct ParamInfo {
   std::vector<ParamValue> sweep =
       {};  ///< What is run if the user gives no value; else the default.
   std::vector<Variant> variants = {};  ///< Those that it affects; empty for all.
+  ParamMeaning meaning = ParamMeaning::own;
 };
 
 /// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit. An
@@ -59,6 +68,7 @@ struct WorkloadInfo {
   std::vector<std::int64_t> default_shape = {};  ///< Empty leaves it to the driver.
   int least_checks = 1;  ///< In one process, for a planted fault that shows only now and then.
   std::vector<std::int64_t> gpu_shape = {};  ///< If given, the default shape on a GPU.
+  bool is_searched = false;  ///< No suite lists its edge cases, so `validate` looks for them.
 };
 
 struct Cache {

@@ -93,6 +93,10 @@ void describe(const auto& field, Is<Request> auto& request) {
   field("sampling", request.sampling);
   field("dump_dir", request.dump_dir);
   field("turn", request.turn);
+  field("check_timed", request.check_timed);
+  field("right_digests", request.right_digests);
+  field("is_repeat", request.is_repeat);
+  field("is_drawn", request.is_drawn);
 }
 
 void describe(const auto& field, Is<Outcome> auto& outcome) {
@@ -106,6 +110,7 @@ void describe(const auto& field, Is<Outcome> auto& outcome) {
   field("execution", outcome.execution);
   field("round", outcome.round);
   field("warnings", outcome.warnings);
+  field("digest", outcome.digest);
 }
 
 namespace {

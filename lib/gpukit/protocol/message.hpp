@@ -33,12 +33,20 @@ struct Sampling {
 struct Request {
   Case spec;
   std::uint64_t seed = 1;
-  bool check = true;
+  bool check = true;                 ///< Whether all the passes of a check come before any timing.
   std::optional<Sampling> sampling;  ///< Absent: do not time.
   std::string dump_dir;              ///< This case's own folder for `.npy` files, or empty.
   /// From 1, for one of the short parts of a round that alternate with another worker's. The case
   /// then stays loaded for the next turn.
   int turn = 0;
+  /// Whether what the timed calls left is checked. Of a round's turns, the last does it for all.
+  bool check_timed = true;
+  /// The `digest` of earlier rounds. The same bits need no reference to be right again.
+  std::vector<std::uint64_t> right_digests = {};
+  /// Checks the case of the request before with a new seed, and keeps its kernel.
+  bool is_repeat = false;
+  /// Nobody chose this shape, so a check that could not fail at it makes it `unsupported`.
+  bool is_drawn = false;
 };
 
 /// An `unchecked` case ran, and was timed if asked, but its workload has no reference.
@@ -123,7 +131,8 @@ struct Outcome {
   std::vector<Warning> warnings;
   std::optional<std::int64_t> flops = {};  ///< Per call, if the workload declares them.
   std::optional<KnownDefect> known_defect = {};
-  Counters counters = {};  ///< No worker has any, so they are not sent.
+  std::optional<std::uint64_t> digest = {};  ///< Of what the timed calls left, if that was right.
+  Counters counters = {};                    ///< No worker has any, so they are not sent.
 };
 
 /// Each gives one line, without its newline.

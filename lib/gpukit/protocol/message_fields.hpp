@@ -37,6 +37,7 @@ void describe(const auto& field, Is<ParamInfo> auto& param) {
   field("choices", param.choices);
   field("sweep", param.sweep);
   field("variants", param.variants);
+  field("meaning", param.meaning);
 }
 
 void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
@@ -54,6 +55,7 @@ void describe(const auto& field, Is<WorkloadInfo> auto& workload) {
   field("default_shape", workload.default_shape);
   field("gpu_shape", workload.gpu_shape);
   field("least_checks", workload.least_checks);
+  field("is_searched", workload.is_searched);
 }
 
 void describe(const auto& field, Is<Cache> auto& cache) {

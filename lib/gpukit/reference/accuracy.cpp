@@ -179,4 +179,27 @@ bool holds_a_result(const Elements& expected, const Accuracy& accuracy, const st
   return found;
 }
 
+bool passes_though_different(const Elements& expected, const std::byte* other,
+                             const Accuracy& accuracy, const std::byte* poison) {
+  const double limit = tolerance_of(accuracy).limit;
+  const std::vector<Lane> lanes = lanes_of(accuracy);
+  const std::vector<std::byte> zeros(expected.bytes);
+  const std::int64_t count = element_count(expected.placement.shape);
+  bool differs = false;
+  bool passes = limit > 0;
+  for (std::int64_t first = 0; first < count && passes; first += block_size) {
+    for_each_element(expected, first, std::min(count, first + block_size), [&](auto, auto at) {
+      const std::byte* right = expected.base + at;
+      const std::byte* got = other != nullptr ? other + at : zeros.data();
+      for (const Lane& lane : lanes) {
+        if (!passes || lane.is_same(right, poison) || lane.is_same(right, got)) continue;
+        const double apart = distance(lane, got, right);
+        differs = differs || apart > 0;
+        passes = apart <= limit * step_at(lane, right, accuracy);
+      }
+    });
+  }
+  return passes && differs;
+}
+
 }  // namespace gpukit::reference

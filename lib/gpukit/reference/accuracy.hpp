@@ -92,4 +92,9 @@ Validation check_unchanged(const Elements& got, const std::byte* before,
 /// Whether any compared number is neither NaN nor the poison, so that comparing proves something.
 bool holds_a_result(const Elements& expected, const Accuracy& accuracy, const std::byte* poison);
 
+/// Whether `other`, or zeros if that is null, is not what the reference wrote and yet within the
+/// tolerance of it. What still holds the `poison` does not count.
+bool passes_though_different(const Elements& expected, const std::byte* other,
+                             const Accuracy& accuracy, const std::byte* poison);
+
 }  // namespace gpukit::reference

@@ -99,8 +99,10 @@ Validation visit_gaps(const Storage& storage, std::uint64_t key, Padding padding
     auto canary = zero;
     std::memcpy(&canary, lane, sizeof canary);
     auto* base = reinterpret_cast<decltype(canary)*>(storage.base);
+    // Two guards alone are not worth a thread.
+    const bool is_dense = count == 0 || offset_of(placement, count - 1) - placement.origin < count;
     // One range beyond the last element stands for the guard behind it.
-    return check_ranges(count + 1, task_size, Tally(storage.dtype),
+    return check_ranges(count + 1, is_dense ? count + 1 : task_size, Tally(storage.dtype),
                         [&](std::int64_t begin, std::int64_t end, Tally& tally) {
                           const auto gap = [&](std::int64_t offset, std::int64_t n) {
                             visit(base, offset * lanes, n * lanes, canary, tally);
@@ -156,13 +158,22 @@ void write_poison(void* element, DType dtype, int pass) {
 }
 
 void write_poison(const Storage& storage, int pass) {
+  alignas(16) std::byte element[size_of(DType::c128)];
+  write_poison(element, storage.dtype, pass);
+  write_everywhere(storage, element);
+}
+
+void write_everywhere(const Storage& storage, const void* element) {
   Block block;
-  write_poison(block.bytes, storage.dtype, pass);
-  for (std::int64_t done = size_of(storage.dtype); done < std::ssize(block.bytes); done *= 2) {
+  std::memcpy(block.bytes, element, size_of(storage.dtype));
+  const std::int64_t used = std::min(element_count(storage.placement.shape), block_size);
+  for (std::int64_t done = size_of(storage.dtype); done < used * size_of(storage.dtype);
+       done *= 2) {
     std::memcpy(block.bytes + done, block.bytes, done);
   }
   const Storage ordered{storage.dtype, in_storage_order(storage.placement), storage.base};
-  parallel_ranges(element_count(storage.placement.shape), task_size, [&](auto begin, auto end) {
+  // Copying is quick, so it takes more to be worth a thread.
+  parallel_ranges(element_count(storage.placement.shape), 8 * task_size, [&](auto begin, auto end) {
     for_each_block(begin, end, [&](auto first, auto n) { write_block(ordered, first, n, block); });
   });
 }

@@ -23,6 +23,9 @@ struct alignas(64) Block {
 
 void write_values(const Storage& storage, const Source& source);
 
+/// Gives every element the same value.
+void write_everywhere(const Storage& storage, const void* element);
+
 /// Gives every element a value that no kernel should leave there. In a real type that is a NaN with
 /// its own payload. Any integer may be a right answer, so odd and even passes get complements.
 void write_poison(const Storage& storage, int pass);

@@ -120,6 +120,7 @@ void judge_reals(const Arithmetic& arithmetic, const Storage& output, std::int64
       if (by_terms) scale = states[i].magnitude;
     }
     expected[i] = arithmetic.averages ? value / divisor : value;
+    if (2 * std::abs(expected[i]) < smallest) expected[i] = 0;  // As the output's type rounds it.
     steps[i] = std::max(epsilon * scale, smallest);
   }
   tally.compare(first, n, got, expected, steps);
@@ -176,6 +177,8 @@ Pattern exactly_summable(const Arithmetic& arithmetic, int degree) {
 Expectation sum_passes(const Arithmetic& arithmetic, int degree) {
   const Fold& fold = arithmetic.fold;
   Pattern reals = pattern_of(fold.values, fold.dtype, element_count(fold.shape), degree);
+  // A mean of subnormals of either sign would be too near 0 to be told from it.
+  if (arithmetic.averages && fold.values == Values::tiny) reals.positive_share = 1;
   if (fold.values != Values::ordinary) return {pass_of("", reals, arithmetic, sum_tolerance)};
 
   Expectation passes;

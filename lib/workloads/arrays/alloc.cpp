@@ -30,6 +30,7 @@ struct Allocate {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const bool is_undefined = contents == Contents::undefined;
     const MemoryKind memory = bench.spec().memory;
     Product* product = bench.product(

@@ -25,6 +25,7 @@ std::optional<int> chosen_dim(const Case& spec) {
 WorkloadInfo in_both_variants(std::string name, std::string description) {
   WorkloadInfo info = describe(std::move(name), std::move(description));
   info.variants = {Variant::plain, Variant::tuned};
+  info.is_searched = false;
   return info;
 }
 
@@ -32,9 +33,10 @@ WorkloadInfo built_in(std::string name, std::string description, std::vector<Par
   WorkloadInfo info = in_both_variants(std::move(name), std::move(description));
   info.layouts = {Layout::contiguous, Layout::pitched, Layout::strided, Layout::window};
   info.params = std::move(params);
-  info.params.push_back({"offset", ParamKind::integer, std::int64_t{0},
-                         "Elements by which the first operand is misaligned; each next by one more",
-                         0, 4096});
+  ParamInfo& offset = info.params.emplace_back(integer_param(
+      "offset", 0, "Elements by which the first operand is misaligned; each next by one more", 0,
+      4096));
+  offset.meaning = ParamMeaning::offset;
   return info;
 }
 
@@ -46,9 +48,10 @@ ParamInfo values_param(const std::vector<Values>& unusual) {
 }
 
 ParamInfo dim_param() {
-  return {
-      "dim",  ParamKind::integer, std::string("all"), "The dimension to run along", 0, max_rank - 1,
-      {"all"}};
+  ParamInfo dim = integer_param("dim", 0, "The dimension to run along", 0, max_rank - 1);
+  dim.default_value = dim.choices.emplace_back("all");
+  dim.meaning = ParamMeaning::dimension;
+  return dim;
 }
 
 reference::Pattern inputs_of(const Declaration& declaration, int degree) {

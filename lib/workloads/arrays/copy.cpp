@@ -34,6 +34,7 @@ struct Copy {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const MemoryKind memory = bench.spec().memory;
     const bool is_transfer = direction != Direction::within_device;
     const auto from =

@@ -16,6 +16,7 @@ struct SetValue {
 struct FillValue {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const T value = bench.param("value");
     const auto expected = bench.template param<reference::HostType<T>>("value");
     const auto out = bench.out();
@@ -33,6 +34,7 @@ struct SetIndex {
 struct FillIota {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto out = bench.out();
     bench.expect(reference::exactly<T, 0>([](Index i) { return i; }));
     plain::for_each(bench, SetIndex<T>{}, out);

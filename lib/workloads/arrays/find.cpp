@@ -41,6 +41,7 @@ WorkloadInfo find_all_info() {
   WorkloadInfo info = built_in("find.all", "The ascending positions of the x above 0",
                                {density, values_param({Values::tiny, Values::special})});
   info.fresh_process = true;
+  info.revision = 2;
   return info;
 }
 

@@ -16,6 +16,7 @@ struct SignOn {
 struct LaunchEmpty {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto token = bench.out({});
     bench.expect(reference::exactly<T, 0>([] { return 1; }));
     plain::launch(bench, Range<Exec>(0, 1), SignOn<T>{token.data()}, "range");

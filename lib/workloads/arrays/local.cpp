@@ -43,6 +43,7 @@ struct TransposeTile {
 struct Transpose {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     using Tiled = TransposeTile<Exec, T>;
     const Index rows = bench.shape()[0];
     const Index columns = bench.shape()[1];

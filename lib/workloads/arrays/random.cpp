@@ -52,6 +52,7 @@ template <Distribution Kind>
 struct RandomFill {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const std::uint64_t seed = bench.declaration().seed();
     const auto out = bench.out();
     bench.expect(random_values(bench.dtype, Kind, promise_of(bench.declaration()), seed));

@@ -50,6 +50,7 @@ template <template <class> class Kind>
 struct Reduce {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto x = bench.in();
     if constexpr (Kind<T>::inputs == 2) {
       reduce_both_ways<Kind<T>>(bench, x, bench.in());

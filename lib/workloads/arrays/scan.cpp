@@ -30,6 +30,7 @@ template <bool Multiplies>
 struct Scan {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     using Out = Total<T>;
     const reference::Fold fold = fold_of(bench.declaration());
     const Out start = bench.template param<Out>("init");

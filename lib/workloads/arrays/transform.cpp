@@ -27,6 +27,7 @@ struct ScaleBody {
 struct Scale {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const T alpha = bench.param("alpha");
     expect_formula(bench.declaration(), 2, exactly<T, 1>([alpha](auto x) { return alpha * x; }));
     transform_both_ways(bench, ScaleBody<T>{alpha}, op::Scale<T>{alpha}, bench.in());
@@ -41,6 +42,7 @@ struct Square {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     expect_formula(bench.declaration(), 2, exactly<T, 1>([](auto x) { return x * x; }));
     transform_both_ways(bench, *this, op::Square{}, bench.in());
   }
@@ -54,6 +56,7 @@ struct Add {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto x = bench.in();
     const auto y = bench.in();
     expect_formula(bench.declaration(), 1, exactly<T, 2>([](auto a, auto b) { return a + b; }));
@@ -70,6 +73,7 @@ struct TriadBody {
 struct Triad {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const T alpha = bench.param("alpha");
     if (std::abs(bench.declaration().real("alpha")) > 0x1p60 &&
         bench.declaration().choice("values") != "ordinary") {
@@ -93,6 +97,7 @@ struct Fma {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto x = bench.in();
     const auto y = bench.in();
     const auto z = bench.in();
@@ -104,6 +109,7 @@ struct Fma {
 struct Broadcast {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     Extents column_shape = bench.shape();
     Extents row_shape(column_shape.size(), 1);
     std::swap(column_shape.back(), row_shape.back());
@@ -126,6 +132,7 @@ struct Increment {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     const auto x = bench.in_out();
     expect_formula(bench.declaration(), 1, exactly<T, 1>([](auto before) { return before + 1; }));
     plain::for_each(bench, *this, x);
@@ -148,6 +155,7 @@ struct WithContext {
 
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
+    bench.repeatable();
     if (Bench<Exec, T>::dtype == DType::i32 && bench.size() > Index{1} << 30) {
       throw Unsupported("adding positions this large would overflow i32");
     }

@@ -82,14 +82,20 @@ struct MathFunction {
   }
 };
 
-const Register<MathFunction<Sine>, Reals> transform_sin(transformation("transform.sin",
-                                                                       "out = sin x"));
-const Register<MathFunction<Exponential>, Reals> transform_exp(transformation("transform.exp",
-                                                                              "out = exp x"));
-const Register<MathFunction<Logarithm>, Reals> transform_log(transformation("transform.log",
-                                                                            "out = log x"));
-const Register<MathFunction<SquareRoot>, Reals> transform_sqrt(transformation("transform.sqrt",
-                                                                              "out = sqrt x"));
+/// A C library's functions branch on their argument, so these are not `repeatable`.
+WorkloadInfo math_info(const char* name, const char* description) {
+  WorkloadInfo info = transformation(name, description);
+  info.revision = 2;
+  return info;
+}
+
+const Register<MathFunction<Sine>, Reals> transform_sin(math_info("transform.sin", "out = sin x"));
+const Register<MathFunction<Exponential>, Reals> transform_exp(math_info("transform.exp",
+                                                                         "out = exp x"));
+const Register<MathFunction<Logarithm>, Reals> transform_log(math_info("transform.log",
+                                                                       "out = log x"));
+const Register<MathFunction<SquareRoot>, Reals> transform_sqrt(math_info("transform.sqrt",
+                                                                         "out = sqrt x"));
 
 }  // namespace
 }  // namespace gpukit::workloads

@@ -70,6 +70,7 @@ Rival declare_operands(Declaration& declaration) {
   rival.y = has_two ? 1 : 0;
   rival.out = declaration.operands.size() - 1;
 
+  declaration.is_repeatable = true;
   declaration.expectation = expectation_of(operation, spec);
   if (operation == Operation::multiply_add) {
     declaration.flops = 2 * simd::chain_steps * reference::element_count(spec.shape);
@@ -86,6 +87,7 @@ void register_all(const std::function<void(Declaration&, const Rival&)>& declare
     WorkloadInfo info = describe(name, description,
                                  {choice_param("kernel", std::move(rivals), "Which rival runs")});
     info.role = Role::ceiling;
+    info.is_searched = false;
     info.variants = {Variant::tuned};
     info.dtypes = std::move(dtypes);
     register_workload({std::move(info), [declare_kernel](Declaration& declaration) {

@@ -10,6 +10,7 @@ namespace gpukit::workloads {
 inline WorkloadInfo fault(const std::string& name, const char* description) {
   WorkloadInfo info = describe("fault." + name, description);
   info.role = Role::fault;
+  info.is_searched = false;
   return info;
 }
 

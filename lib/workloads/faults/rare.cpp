@@ -33,6 +33,42 @@ struct Every50thCall {
   }
 };
 
+enum class Habit { replays_first_answer, reads_its_output, tires };
+
+struct CopyUnlessThere {
+  int* out;
+  const int* x;
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const { out[i] = out[i] == x[i] ? ~x[i] : x[i]; }
+};
+
+/// Copies that are right in a first call.
+struct CopyWithHabit {
+  Habit habit;
+
+  template <class Exec>
+  void declare(Bench<Exec, int>& bench) const {
+    const Index n = bench.size();
+    require_elements(n, 64);
+    const int* x = bench.in().data();
+    int* out = bench.out().data();
+    bench.expect(reference::exactly<int, 1>([](auto value) { return value; }));
+    const typename Bench<Exec, int>::template View<int*, void> kept("kept", n);
+    bench.plain([&label = bench.label(), habit = habit, out, x, n, kept, calls = 0]() mutable {
+      const Range<Exec> all(0, n);
+      ++calls;
+      switch (habit) {
+        case Habit::replays_first_answer:
+          if (calls == 1) Kokkos::parallel_for(label, all, CopyAllBut{kept.data(), x, -1});
+          return Kokkos::parallel_for(label, all, CopyAllBut{out, kept.data(), -1});
+        case Habit::reads_its_output:
+          return Kokkos::parallel_for(label, all, CopyUnlessThere{out, x});
+        case Habit::tires:
+          return Kokkos::parallel_for(label, all, CopyAllBut{out, x, calls > 20 ? n / 2 : -1});
+      }
+    });
+  }
+};
+
 /// A thread that waits between its read and its write loses the race even on one core. Device code
 /// cannot sleep, so it counts for about as long.
 struct Nap {
@@ -92,6 +128,13 @@ WorkloadInfo rare_fault(const char* name, const char* description,
 
 const Register<Every50thCall, int> every_50th_call(rare_fault("every_50th_call",
                                                               "Is wrong in every 50th call"));
+const Register<CopyWithHabit, int> habits[] = {
+    {rare_fault("replayed_answer", "Keeps its first answer, and never reads its input again"),
+     {Habit::replays_first_answer}},
+    {rare_fault("read_output", "Is wrong where its output holds the answer already"),
+     {Habit::reads_its_output}},
+    {rare_fault("after_20_calls", "Is wrong from its 21st call on"), {Habit::tires}},
+};
 const Register<ForgottenAtomic, int> forgotten_atomic(
     rare_fault("forgotten_atomic", "A histogram that forgets its atomic for 1 element in 64",
                {integer_param("nap", 20, "Microseconds between that read and its write", 0)}));

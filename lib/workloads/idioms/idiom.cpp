@@ -1,6 +1,7 @@
 // What the workloads of the `kokkos` suite share.
 #include "workloads/idioms/idiom.hpp"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "gpukit/reference/parallel.hpp"
@@ -21,6 +22,9 @@ std::string release_name(int version) {
 WorkloadInfo idiom(const WorkloadDescription& workload) {
   WorkloadInfo info = describe(workload);
   info.role = Role::idiom;
+  info.is_searched = false;
+  // In the first, timed calls found their inputs and outputs as the call before had left them.
+  info.revision = std::max(info.revision, 2);
   return info;
 }
 
