@@ -84,7 +84,8 @@ class InstallTest(CliTest):
 
         # The worker is found in its build tree, under a name of its own.
         done = self.command(prefix / "bin/gpukit-bench", "validate", "--worker", "out/examples",
-                            "--workload", "example.*", "--shape", "100,9x10x11", "-o", "-")
+                            "--workload", "example.*", "--shape", "100,9x10x11", "--no-search",
+                            "-o", "-")
         passed = {r["workload"] for r in json.loads(done.stdout)["results"]
                   if r["status"] == "passed"}
         self.assertEqual(passed, {f"example.{path.stem}"

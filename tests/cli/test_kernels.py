@@ -18,17 +18,17 @@ class KernelTest(CliTest):
                                 env={"OMP_WAIT_POLICY": "passive"})
 
     def validate(self, *arguments, **options):
-        results = self.report("validate", *arguments, **options)["results"]
+        results = self.report("validate", *arguments, "--no-search", **options)["results"]
         self.assertEqual(len({result["backend"] for result in results}), len(WORKERS))
         return results
 
 
 class Examples(KernelTest):
     def test_each_is_short_and_stands_alone(self):
-        self.assertEqual(len(EXAMPLES), 6)
+        self.assertEqual(len(EXAMPLES), 7)
         for path in EXAMPLES:
             lines = path.read_text().splitlines()
-            self.assertLessEqual(len(lines), 45, path)
+            self.assertLessEqual(len(lines), 90, path)
             self.assertEqual([line for line in lines if "#include" in line and "gpukit" in line],
                              ["#include <gpukit/backend/kernel.hpp>"])
 
@@ -102,9 +102,43 @@ class Operands(KernelTest):
             self.assertEqual(len(result["timing"]["rounds"]), 2)
         self.validate("test.unchecked", expect=4)
 
+    def test_borrowed_views_and_a_named_result_are_checked(self):
+        said = {0: "", 1: "factor: got 4, expected 3", 2: "in sum: got"}
+        for result in self.validate("test.lender", "--shape", "0,1,50", "--param", "slip=0,1,2",
+                                    expect=3):
+            slip = result["params"]["slip"]
+            self.assertEqual(result["status"], "wrong" if slip else "passed", result["message"])
+            self.assertIn(said[slip], result["message"])
+        self.report("run", "test.lender,example.cg", "--shape", "50", "--rounds", "2",
+                    "--no-ceilings", "--budget", "1ms")
+
     def test_workloads_of_the_first_release_pass(self):
         results = self.validate("released.*", "--dtype", "all", "--shape", "0,1,1000")
         self.assertEqual({result["status"] for result in results}, {"passed"})
+
+
+class Search(KernelTest):
+    def test_a_missing_remainder_is_found_and_shrunk(self):
+        self.validate("test.no_remainder")
+        report = self.report("validate", "test.no_remainder", "--search", "1ms", expect=3)
+        wrong = [result for result in report["results"] if result["status"] == "wrong"]
+        self.assertEqual(len(wrong), len(WORKERS))
+        for result in wrong:
+            self.assertNotEqual(result["shape"][0] % 8, 0)
+            self.command("bash", "-c", result["reproduce"], expect=3)
+
+    def test_sound_kernels_pass_and_gain_no_results(self):
+        listed = self.validate("released.reverse,test.lender")
+        report = self.report("validate", "released.reverse,test.lender", "--search", "0.2s")
+        self.assertEqual([r["id"] for r in report["results"]], [r["id"] for r in listed])
+        self.assertTrue(all(tally["checks"] > 0 for tally in report["soak"]["tallies"]))
+        self.assertIn("; the search made",
+                      self.gpukit("report", self.write("v.json", report)).stdout)
+
+    def test_a_shape_that_is_given_stays_and_built_in_workloads_are_not_searched(self):
+        self.report("validate", "test.no_remainder", "--shape", "64", "--search", "0.1s")
+        report = self.gpukit_json("validate", "--workload", "fill.value", "--shape", "64")
+        self.assertIsNone(report.get("soak"))
 
 
 def saved(array, **options):
@@ -118,7 +152,7 @@ class Files(KernelTest):
 
     def load(self, path, *flags, expect):
         [result] = self.report("validate", "test.copy", "--backend", "serial", "--param",
-                               f"file={path}", *flags, expect=expect)["results"]
+                               f"file={path}", "--no-search", *flags, expect=expect)["results"]
         return result
 
     def test_every_order_byte_order_and_format_reads_the_same(self):

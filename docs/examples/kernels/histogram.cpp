@@ -1,13 +1,16 @@
 // An atomic histogram: an output that starts from zero in every call, and a choice of inputs.
 #include <gpukit/backend/kernel.hpp>
+
 using namespace gpukit;
 
 struct Histogram {
   template <class Exec, class T>
   void declare(Bench<Exec, T>& bench) const {
-    const Index n = bench.size(), bins = bench.integer("bins");
-    const Index used = bench.choice("keys") == "spread" ? bins : 1;
-    const auto key = bench.input("key", view_of<T*>(n), uniform(0, used));
+    const Index n = bench.size();
+    const Index bins = bench.integer("bins");
+    const Index bins_hit = bench.choice("keys") == "spread" ? bins : 1;
+
+    const auto key = bench.input("key", view_of<T*>(n), uniform(0, bins_hit));
     const auto count = bench.output("count", view_of<int*>(bins), 0);
 
     bench.reference([=](const HostViews& host) {
@@ -21,10 +24,12 @@ struct Histogram {
   }
 };
 
-const Register<Histogram, std::uint32_t, std::uint16_t> histogram(
-    describe({.name = "example.histogram",
-              .description = "Counts keys with atomics",
-              .shape = {1000000},
-              .params = {integer_param("bins", 4096, "How many bins", 1),
-                         choice_param("keys", {"spread", "equal"}, "Which bins are hit")},
-              .gpu_shape = {16000000}}));
+const Register<Histogram, std::uint32_t, std::uint16_t> histogram(describe({
+    .name = "example.histogram",
+    .description = "Counts keys with atomics",
+    .shape = {1000000},
+    .params = {integer_param("bins", 4096, "How many bins", 1),
+               choice_param("keys", {"spread", "equal"}, "Which bins are hit")},
+    .revision = 2,
+    .gpu_shape = {16000000},
+}));
