@@ -250,6 +250,38 @@ TEST_CASE("a kernel that finds its operands through a global variable gets one s
   CHECK(rotation.called_sets().at(0)->inspect().mismatches == 0);
 }
 
+TEST_CASE("so does one that finds only an input in that way") {
+  Doubling rig;
+  rig.n = 8;
+  const float* latest = nullptr;
+  rig.kernel = [&](const float* /*x*/, float* y) { rig.work(latest, y); };
+  const Workload global = workload_with([&](Declaration& declaration) {
+    rig.workload.declare(declaration);
+    latest = reinterpret_cast<const float*>(declaration.operands.front().data());
+  });
+  SpareMemory spare(0);
+  Trial trial(global, rig.request, rig.device, spare);
+  Rotation rotation(trial, rig.device);
+  rotation.grow(8);
+  REQUIRE(rotation.size() == 1);
+  rotation.call_once();
+  CHECK(rotation.called_sets().at(0)->inspect().mismatches == 0);
+}
+
+TEST_CASE("a kernel may use what its fill worked out from the inputs") {
+  const auto declare = [](Declaration& declaration) {
+    auto* x = add<float>(declaration, Access::in, "x", {100});
+    auto* y = add<float>(declaration, Access::out, "y", {100});
+    const auto first = std::make_shared<float>();
+    declaration.host_fill = [=](const HostMemory& host) { *first = on(host, x)[0]; };
+    declaration.host_reference = [=](const HostMemory& host) {
+      std::fill_n(on(host, y), 100, on(host, x)[0]);
+    };
+    declaration.kernel = [=] { std::fill_n(y, 100, *first); };
+  };
+  CHECK(run(declare, briefly).status == Status::passed);
+}
+
 TEST_CASE("an operand without a name is restored before every call, as state is") {
   for (const std::int64_t n : {100, 40 << 20}) {
     int left_over = 0;

@@ -5,18 +5,17 @@
 #include <cmath>
 #include <utility>
 
+#include "driver/stats/constants.hpp"
 #include "driver/stats/statistics.hpp"
 
 namespace gpukit {
 namespace {
 
-constexpr double timing_tail = 0.025;
-
 /// Order statistics assume nothing about the noise, but reach 95% only from six rounds up. Below
 /// that, Student's interval on the logarithms stands in, widened if need be to hold the median.
 Interval timing_interval(const std::vector<double>& medians, double centre) {
-  if (const auto exact = median_interval_of_sorted(medians, timing_tail)) return *exact;
-  const Interval logs = interval_of(trimmed_mean(logarithms(medians), 0), timing_tail);
+  if (const auto exact = median_interval_of_sorted(medians, interval_tail)) return *exact;
+  const Interval logs = interval_of(trimmed_mean(logarithms(medians), 0), interval_tail);
   return {std::min(centre, std::exp(logs.low)), std::max(centre, std::exp(logs.high))};
 }
 

@@ -16,6 +16,9 @@ constexpr std::int64_t unlearnable_elements = 1 << 16;
 constexpr std::int64_t most_draws = 256;
 constexpr std::int64_t most_stock_bytes = 16 << 20;
 
+/// Enough to show whether a kernel takes the copies of its draws.
+constexpr int trial_calls = 8;
+
 /// On a CPU, more sets would lie on more pages than the first TLB holds.
 constexpr std::int64_t most_cpu_sets = 8;
 constexpr std::int64_t most_device_sets = 32;
@@ -63,16 +66,22 @@ Rotation::Rotation(Trial& first, Device& device, std::optional<std::uint64_t> on
       device_(device),
       // The same in every round, and apart from the seeds of the checks.
       seed_(only_seed.value_or(~first.declaration().seed())),
+      draws_(only_seed ? 1 : draws_for(first.declaration())),
       product_(first.declaration().product.get()) {
   const Declaration& declaration = first.declaration();
-  const int draws = only_seed ? 1 : draws_for(declaration);
-  add(nullptr, first, draws);
+  add(nullptr, first, draws_);
+  // A `fill` may hand the kernel more than operands, and no copy brings that back.
+  if (draws_ > 1 && declaration.host_fill && !are_right(std::min(draws_, trial_calls))) {
+    draws_ = 1;
+    start_again(nullptr, first);
+  }
   runs_back_to_back_ = declaration.is_repeatable || sets_.front().stock->is_empty();
 
   const std::int64_t working_set = movement_of(declaration).working_set;
-  const bool copies = draws > 1 || std::ranges::any_of(declaration.operands, [&](const auto& each) {
-                        return restoring_of(declaration, each) == Restoring::copy;
-                      });
+  const bool copies =
+      draws_ > 1 || std::ranges::any_of(declaration.operands, [&](const auto& each) {
+        return restoring_of(declaration, each) == Restoring::copy;
+      });
   const bool is_sparse = storage_bytes(declaration) > 4 * working_set + most_stock_bytes;
   manner_.warms = copies && !runs_back_to_back_ && !is_sparse &&
                   cache_for(working_set, device.info()) != nullptr;
@@ -106,7 +115,6 @@ void Rotation::grow(std::int64_t wanted) {
   const std::int64_t count = std::min(wanted, most_sets());
   if (count <= size()) return;
   const Declaration& declaration = first_.declaration();
-  const int draws = draws_for(declaration);
   // Otherwise all would compete for the same few lines of the cache.
   std::int64_t stagger = 0;
   for (const Operand& operand : declaration.operands)
@@ -117,12 +125,8 @@ void Rotation::grow(std::int64_t wanted) {
   do {
     auto owned = std::make_unique<Trial>(first_, size() * stagger);
     Trial& trial = *owned;
-    if (size() == 1 && reaches(trial)) {
-      sets_.clear();
-      kernels_.clear();
-      return add(std::move(owned), trial, draws);
-    }
-    add(std::move(owned), trial, static_cast<int>((draws - 1) / count + 1));
+    if (size() == 1 && reaches(trial)) return start_again(std::move(owned), trial);
+    add(std::move(owned), trial, static_cast<int>((draws_ - 1) / count + 1));
   } while (size() < count && std::chrono::steady_clock::now() < deadline &&
            device_.free_bytes().value_or(0) > least_free);
 }
@@ -132,8 +136,29 @@ void Rotation::grow(std::int64_t wanted) {
 bool Rotation::reaches(Trial& other) {
   other.load(other.passes().back(), other.declaration().seed());
   const std::uint64_t before = other.digest();
-  call_once();
-  return other.digest() != before;
+  return !are_right(1) || other.digest() != before;
+}
+
+/// Only in their outputs, and only to choose how to rotate. Other damage stays, for the check after
+/// timing to find.
+bool Rotation::are_right(int calls) {
+  for (int call = 0; call < calls; ++call) {
+    call_once();
+    const auto first = called_sets().front()->inspect().first_mismatch;
+    if (first && (first->check == "value" || first->check == "accept")) return false;
+  }
+  return true;
+}
+
+void Rotation::start_again(std::unique_ptr<Trial> owned, Trial& trial) {
+  sets_.clear();
+  kernels_.clear();
+  add(std::move(owned), trial, draws_);
+}
+
+void Rotation::keep_one_set() {
+  kernels_.erase(kernels_.begin() + 1, kernels_.end());
+  sets_.erase(sets_.begin() + 1, sets_.end());
 }
 
 void Rotation::prepare(std::int64_t calls) {

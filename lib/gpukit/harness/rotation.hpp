@@ -24,6 +24,8 @@ class Rotation {
   /// Adds sets, up to `wanted` in all, so long as they fit in the cache that one alone would.
   void grow(std::int64_t wanted);
 
+  void keep_one_set();
+
   /// Which threads refill the operands, and so whose caches hold them.
   void refill_by_all_threads(bool by_all) { manner_.by_all_threads = by_all; }
 
@@ -50,13 +52,16 @@ class Rotation {
 
   std::int64_t most_sets() const;
   void add(std::unique_ptr<Trial> owned, Trial& trial, int draws);
+  void start_again(std::unique_ptr<Trial> owned, Trial& trial);
   bool reaches(Trial& other);
+  bool are_right(int calls);
 
   Trial& first_;
   Device& device_;
   std::vector<Set> sets_;
   std::vector<SharedKernel> kernels_;  ///< Of the sets, side by side for the timed loop.
   std::uint64_t seed_;
+  int draws_;
   Product* product_;
   std::vector<Refill> refills_;
   RefillManner manner_;

@@ -2,12 +2,16 @@
 #include "gpukit/harness/stock.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 
 #include "gpukit/harness/footprint.hpp"
 
 namespace gpukit {
 namespace {
+
+/// A `fill` may be slow.
+constexpr std::chrono::milliseconds most_time_for_draws{500};
 
 /// On the host a tile should leave the first cache to the operands. On a device each copy is dear.
 std::int64_t tile_bytes(const Operand& operand, bool is_in_reach) {
@@ -71,7 +75,10 @@ Stock::Stock(Trial& trial, Device& device, std::uint64_t seed, int draws) : tria
     shelf.refill.from = shelf.memory.get();
   }
 
+  const auto deadline = std::chrono::steady_clock::now() + most_time_for_draws;
   for (int draw = 0; draw < draws; ++draw) {
+    if (draw > 0 && std::chrono::steady_clock::now() > deadline) break;
+    current_ = draw;
     trial.load(trial.passes().back(), reference::hash(seed, draw));
     draws_.push_back(trial.inputs());
     for (const Shelf& shelf : shelves_) {

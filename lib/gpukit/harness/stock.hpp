@@ -21,7 +21,7 @@ struct Refill {
 /// Lies in the same kind of memory as the operands.
 class Stock {
  public:
-  /// Loads the trial with each of `draws` inputs in turn, and keeps copies.
+  /// Loads the trial with each of `draws` inputs in turn, while time allows, and keeps copies.
   Stock(Trial& trial, Device& device, std::uint64_t seed, int draws);
 
   /// Whether a call could start from what the one before left.

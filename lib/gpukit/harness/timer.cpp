@@ -80,6 +80,14 @@ void Timer::fit_rotation() {
   }
   const double burst_s = backend.is_device() ? device_burst_s : cpu_burst_s;
   rotation_.grow(std::llround(burst_s / std::max(call_s - idle_s, 1e-9)));
+
+  // Each set has its own copy of whatever the declaration captured, and those may not fit the
+  // cache. One call with the clock's time in it is the most that a call should take.
+  const std::int64_t sets = rotation_.size();
+  if (sets == 1) return;
+  const double burst_of_sets_s =
+      std::min({time_burst(sets), time_burst(sets), time_burst(sets), time_burst(sets)});
+  if (burst_of_sets_s > static_cast<double>(sets) * call_s) rotation_.keep_one_set();
 }
 
 BatchTime Timer::time_batch(std::int64_t calls) {
