@@ -279,7 +279,9 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
 
 ExitCode run_suite(CommandKind command, const Selection& selection, const Arguments& arguments) {
   const Drawing drawing = drawing_of(command, arguments);
-  return run_prepared(command, prepare(selection, arguments), arguments, drawing);
+  Selection own = selection;
+  own.is_timed = command == CommandKind::run;
+  return run_prepared(command, prepare(own, arguments), arguments, drawing);
 }
 
 ExitCode run_program_suite(const Arguments& arguments) {

@@ -38,7 +38,9 @@ gpukit_library(workloads/ceilings USES harness array LINK ${timed})
 gpukit_layer(workloads/ceilings/kokkos backend ceilings)
 gpukit_layer(workloads/arrays backend)
 gpukit_layer(workloads/faults arrays)
-gpukit_layer(workloads/idioms backend)
+gpukit_library(workloads/probe USES harness LINK BoostMath::headers fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
+gpukit_layer(workloads/tables backend probe)
+gpukit_layer(workloads/idioms backend probe)
 
 # driver/ links no Kokkos, and is never installed.
 

@@ -33,11 +33,29 @@ gpukit_sources(idiom_sources lib/workloads/idioms)
 gpukit_sources(fault_sources lib/workloads/faults)
 set(arrays ${PROJECT_SOURCE_DIR}/lib/workloads/arrays)
 set(idioms ${PROJECT_SOURCE_DIR}/lib/workloads/idioms)
-# Its opening comment says why it comes last, and by itself.
-set(high_ranks ${idioms}/high_ranks.cpp)
-list(REMOVE_ITEM idiom_sources ${high_ranks})
+
+# What is checked and never timed is not optimised. The linker keeps the first copy of an inline
+# function, so it comes last. Outside CUDA it is one source, whose parts share template instances.
+gpukit_sources(untimed_sources lib/workloads/tables)
+list(APPEND untimed_sources ${idioms}/high_ranks.cpp)
+list(REMOVE_ITEM idiom_sources ${untimed_sources})
+if(NOT backend STREQUAL "cuda")
+  list(TRANSFORM untimed_sources REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" text ${untimed_sources})
+  set(untimed_sources ${CMAKE_CURRENT_BINARY_DIR}/Unity/untimed.cpp)
+  file(CONFIGURE OUTPUT ${untimed_sources} @ONLY CONTENT "@text@")
+endif()
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
-  ${array_sources} ${idiom_sources} ${fault_sources} ${runtime_sources} ${high_ranks})
+  ${array_sources} ${idiom_sources} ${fault_sources} ${runtime_sources} ${untimed_sources})
+target_link_libraries(${worker} PRIVATE gpukit::probe)
+# These compilers would leave the device's code unoptimised too, and it might then not fit a launch.
+if(backend MATCHES "hip|sycl")
+  set(untimed_level -O1)
+else()
+  set(untimed_level -O0)
+endif()
+set_source_files_properties(${untimed_sources} PROPERTIES COMPILE_OPTIONS ${untimed_level}
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Batches of about equal cost, whose files share template instances. nvcc spends its time on kernels
 # and not on headers, so there more jobs are better.
@@ -53,7 +71,6 @@ if(NOT backend STREQUAL "cuda")
 endif()
 if(backend MATCHES "serial|threads|openmp" AND NOT GPUKIT_KOKKOS_COMPILER)
   target_precompile_headers(${worker} PRIVATE <gpukit/backend/kernel.hpp> <gpukit/array/array.hpp>)
-  set_source_files_properties(${high_ranks} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 add_dependencies(gpukit-programs ${worker})
 gpukit_install_program(${worker} ${GPUKIT_KOKKOS_LOADER})

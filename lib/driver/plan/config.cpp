@@ -149,6 +149,7 @@ Config load_config(const Selection& selection) {
     cases.is_default_suite = true;
   }
   cases.flags = selection.axes;
+  cases.is_timed = selection.is_timed;
   cases.assignments = selection.assignments;
   apply_settings(loader.settings, selection.settings);
   return {loader.settings, std::move(cases)};

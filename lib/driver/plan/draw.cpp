@@ -17,6 +17,10 @@ namespace {
 constexpr int threads_drawn_at_least = 6;
 
 constexpr int most_checks_of_a_draw = 64;
+/// An idiom keeps nothing between calls, so only a race can make a later check differ.
+constexpr int checks_of_a_parallel_idiom = 4;
+/// Of the draws, where there are other workloads too. Rows are many, and quick.
+constexpr double share_of_rows = 0.85;
 constexpr std::int64_t most_small_elements = 1 << 12;
 constexpr std::int64_t most_medium_elements = 1 << 21;
 
@@ -75,6 +79,10 @@ CaseDrawer::CaseDrawer(const Plan& plan, const std::vector<Catalogue>& catalogue
     std::map<std::string, std::vector<std::size_t>> by_family;
     for (const auto& [name, cases] : by_workload) {
       lane.backend = &backend_of(*cases.front(), catalogues);
+      if (workload_of(*cases.front(), catalogues).role == Role::table) {
+        lane.rows.insert(lane.rows.end(), cases.begin(), cases.end());
+        continue;
+      }
       by_family[name.substr(0, name.find('.'))].push_back(lane.workloads.size());
       lane.workloads.push_back(cases);
     }
@@ -91,14 +99,15 @@ std::vector<Draw> CaseDrawer::next_batch() {
   // The first batches are short, so that a short soak reaches every backend. A GPU is slow to
   // start.
   Lane& lane = lanes_[turns_[batches_ % turns_.size()]];
-  const int usual = scope_ == DrawScope::edges ? 12 : 32;
+  const int usual = scope_ == DrawScope::edges ? 12 : lane.rows.empty() ? 32 : 128;
   const int count = !has_been_round() ? 4 : lane.backend->is_device() ? 512 : usual;
   ++batches_;
 
   const int threads = draw_threads(lane);
   std::vector<Draw> draws;
   for (int attempt = 0; attempt < 64 * count && std::ssize(draws) < count; ++attempt) {
-    Draw draw = draw_from(lane, threads);
+    const bool is_row = !lane.rows.empty() && (lane.workloads.empty() || chance(share_of_rows));
+    Draw draw = is_row ? deal_row(lane, threads) : draw_from(lane, threads);
     if (!is_excluded(draw.planned.spec, *draw.planned.fixed)) draws.push_back(std::move(draw));
   }
   return draws;
@@ -115,6 +124,26 @@ int CaseDrawer::draw_threads(Lane& lane) {
   // A search is too short to leave this to chance. Most races need threads that truly run at once.
   const int turn = lane.batches++ % 4;
   return turn == 0 ? cores + 1 : turn == 2 ? any() : std::max(cores, 2);
+}
+
+/// Each row has its turn before any has another. A table draws its own arguments from the seed.
+Draw CaseDrawer::deal_row(Lane& lane, int threads) {
+  const std::size_t next = lane.rows_dealt++ % lane.rows.size();
+  std::swap(lane.rows[next], lane.rows[between(next, std::ssize(lane.rows) - 1)]);
+  Draw draw{*lane.rows[next], random_() >> 32};
+  Case& spec = draw.planned.spec;
+  const Entry& fixed = *draw.planned.fixed;
+  const WorkloadInfo& workload = workload_of(draw.planned, catalogues_);
+  spec.threads = threads;
+  if (!fixed.is_one_case) {
+    if (fixed.shapes_on(*lane.backend).empty() && chance(0.03)) spec.shape[0] *= between(2, 4);
+    for (const ParamInfo& param : workload.params) {
+      if (param.meaning == ParamMeaning::operation || fixes_param(fixed, param)) continue;
+      spec.params[param.name] = normalized(param.default_value);
+    }
+  }
+  spec.id = case_id(spec, workload);
+  return draw;
 }
 
 Draw CaseDrawer::draw_from(const Lane& lane, int threads) {
@@ -151,6 +180,10 @@ Draw CaseDrawer::draw_from(const Lane& lane, int threads) {
       std::accumulate(spec.shape.begin(), spec.shape.end(), 1.0, std::multiplies());
   draw.checks = static_cast<int>(std::clamp<double>(
       most_checks_of_a_draw * most_small_elements / (elements + 1), 1, most_checks_of_a_draw));
+  if (workload.role == Role::idiom) {
+    const bool is_parallel = lane.backend->is_device() || threads > 1;
+    draw.checks = std::min(draw.checks, is_parallel ? checks_of_a_parallel_idiom : 1);
+  }
   return draw;
 }
 

@@ -45,11 +45,14 @@ class CaseDrawer {
     int batches = 0;
     std::vector<Models> workloads;
     std::vector<std::vector<std::size_t>> families;  ///< Indices of `workloads`.
+    Models rows;  ///< Of the tables, which are not in `workloads`.
+    std::size_t rows_dealt = 0;
   };
 
   enum class Size { small, medium, beyond_cache };
 
   int draw_threads(Lane& lane);
+  Draw deal_row(Lane& lane, int threads);
   Draw draw_from(const Lane& lane, int threads);
   void draw_axes(Case& spec, const Entry& fixed, const WorkloadInfo& workload, Size size);
   std::vector<std::int64_t> draw_shape(const WorkloadInfo& workload, std::int64_t elements);

@@ -86,6 +86,7 @@ struct CaseSet {
   std::vector<Given> assignments;  ///< The uses of `--set`.
   std::vector<Given> workload_filter;
   bool is_default_suite = false;
+  bool is_timed = true;  ///< A built-in suite then leaves out its tables.
 };
 
 }  // namespace gpukit

@@ -103,6 +103,7 @@ class Planner {
         std::make_shared<Entry>(own.is_built_in ? overlaid(cases_.defaults, flags_) : entry);
     fixed->excludes = entry.excludes;
     for (const Match& match : matches) {
+      if (own.is_built_in && cases_.is_timed && match.workload->role == Role::table) continue;
       add_match(listed_, match);
       if (!passes_filter(match)) continue;
       if (only_without_shape && !match.workload->default_shape.empty()) continue;

@@ -9,6 +9,7 @@ namespace gpukit {
 struct Selection {
   std::string default_suite = "quick";  ///< Unless a suite, config, workload or case is named.
   Settings default_settings;            ///< The suite or config overrides these, and flags both.
+  bool is_timed = true;                 ///< Whether the command times its cases.
 
   std::optional<std::string> suite;
   std::optional<std::string> config;

@@ -24,6 +24,9 @@ class Shrinker {
       attempt([&](Case& spec) { spec.threads = threads; });
     }
     if (spec_ != shortened) shorten_extents();
+    if (workload_.role == Role::table && spec_.shape[0] == 1) {
+      attempt([](Case& spec) { spec.shape[0] = 0; });
+    }
     return spec_;
   }
 
@@ -41,7 +44,7 @@ class Shrinker {
     attempt([&](Case& spec) { spec.layout = workload_.layouts.front(); });
     attempt([](Case& spec) { spec.memory = MemoryKind::device; });
     for (const ParamInfo& param : workload_.params) {
-      if (param.kind == ParamKind::path) continue;
+      if (param.kind == ParamKind::path || param.meaning == ParamMeaning::operation) continue;
       attempt([&](Case& spec) { spec.params[param.name] = normalized(param.default_value); });
       const auto* usual = std::get_if<std::int64_t>(&param.default_value);
       const auto* value = std::get_if<std::int64_t>(&spec_.params[param.name]);

@@ -30,6 +30,14 @@ constexpr int failures_for_a_rate = 8;
 /// So many batches in a row with every draw excluded mean that nothing is left to draw.
 constexpr int most_empty_batches = 100;
 
+/// A broken backend may fail every row of every table, and `validate` must still end.
+constexpr double seconds_to_shrink_rows = 30;
+
+std::vector<Result>::iterator find_result(Report& report, const std::string& id) {
+  return std::ranges::find_if(report.results,
+                              [&](const Result& result) { return result.spec.id == id; });
+}
+
 class Soaker {
  public:
   Soaker(const Plan& plan, const WorkerSet& workers, const RunOptions& options, double duration_s,
@@ -86,22 +94,37 @@ class Soaker {
     soak.duration_s += elapsed_s();
     for (const auto& [key, subject] : subjects_) soak.tallies.push_back(subject.tally);
     for (Result& finding : findings()) {
-      const auto same = std::ranges::find(report.results, finding.spec.id,
-                                          [](const Result& result) { return result.spec.id; });
+      const auto same = find_result(report, finding.spec.id);
       if (same == report.results.end()) {
         report.results.push_back(std::move(finding));
       } else if (same->status != Status::wrong) {
         *same = std::move(finding);
       }
     }
-    const bool was_complete = report.complete;
-    close_run(scheduler_, report);
-    report.complete = report.complete && was_complete;
+    close(report);
+  }
+
+  /// Puts a small case in the place of each of the plan's that failed, while there is time.
+  void shrink_listed(const Plan& plan, Report& report) {
+    for (const PlannedCase& planned : plan.cases) {
+      if (scheduler_.interrupted() || elapsed_s() > duration_s_) break;
+      const auto listed = find_result(report, planned.spec.id);
+      Result small = narrowed({planned, plan.settings.seed}, *listed);
+      const bool is_new = find_result(report, small.spec.id) == report.results.end();
+      if (is_new) *listed = std::move(small);
+    }
+    close(report);
   }
 
   [[nodiscard]] bool was_interrupted() const { return scheduler_.interrupted(); }
 
  private:
+  void close(Report& report) const {
+    const bool was_complete = report.complete;
+    close_run(scheduler_, report);
+    report.complete = report.complete && was_complete;
+  }
+
   /// Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
   std::vector<Result>& findings() {
     std::stable_partition(findings_.begin(), findings_.end(),
@@ -147,9 +170,14 @@ class Soaker {
   }
 
   /// What tells one finding from another. Further failures of a kind are only counted.
-  static std::string kind_of(const Result& result) {
+  [[nodiscard]] std::string kind_of(const Draw& draw, const Result& result) const {
     const Case& spec = result.spec;
-    return fmt::format("{} {} {} {} {}", spec.workload, spec.backend, name_of(spec.variant),
+    std::string subject = spec.workload;
+    for (const ParamInfo& param : workload_of(draw.planned, workers_.catalogues).params) {
+      if (param.meaning == ParamMeaning::operation)
+        subject += ' ' + to_text(spec.params.at(param.name));
+    }
+    return fmt::format("{} {} {} {} {}", subject, spec.backend, name_of(spec.variant),
                        name_of(result.status),
                        result.known_defect ? result.known_defect->description : "");
   }
@@ -166,7 +194,7 @@ class Soaker {
       checks_made_ += result.checks->made;
     }
     if (measurement.has_failed()) {
-      if (!kinds_.insert(kind_of(result)).second) return std::nullopt;
+      if (!kinds_.insert(kind_of(draw, result)).second) return std::nullopt;
       failed_ids_.insert(result.spec.id);
       options_.on_result(result);
       return std::move(result);
@@ -183,7 +211,7 @@ class Soaker {
   Result narrowed(const Draw& draw, Result first) {
     if (first.status == Status::timed_out) return first;
     const auto is_alike = [&](const std::optional<Measurement>& other) {
-      return other && kind_of(other->result) == kind_of(first);
+      return other && kind_of(draw, other->result) == kind_of(draw, first);
     };
     std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits_);
     if (!rated) return first;
@@ -274,20 +302,33 @@ void soak_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& opt
 void search_plan(const Plan& plan, const WorkerSet& workers, RunOptions options,
                  double seconds_each, Report& report) {
   // A case that could not run, or has nothing to be checked against, is no place to start from.
-  std::set<std::string> checked;
+  std::set<std::string> checked, failed;
   for (const Result& result : report.results) {
+    if (result.status == Status::wrong || result.status == Status::crashed)
+      failed.insert(result.spec.id);
     if (result.status == Status::passed || result.status == Status::wrong)
       checked.insert(result.spec.id);
   }
   std::map<std::string, Plan> by_workload;
+  Plan failed_rows{plan.settings, {}, {}, {}};
   for (const PlannedCase& planned : plan.cases) {
-    if (!checked.contains(planned.spec.id) || planned.fixed->is_one_case ||
-        !workload_of(planned, workers.catalogues).is_searched) {
-      continue;
-    }
+    if (planned.fixed->is_one_case) continue;
+    const WorkloadInfo& workload = workload_of(planned, workers.catalogues);
+    if (workload.role == Role::table && failed.contains(planned.spec.id))
+      failed_rows.cases.push_back(planned);
+    if (!checked.contains(planned.spec.id) || !workload.is_searched) continue;
     Plan& own = by_workload[planned.spec.workload];
     own.settings = plan.settings;
     own.cases.push_back(planned);
+  }
+
+  if (!failed_rows.cases.empty()) {
+    // Each has been announced already.
+    RunOptions silent = options;
+    silent.on_result = [](const Result&) {};
+    Soaker soaker(failed_rows, workers, silent, seconds_to_shrink_rows, DrawScope::edges);
+    soaker.shrink_listed(failed_rows, report);
+    if (soaker.was_interrupted()) return;
   }
 
   options.on_result = [announce = options.on_result](const Result& result) {

@@ -12,7 +12,8 @@ void soak_plan(const Plan& plan, const WorkerSet& workers, const RunOptions& opt
                double duration_s, Report& report);
 
 /// After `run_plan` has checked the cases: tries each of the users' workloads at awkward shapes and
-/// thread counts. It adds what fails, shrunk, to the results, and its counts to `soak`.
+/// thread counts. It adds what fails, shrunk, to the results, and its counts to `soak`. A table's
+/// failing rows are shrunk in their places.
 void search_plan(const Plan& plan, const WorkerSet& workers, RunOptions options,
                  double seconds_each, Report& report);
 

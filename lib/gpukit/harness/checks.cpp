@@ -37,13 +37,10 @@ std::string describe_failure(const Validation& found, const std::string& when) {
 /// Adds one inspection to the outcome, whose error and tolerance become that one's.
 bool is_right(Validation found, Trial& trial, const std::string& when, Outcome& outcome) {
   if (found.mismatches > 0) {
-    outcome.status = Status::wrong;
-    outcome.message = describe_failure(found, when.empty() ? "" : " (" + when + ")");
     if (found.first_mismatch->check == "value" && trial.shows_defect()) {
-      const KnownDefect& defect = outcome.known_defect.emplace(trial.declaration().defect);
-      outcome.message += fmt::format(". This is a known defect of Kokkos, fixed in {}: {}",
-                                     defect.fixed_in, defect.description);
+      outcome.known_defect = trial.declaration().defect;
     }
+    declare_wrong(outcome, found, when);
   } else if (trial.declaration().is_unchecked) {
     return true;
   }
@@ -168,6 +165,17 @@ class Checker {
 };
 
 }  // namespace
+
+void declare_wrong(Outcome& outcome, const Validation& found, const std::string& when) {
+  outcome.status = Status::wrong;
+  outcome.message = describe_failure(found, when.empty() ? "" : " (" + when + ")");
+  if (const std::optional<KnownDefect>& defect = outcome.known_defect) {
+    outcome.message +=
+        fmt::format(". This is a known defect of Kokkos, {}: {}",
+                    defect->fixed_in.empty() ? "with no known fix" : "fixed in " + defect->fixed_in,
+                    defect->description);
+  }
+}
 
 bool check_case(Trial& trial, const Request& request, Device& device, Outcome& outcome) {
   return Checker(trial, request, device, outcome).run();

@@ -5,6 +5,9 @@
 
 namespace gpukit {
 
+/// Sets the status, and a message that names the first mismatch and the outcome's known defect.
+void declare_wrong(Outcome& outcome, const Validation& found, const std::string& when);
+
 // Each adds to the outcome's validation, and returns false once it has made the outcome `wrong`.
 
 /// Throws `Error` if the check could not fail, or `Unsupported` if that is so at a drawn shape.

@@ -9,9 +9,13 @@
 
 namespace gpukit {
 
+class Device;
+
 struct Workload {
   WorkloadInfo info;
   std::function<void(Declaration&)> declare;
+  /// In place of `declare`, for a workload that has no operands and cannot be timed.
+  std::function<void(const Request&, Device&, Outcome&)> check = {};
 };
 
 /// Safe to call while static objects are constructed.

@@ -112,6 +112,14 @@ void conduct(LoadedCase& loaded, const Request& request, Device& device, Outcome
   }
 }
 
+void check_untimed(const Workload& workload, const Request& request, Device& device,
+                   Outcome& outcome) {
+  workload.check(request, device, outcome);
+  if (request.sampling && outcome.status == Status::passed) {
+    throw Unsupported("right, but not timed: it is built only for checking");
+  }
+}
+
 /// Whether a request is the next turn of a round, or the next of several checks.
 bool follows(const Request& request, const Request& first) {
   if (request.spec.id != first.spec.id) return false;
@@ -133,6 +141,7 @@ void CaseRunner::load_and_run(const Workload& workload, const Request& request, 
     loaded.reset();
     require_meaningful(workload.info, request.spec);
     require_threads(request.spec, device);
+    if (workload.check) return check_untimed(workload, request, device, outcome);
     loaded = std::make_unique<LoadedCase>();
     loaded->request = request;
     loaded->trial.emplace(workload, loaded->request, device, spare_);

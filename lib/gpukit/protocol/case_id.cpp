@@ -84,7 +84,8 @@ std::string case_id(const Case& spec, const WorkloadInfo& workload) {
   if (spec.threads != 0) options["threads"] = std::to_string(spec.threads);
   for (const auto& [name, value] : spec.params) {
     const ParamInfo* param = find_param(workload, name);
-    if (param == nullptr || normalized(param->default_value) != normalized(value)) {
+    if (param == nullptr || param->meaning == ParamMeaning::operation ||
+        normalized(param->default_value) != normalized(value)) {
       const bool is_path = param != nullptr && param->kind == ParamKind::path;
       options[name] = is_path ? escaped_path(to_text(value)) : to_text(normalized(value));
     }

@@ -22,8 +22,10 @@ enum class ParamMeaning {
   own,        ///< Only the workload knows.
   dimension,  ///< As a number, one of the shape's dimensions.
   offset,     ///< The elements by which the operands are misaligned.
+  operation,  ///< Which row of a table is checked. Its values have no more in common than
+              ///< workloads.
 };
-constexpr auto enum_names(ParamMeaning) { return names("own", "dimension", "offset"); }
+constexpr auto enum_names(ParamMeaning) { return names("own", "dimension", "offset", "operation"); }
 
 struct ParamInfo {
   std::string name;
@@ -40,9 +42,10 @@ struct ParamInfo {
 };
 
 /// A `fault` is broken on purpose, for `selftest`. A `ceiling` measures the hardware's limit. An
-/// `idiom` tests Kokkos itself. None is matched by a glob unless the glob spells out its family.
-enum class Role { workload, fault, ceiling, idiom };
-constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling", "idiom"); }
+/// `idiom` tests Kokkos itself, and so does a `table`, which draws its own arguments and is never
+/// timed. None is matched by a glob unless the glob spells out its family.
+enum class Role { workload, fault, ceiling, idiom, table };
+constexpr auto enum_names(Role) { return names("workload", "fault", "ceiling", "idiom", "table"); }
 
 /// Which ceiling bounds a workload. `transfer` crosses between host and device.
 enum class Traffic { none, read, write, mixed, transfer };

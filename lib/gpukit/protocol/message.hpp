@@ -83,7 +83,7 @@ struct Validation {
 /// A defect of Kokkos that explains a wrong result.
 struct KnownDefect {
   std::string description;
-  std::string fixed_in;  ///< The first release without it.
+  std::string fixed_in;  ///< The first release without it; empty if none is known.
 };
 
 /// What really ran.

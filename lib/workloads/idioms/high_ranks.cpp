@@ -1,17 +1,5 @@
 // `deep_copy` at the ranks that are checked and not timed. Optimising them would take g++ three
-// times as long.
-//
-// The linker keeps the first copy of an inline function. So this file is linked after the timed
-// ones, and the standard library's functions, which Kokkos's own libraries share, stay optimised.
-#include <functional>
-#include <map>
-#include <string>
-#include <vector>
-
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#pragma GCC optimize("O0")
-#endif
-
+// times as long, so they are built with the tables, which use the same instances.
 #include "workloads/idioms/deep_copy.hpp"
 
 namespace gpukit::idioms {

@@ -2,22 +2,13 @@
 #include "workloads/idioms/idiom.hpp"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "gpukit/reference/parallel.hpp"
+#include "workloads/probe/rows.hpp"
 
 namespace gpukit::idioms {
-namespace {
 
-/// As Kokkos names its releases: 4.3.00.
-std::string release_name(int version) {
-  char name[32];
-  std::snprintf(name, sizeof name, "%d.%d.%02d", version / 10000, version / 100 % 100,
-                version % 100);
-  return name;
-}
-
-}  // namespace
+using tables::release_name;
 
 WorkloadInfo idiom(const WorkloadDescription& workload) {
   WorkloadInfo info = describe(workload);
