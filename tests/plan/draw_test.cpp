@@ -161,5 +161,56 @@ TEST_CASE("shrinking keeps just what the failure needs") {
   CHECK(shrink(drawn, workloads[0], [](const Case&) { return false; }) == drawn);
 }
 
+/// An idiom, and a table of three rows.
+std::vector<Catalogue> kokkos_workers() {
+  ParamInfo op{"op", ParamKind::choice, std::string("a"), "", {},
+               {},   {"a", "b", "c"},   {"a", "b", "c"}};
+  op.meaning = ParamMeaning::operation;
+  std::vector<Catalogue> workers = drawable_workers();
+  std::vector<WorkloadInfo>& workloads = workers[0].workloads;
+  workloads = {sample_workload("check.some", {op}), sample_workload("view.allocate")};
+  workloads[0].role = Role::table;
+  workloads[0].variants = {Variant::plain};
+  workloads[1].role = Role::idiom;
+  return workers;
+}
+
+Plan kokkos_plan(const std::vector<Catalogue>& workers, bool is_timed) {
+  Selection selection = parse_selection(one_flag("--suite", "kokkos"));
+  selection.is_timed = is_timed;
+  return make_plan(load_config(selection), workers);
+}
+
+TEST_CASE("a suite's tables are left out of a command that times") {
+  CHECK(ids_of(kokkos_plan(kokkos_workers(), true)).find("check.") == std::string::npos);
+  CHECK(ids_of(kokkos_plan(kokkos_workers(), false)).find("op=a") != std::string::npos);
+}
+
+TEST_CASE("each row has its turn before any has another, and only a parallel idiom is repeated") {
+  const std::vector<Catalogue> workers = kokkos_workers();
+  const Plan plan = kokkos_plan(workers, false);
+  CaseDrawer drawer(plan, workers);
+  std::set<ParamValue> dealt;
+  int repeated = 0;
+  for (int batch = 0; batch < 20; ++batch) {
+    for (const Draw& draw : drawer.next_batch()) {
+      const Case& spec = draw.planned.spec;
+      repeated += draw.checks > 1 ? 1 : 0;
+      if (spec.workload == "check.some" || spec.threads == 1) CHECK(draw.checks == 1);
+      if (spec.workload != "check.some") continue;
+      CHECK(dealt.insert(spec.params.at("op")).second);
+      if (dealt.size() == 3) dealt.clear();
+    }
+  }
+  CHECK(repeated > 0);
+}
+
+TEST_CASE("a table's failure is shrunk down to no elements, and keeps its row") {
+  const std::vector<WorkloadInfo> workloads = kokkos_workers()[0].workloads;
+  const Case drawn = parse_case_id("check.some/openmp/f32/300/plain/op=c", workloads);
+  CHECK(shrink(drawn, workloads[0], [](const Case&) { return true; }).id ==
+        "check.some/openmp/f32/0/plain/op=c");
+}
+
 }  // namespace
 }  // namespace gpukit

@@ -26,6 +26,8 @@ constexpr Pace search_pace{.draw = 0.015, .shrinking = 2, .rating = 0.5};
 /// Enough to tell always from often from seldom.
 constexpr int checks_for_a_rate = 400;
 constexpr int failures_for_a_rate = 8;
+/// Each failure costs a process, and one release of Kokkos may fail dozens of rows.
+constexpr int failures_for_a_rows_rate = 2;
 
 /// So many batches in a row with every draw excluded mean that nothing is left to draw.
 constexpr int most_empty_batches = 100;
@@ -150,6 +152,12 @@ class Soaker {
                            next.result.spec.id);
   }
 
+  [[nodiscard]] RepeatLimits rate_limits(const Draw& draw) const {
+    const bool is_row = workload_of(draw.planned, workers_.catalogues).role == Role::table;
+    return is_row ? RepeatLimits{checks_for_a_rate, failures_for_a_rows_rate, pace_.draw}
+                  : RepeatLimits{checks_for_a_rate, failures_for_a_rate, pace_.rating};
+  }
+
   /// Checks in the running process.
   Measurement check(const PlannedCase& planned, std::uint64_t seed, RepeatLimits limits) {
     Measurement measurement(planned);
@@ -174,7 +182,7 @@ class Soaker {
     const Case& spec = result.spec;
     std::string subject = spec.workload;
     for (const ParamInfo& param : workload_of(draw.planned, workers_.catalogues).params) {
-      if (param.meaning == ParamMeaning::operation)
+      if (param.meaning == ParamMeaning::operation && !result.known_defect)
         subject += ' ' + to_text(spec.params.at(param.name));
     }
     return fmt::format("{} {} {} {} {}", subject, spec.backend, name_of(spec.variant),
@@ -213,7 +221,7 @@ class Soaker {
     const auto is_alike = [&](const std::optional<Measurement>& other) {
       return other && kind_of(draw, other->result) == kind_of(draw, first);
     };
-    std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits_);
+    std::optional<Measurement> rated = check_afresh(draw, first.spec, rate_limits(draw));
     if (!rated) return first;
     if (!is_alike(rated)) {
       const Checks again = rated->result.checks.value_or(Checks{});
@@ -233,7 +241,7 @@ class Soaker {
         });
     if (smallest != first.spec) {
       // A race may have been shrunk until it hardly ever shows.
-      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits_);
+      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits(draw));
       if (is_alike(small)) rated = std::move(small);
     }
     Result result = with_rates(draw, *rated);
@@ -256,7 +264,7 @@ class Soaker {
       Case fewer = result.spec;
       fewer.threads = threads;
       fewer.id = case_id(fewer, workload_of(draw.planned, workers_.catalogues));
-      const std::optional<Measurement> other = check_afresh(draw, fewer, rate_limits_);
+      const std::optional<Measurement> other = check_afresh(draw, fewer, rate_limits(draw));
       if (!other || !other->result.checks) continue;
       result.message += fmt::format(", {} of {} with {}", other->result.checks->failed,
                                     other->result.checks->made, threads);
@@ -278,7 +286,6 @@ class Soaker {
   const RunOptions& options_;
   double duration_s_;
   Pace pace_;
-  RepeatLimits rate_limits_{checks_for_a_rate, failures_for_a_rate, pace_.rating};
   double start_s_ = awake_seconds();
   CaseDrawer drawer_;
   Scheduler scheduler_;

@@ -295,6 +295,19 @@ void check_algorithm(Probe& probe, int row) {
       by_kokkos::on_space<Exec>(row, form, views.x, views.y, views.out, draw.scalars);
   draw.compare({answer}, false);
 }
+
+/// It takes no execution space, and runs on the default one.
+template <class Exec>
+void check_iter_swap(Probe& probe, int /*which*/) {
+  Numbers x = probe.whole("x", probe.n + 1, -50, 50);
+  const int first = probe.pick("first", 0, probe.n), second = probe.pick("second", 0, probe.n);
+  const typename AlgorithmViews<Exec>::View view(probe.put<int>(x),
+                                                 Kokkos::LayoutStride(x.size(), 1));
+  std_algorithms::iter_swap(std_algorithms::begin(view) + first,
+                            std_algorithms::begin(view) + second);
+  std::swap(x[first], x[second]);
+  probe.expect("x", probe.get(view.data()), x);
+}
 #endif
 
 #if KOKKOS_VERSION >= 40200
@@ -322,6 +335,10 @@ struct SpaceAlgorithms {
     for (const AlgorithmRow& row : algorithm_rows) {
       rows.push_back(
           {row.name, 30600, GPUKIT_SINCE(30600, check_algorithm<Exec>, int(rows.size()))});
+    }
+    rows.push_back({"iter_swap", 30600});
+    if constexpr (std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>) {
+      GPUKIT_SINCE(30600, rows.back().check = check_iter_swap<Exec>);
     }
     return rows;
   }

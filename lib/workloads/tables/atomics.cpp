@@ -206,11 +206,50 @@ void check_atomic(Probe& probe, int row) {
   type->check(probe, row);
 }
 
+// `cell` is an element of a View with the trait Atomic, or an `int`.
+#define GPUKIT_OPERATORS(ROW)                                                                     \
+  ROW("assign", (cell = b, 0))                                                                    \
+  ROW("add", cell += b)                                                                           \
+  ROW("sub", cell -= b) ROW("mul", cell *= b) ROW("div", cell /= b) ROW("mod", cell %= b)         \
+      ROW("and", cell &= b) ROW("or", cell |= b) ROW("xor", cell ^= b) ROW("lshift", cell <<= b)  \
+          ROW("rshift", cell >>= b) ROW("inc", ++cell) ROW("dec", --cell) ROW("post_inc", cell++) \
+              ROW("post_dec", cell--) ROW("read", (cell + b) * (cell - b) + (cell < b) +          \
+                                                      2 * (cell >= b) + 4 * (cell == b))
+
+template <class Cell>
+KOKKOS_FUNCTION int apply_operator(int row, Cell&& cell, int b) {
+#define GPUKIT_OPERATOR(name, ...) \
+  if (row-- == 0) return __VA_ARGS__;
+  GPUKIT_OPERATORS(GPUKIT_OPERATOR)
+  return 0;
+}
+
+template <class Exec>
+void check_atomic_view(Probe& probe, int row) {
+  Numbers cells = probe.whole("cells", probe.n, -99, 99), results;
+  const int b = probe.pick("operand", 1, 9);
+  const Kokkos::View<int*, Exec, Kokkos::MemoryTraits<Kokkos::Atomic>> view(probe.put<int>(cells),
+                                                                            probe.n);
+  int* out = probe.put<int>(filled(probe.n));
+  launch<Exec>(
+      probe.n, KOKKOS_LAMBDA(int i) { out[i] = apply_operator(row, view(i), b); });
+  for (Number& value : cells) {
+    auto cell = static_cast<int>(value);
+    results.push_back(apply_operator(row, cell, b));
+    value = cell;
+  }
+  probe.expect("cells", probe.get(view.data()), cells);
+  probe.expect("results", probe.get(out), results);
+}
+
 struct Atomics {
   template <class Exec>
   static Rows rows() {
     Rows rows;
     for (const AtomicRow& row : atomic_rows) add_row(rows, row.name, row.since, check_atomic<Exec>);
+#define GPUKIT_OPERATOR_NAME(name, ...) "view." name,
+    for (const char* name : {GPUKIT_OPERATORS(GPUKIT_OPERATOR_NAME)})
+      add_row(rows, name, 30500 GPUKIT_SINCE(30500, , check_atomic_view<Exec>));
     return rows;
   }
 };

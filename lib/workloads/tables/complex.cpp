@@ -27,11 +27,14 @@
   GPUKIT_SAME(ROW, "divide.real", a / r + r / b) \
   GPUKIT_SAME(ROW, "divide.assign", a /= b, a /= r) \
   GPUKIT_SAME(ROW, "negate", -a + (+b)) \
+  GPUKIT_SAME(ROW, "divide.large", (a * 1e200) / (b * 1e200)) \
+  GPUKIT_SAME(ROW, "divide.large.assign", a *= 1e200, a /= b * 1e200) \
   GPUKIT_SAME(ROW, "assign", b = r, a + b) \
   GPUKIT_SAME(ROW, "compare", b.real(a.real()), r * ((a == b) + 2 * (a != b) + 4 * (a == a.real()) + 8 * (a.real() != a) + 16 * (+a == a))) \
   GPUKIT_OF_A(ROW, real, 0) \
   GPUKIT_OF_A(ROW, imag, 0) \
   GPUKIT_OF_A(ROW, abs, 0) \
+  GPUKIT_OF_A(ROW, norm, 50200) \
   GPUKIT_OF_A(ROW, conj, 0) \
   GPUKIT_OF_A(ROW, sqrt, 0) \
   GPUKIT_OF_A(ROW, exp, 0) \

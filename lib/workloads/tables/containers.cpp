@@ -112,6 +112,7 @@ void check_map(Probe& probe, int op) {
     map.rehash(2 * map.capacity());
   }
   probe.expect("inserted", inserted, held.size());
+  probe.expect("the first size", map.size(), held.size());
   if (op == map_erase) {
     map.begin_erase();
     const Number erased = sum_of(run(map_erase, held, static_cast<int>(held.size())));

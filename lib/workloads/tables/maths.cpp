@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <string_view>
 
 #include "workloads/tables/table.hpp"
 
@@ -69,6 +70,19 @@
   ROW("minmax.list.first", 30700, -99, 99, finite, Kokkos::minmax({a, b, c}).first, std::min({a, b, c})) \
   ROW("minmax.list.second", 30700, -99, 99, finite, Kokkos::minmax({a, b, c}).second, std::max({a, b, c})) \
   ROW("clamp", 30700, -99, 99, finite, Kokkos::clamp(a, b < c ? b : c, b < c ? c : b), std::clamp(a, std::min(b, c), std::max(b, c))) \
+  GPUKIT_ONE(ROW, rint, 50200, -99, 99, exact) \
+  GPUKIT_ONE(ROW, ilogb, 50200, 0.01, 1e6, finite) \
+  GPUKIT_ONE(ROW, isnormal, 50200, -99, 99, exact) \
+  GPUKIT_TWO(ROW, isless, 50200, -3, 3, exact) \
+  GPUKIT_TWO(ROW, islessequal, 50200, -3, 3, exact) \
+  GPUKIT_TWO(ROW, islessgreater, 50200, -3, 3, exact) \
+  GPUKIT_TWO(ROW, isgreater, 50200, -3, 3, exact) \
+  GPUKIT_TWO(ROW, isgreaterequal, 50200, -3, 3, exact) \
+  GPUKIT_TWO(ROW, isunordered, 50200, -3, 3, exact) \
+  ROW("ldexp", 50200, -30, 30, finite, Kokkos::ldexp(a, int(b)), std::ldexp(a, int(b))) \
+  ROW("scalbn", 50200, -30, 30, finite, Kokkos::scalbn(a, int(b)), std::ldexp(a, int(b))) \
+  ROW("modf", 50200, -99, 99, finite, Kokkos::modf(a, &b), a - std::trunc(a)) \
+  ROW("rcp", 50200, 0.01, 1e6, finite, Kokkos::rcp(a), 1 / a) \
   ROW("abs.integer", 30500, -1e6, 1e6, finite, kokkos_math::abs(int(a)), std::abs(int(a))) \
   ROW("sqrt.integer", 0, 0, 1e6, finite, kokkos_math::sqrt(int(a)), std::sqrt(std::trunc(a))) \
   ROW("pow.integer", 0, 1, 6, finite, kokkos_math::pow(a, int(b)), std::pow(a, std::trunc(b)))
@@ -117,7 +131,7 @@ Number draw_real(Probe& probe, const MathsRow& row) {
   if (kind == 0 && row.closeness != Closeness::finite) {
     const Number special = specials[probe.between(0, 6)];
     // The sign of a NaN is anyone's choice.
-    if (!std::isnan(special) || row.closeness != Closeness::exact || row.name[0] == 'i')
+    if (!std::isnan(special) || std::string_view(row.name).find("sign") == std::string_view::npos)
       return special;
   }
 #endif

@@ -151,7 +151,7 @@ void check_mdrange(Probe& probe, int pattern) {
   bool has_low_tile = false;
   for (int d = 0; d < Rank; ++d)
     has_low_tile |= lower[d] < 0 && (!has_tiles || upper[d] <= tiles[d]);
-  known_defect(probe, 50202,
+  known_defect(probe, 50200,
                is_host_backend<Exec> && has_low_tile && was_right &&
                    slice(probe.get(visitor.visits.hits), 0, count) == filled(count, 1),
                "a host's MDRangePolicy with a negative lower bound runs past its upper one");

@@ -61,3 +61,8 @@
 #else
 #define GPUKIT_SINCE_50100(...)
 #endif
+#if KOKKOS_VERSION >= 50200
+#define GPUKIT_SINCE_50200(...) __VA_ARGS__
+#else
+#define GPUKIT_SINCE_50200(...)
+#endif

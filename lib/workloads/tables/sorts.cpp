@@ -136,6 +136,8 @@ void check_bin_sort(Probe& probe, int call) {
   sorter.sort(moved);
   Numbers got = probe.get(moved.data());
   expect_carried(probe, keys, got, probe.get(values.data()));
+  known_defect(probe, 40100, call == no_values,
+               "BinSort of an empty View writes past its end, or aborts");
   if (within_bins) return probe.expect("keys", got, sorted(keys));
   for (Number& key : got) key = (static_cast<int>(key) - least) / width;
   probe.expect("the keys' bins", got, sorted(got));

@@ -4,6 +4,12 @@
 // once into the kernel and once into the reference. So a whole table costs one kernel to compile.
 #pragma once
 
+// With relaxed constexpr, nvcc takes every function of a `std::vector<long double>` for device
+// code.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 20208
+#endif
+
 #include <string>
 #include <utility>
 
@@ -27,7 +33,7 @@ struct RegisterTable {
 };
 
 /// Adds the next of the rows that `check` tells apart by their order, from 0.
-inline void add_row(Rows& rows, std::string name, int since, void (*check)(Probe&, int)) {
+inline void add_row(Rows& rows, std::string name, int since, void (*check)(Probe&, int) = nullptr) {
   int which = 0;
   for (const Row& row : rows) which += row.check == check ? 1 : 0;
   rows.push_back({std::move(name), since, check, which});

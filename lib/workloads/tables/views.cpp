@@ -1,4 +1,4 @@
-// check.view: `deep_copy` at each rank, subviews, resizing and mirrors.
+// check.view: `deep_copy` at high ranks, subviews, resizing and mirrors.
 #include <algorithm>
 
 #include "workloads/tables/table.hpp"
@@ -181,7 +181,8 @@ struct Views {
   template <class Exec>
   static Rows rows() {
     Rows rows;
-    add_ranks<Exec, 1, 2, 3, 4, 5, 6, 7, 8>(rows);
+    // The idioms have the lower ranks.
+    add_ranks<Exec, 4, 5, 6, 7, 8>(rows);
     for (const char* name :
          {"allocate", "resize", "realloc", "mirror", "subview", "subview.element"}) {
       add_row(rows, name, 0, check_matrix<Exec>);
@@ -192,6 +193,6 @@ struct Views {
 };
 
 const RegisterTable<Views> views("check.view",
-                                 "deep_copy at ranks 1 to 8, subviews, resizing and mirrors", 300);
+                                 "deep_copy at ranks 4 to 8, subviews, resizing and mirrors", 300);
 
 }  // namespace gpukit::tables
