@@ -1,5 +1,7 @@
 """The `kokkos` suite finds the defects of the Kokkos that it is built with, and no others."""
 
+from collections import Counter
+
 from mock_worker import MockWorker
 from support import CliTest
 
@@ -11,13 +13,53 @@ def family(case_id):
     return case_id.split(".")[0]
 
 
+def releases(report):
+    """The Kokkos behind each backend."""
+    return {backend["name"]: tuple(map(int, worker["kokkos_version"].split(".")))
+            for worker in reversed(report["context"]["workers"]) for backend in worker["backends"]}
+
+
+class Tables(CliTest):
+    # A worker that dies cannot name a defect. These rows kill Kokkos 3.4.
+    CRASHES = {"pow.integer", "min.atomic", "max.atomic", "sort.range.i32", "sort.range.i64"}
+
+    def test_a_row_fails_only_where_this_kokkos_has_a_known_defect(self):
+        report = self.gpukit_json("validate", "--suite", "kokkos", "--workload", "check.*",
+                                  "--set", "draws=16", "--no-search", env=YIELDING, expect=3)
+        release = releases(report)
+        passed = Counter(result["backend"] for result in report["results"]
+                         if result["status"] == "passed")
+        self.assertTrue(all(passed[backend] > 300 for backend in release), passed)
+        for result in report["results"]:
+            with self.subTest(result["id"], message=result["message"]):
+                if result["status"] == "crashed":
+                    self.assertLess(release[result["backend"]], (3, 6, 1))
+                    self.assertIn(result["params"]["op"], self.CRASHES)
+                elif result["status"] == "wrong":
+                    self.assertIn(result["known_defect"]["description"], result["message"])
+                elif result["status"] != "passed":
+                    self.assertRegex(result["message"], "needs Kokkos|has no")
+
+    def test_validate_and_soak_shrink_a_defect_that_every_release_has(self):
+        for command in (["validate"], ["soak", "--duration", "0.2s"]):
+            report = self.gpukit_json(*command, "--workload", "check.scatter", "--backend",
+                                      "serial", "--set", "op=sum.atomic", expect=3)
+            [wrong] = [result for result in report["results"] if result["status"] == "wrong"]
+            self.assertEqual(wrong["id"], "check.scatter/serial/i32/1/plain/op=sum.atomic")
+            self.assertEqual(wrong["known_defect"]["fixed_in"], "")
+            self.assertIn("allocates = yes", wrong["message"])
+
+    def test_only_the_commands_that_check_take_the_suites_tables(self):
+        for command, has_tables in (("validate", True), ("soak", True), ("run", False)):
+            ids = self.gpukit(command, "--suite", "kokkos", "--dry-run").stdout.split()
+            self.assertEqual("check" in map(family, ids), has_tables, command)
+
+
 class KokkosSuite(CliTest):
     def test_it_is_wrong_exactly_where_this_kokkos_has_a_known_defect(self):
-        report = self.gpukit_json("validate", "--suite", "kokkos", env=YIELDING, expect=None)
-        release = {}
-        for worker in reversed(report["context"]["workers"]):
-            for backend in worker["backends"]:
-                release[backend["name"]] = tuple(map(int, worker["kokkos_version"].split(".")))
+        report = self.gpukit_json("validate", "--suite", "kokkos", "--exclude", "check.*",
+                                  env=YIELDING, expect=None)
+        release = releases(report)
         for result in report["results"]:
             params, version = result["params"], release[result["backend"]]
             fixed_in = None
@@ -49,7 +91,7 @@ class KokkosSuite(CliTest):
         def families(glob):
             ids = self.gpukit("run", "--workload", glob, "--dry-run").stdout.split()
             return set(map(family, ids))
-        self.assertFalse(families("*") & (FAMILIES | {"alias"}))
+        self.assertFalse(families("*") & (FAMILIES | {"alias", "check"}))
         self.assertEqual(families("s*"), {"scan"})
         self.assertEqual(families("sort.*"), {"sort"})
 

@@ -28,6 +28,8 @@ constexpr int checks_for_a_rate = 400;
 constexpr int failures_for_a_rate = 8;
 /// Each failure costs a process, and one release of Kokkos may fail dozens of rows.
 constexpr int failures_for_a_rows_rate = 2;
+/// A check of a row draws its arguments anew, so a small one may need several to fail again.
+constexpr int checks_of_a_row = 12;
 
 /// So many batches in a row with every draw excluded mean that nothing is left to draw.
 constexpr int most_empty_batches = 100;
@@ -152,10 +154,13 @@ class Soaker {
                            next.result.spec.id);
   }
 
+  [[nodiscard]] bool is_row(const Draw& draw) const {
+    return workload_of(draw.planned, workers_.catalogues).role == Role::table;
+  }
+
   [[nodiscard]] RepeatLimits rate_limits(const Draw& draw) const {
-    const bool is_row = workload_of(draw.planned, workers_.catalogues).role == Role::table;
-    return is_row ? RepeatLimits{checks_for_a_rate, failures_for_a_rows_rate, pace_.draw}
-                  : RepeatLimits{checks_for_a_rate, failures_for_a_rate, pace_.rating};
+    return is_row(draw) ? RepeatLimits{checks_of_a_row, failures_for_a_rows_rate, pace_.rating}
+                        : RepeatLimits{checks_for_a_rate, failures_for_a_rate, pace_.rating};
   }
 
   /// Checks in the running process.
@@ -233,7 +238,8 @@ class Soaker {
 
     const Checks rate = *rated->result.checks;
     const auto checks = rate.failed == rate.made ? 1 : 3 * rate.made / rate.failed;
-    const RepeatLimits tries{static_cast<int>(checks), 1, pace_.rating / 2};
+    const RepeatLimits tries{is_row(draw) ? checks_of_a_row : static_cast<int>(checks), 1,
+                             pace_.rating / 2};
     const double end_s = awake_seconds() + pace_.shrinking;
     const Case smallest =
         shrink(first.spec, workload_of(draw.planned, workers_.catalogues), [&](const Case& spec) {

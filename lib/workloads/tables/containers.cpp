@@ -61,20 +61,29 @@ void check_bitset(Probe& probe, int op) {
     twice.push_back(op == bits_clear ? 0 : 2 * (op == bits_reset ? 1 - bit : bit));
   probe.expect("two tests", run(bits_copy), twice);
   probe.expect("the count", bits.count(), sum_of(twice) / 2);
+  probe.expect("the count of a ConstBitset", Kokkos::ConstBitset<Exec>(bits).count(),
+               sum_of(twice) / 2);
   probe.expect("the size", bits.size(), n);
   if (op >= bits_find_set) {
     probe.expect("found", run(op), filled(n, sum_of(chosen) != (op == bits_find_set ? 0 : n)));
   }
 }
 
-enum MapOp { map_insert, map_erase, map_rehash, map_copy, map_clear, map_find, map_list };
+enum MapOp { map_insert, map_erase, map_rehash, map_copy, map_clear, map_add, map_find, map_list };
 
 template <class Exec>
 struct MapKernel {
   KOKKOS_FUNCTION void operator()(int i) const {
     if (op == map_insert) {
       const auto result = map.insert(keys[i], keys[i] / 3);
-      out[i] = result.failed() ? -1 : result.success();
+      out[i] = result.failed() ? -1 : result.success() && !result.existing();
+    } else if (op == map_add) {
+#if KOKKOS_VERSION >= 40200
+      using Ops = Kokkos::UnorderedMapInsertOpTypes<Vector<Exec, int>, std::uint32_t>;
+      const int before = map.value_at(map.find(keys[i]));
+      out[i] = map.value_at(map.insert(keys[i], 5, typename Ops::AtomicAdd()).index()) - before;
+      map.insert(keys[i], -5, typename Ops::AtomicAdd());
+#endif
     } else if (op == map_erase) {
       out[i] = keys[i] % 2 == 0 && map.erase(keys[i]);
     } else if (op == map_find) {
@@ -128,6 +137,9 @@ void check_map(Probe& probe, int op) {
     copy.create_copy_view(map);
     map.clear();
     map = copy;
+  } else if (op == map_add && n > 0) {
+    probe.expect("added", run(map_add, held, static_cast<int>(held.size())),
+                 filled(held.size(), 5));
   } else if (op == map_clear) {
     map.clear();
     held.clear();
@@ -275,6 +287,12 @@ void check_dynamic_view(Probe& probe, int /*which*/) {
     values.insert(values.end(), more.begin(), more.end());
     probe.expect("x", load<Exec>(probe, view, size), values);
   }
+#if KOKKOS_VERSION >= 40000
+  if (values.empty()) return;
+  const Vector<Exec, int> copy(probe.put<int>(filled(values.size())), values.size());
+  Kokkos::deep_copy(copy, view);
+  probe.expect("a copy", probe.get(copy.data()), values);
+#endif
 }
 
 struct Containers {
@@ -288,6 +306,7 @@ struct Containers {
     for (const std::string op : {"insert", "erase", "rehash", "create_copy_view", "clear"}) {
       add_row(rows, "unordered_map." + op, 0, check_map<Exec>);
     }
+    add_row(rows, "unordered_map.insert.atomic_add", 40200, check_map<Exec>);
     for (const std::string op : {"sync", "resize", "realloc", "deep_copy"}) {
       add_row(rows, "dual_view." + op, 0, check_dual_view<Exec>);
     }
