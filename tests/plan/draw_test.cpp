@@ -172,6 +172,7 @@ std::vector<Catalogue> kokkos_workers() {
   workloads[0].role = Role::table;
   workloads[0].variants = {Variant::plain};
   workloads[1].role = Role::idiom;
+  workloads[1].variants = {Variant::plain, variant_named("raw")};
   return workers;
 }
 

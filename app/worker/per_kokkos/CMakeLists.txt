@@ -48,14 +48,15 @@ endif()
 gpukit_worker_program(${worker} ${PROJECT_VERSION} "${GPUKIT_ARCH_FLAGS}"
   ${array_sources} ${idiom_sources} ${fault_sources} ${runtime_sources} ${untimed_sources})
 target_link_libraries(${worker} PRIVATE gpukit::probe)
-# These compilers would leave the device's code unoptimised too, and it might then not fit a launch.
-if(backend MATCHES "hip|sycl")
-  set(untimed_level -O1)
-else()
-  set(untimed_level -O0)
-endif()
-set_source_files_properties(${untimed_sources} PROPERTIES COMPILE_OPTIONS ${untimed_level}
+set_source_files_properties(${untimed_sources} PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+if(backend MATCHES "serial|threads|openmp" AND GPUKIT_KOKKOS_COMPILER_ID STREQUAL "GNU")
+  target_sources(${worker} PRIVATE $<TARGET_OBJECTS:gpukit_strings>)
+  set_source_files_properties(${untimed_sources} PROPERTIES COMPILE_OPTIONS -O0)
+else()
+  # Others cannot make those strings, and a device's unoptimised kernel might not fit a launch.
+  set_source_files_properties(${untimed_sources} PROPERTIES COMPILE_OPTIONS "${GPUKIT_UNTIMED_FLAGS}")
+endif()
 
 # Batches of about equal cost, whose files share template instances. nvcc spends its time on kernels
 # and not on headers, so there more jobs are better.

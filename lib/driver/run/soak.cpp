@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "driver/launch/awake_clock.hpp"
@@ -30,6 +31,11 @@ constexpr int failures_for_a_rate = 8;
 constexpr int failures_for_a_rows_rate = 2;
 /// A check of a row draws its arguments anew, so a small one may need several to fail again.
 constexpr int checks_of_a_row = 12;
+
+/// Threads that must share cores make a launch a hundred times slower. A batch of rows is then cut
+/// short, so that it does not take the time of all the others.
+constexpr double seconds_for_rows_on_threads = 0.2;
+constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 /// So many batches in a row with every draw excluded mean that nothing is left to draw.
 constexpr int most_empty_batches = 100;
@@ -68,10 +74,17 @@ class Soaker {
       if (!goes_on()) return;
       const std::vector<Draw> draws = drawer_.next_batch();
       empty = draws.empty() ? empty + 1 : 0;
-      for (auto next = draws.begin(); next != draws.end() && goes_on();) {
+      double seconds_left = is_owed ? unlimited : seconds_for(draws);
+      auto next = draws.begin();
+      const auto has_more = [&] { return next != draws.end() && seconds_left > 0 && goes_on(); };
+      while (has_more()) {
         std::optional<Result> novelty;
         scheduler_.with_process([&] {
-          while (next != draws.end() && !novelty && goes_on()) novelty = check_draw(*next++);
+          while (!novelty && has_more()) {
+            const double start_s = awake_seconds();
+            novelty = check_draw(*next++);
+            seconds_left -= awake_seconds() - start_s;
+          }
         });
         if (novelty) findings_.push_back(narrowed(next[-1], std::move(*novelty)));
       }
@@ -156,6 +169,13 @@ class Soaker {
 
   [[nodiscard]] bool is_row(const Draw& draw) const {
     return workload_of(draw.planned, workers_.catalogues).role == Role::table;
+  }
+
+  [[nodiscard]] double seconds_for(const std::vector<Draw>& batch) const {
+    const auto is_on_threads = [&](const Draw& draw) {
+      return is_row(draw) && draw.planned.spec.threads > 1;
+    };
+    return std::ranges::any_of(batch, is_on_threads) ? seconds_for_rows_on_threads : unlimited;
   }
 
   [[nodiscard]] RepeatLimits rate_limits(const Draw& draw) const {

@@ -1,23 +1,49 @@
 // Special functions from their integrals, which share nothing with Kokkos's series and recurrences.
 #include "workloads/probe/special_functions.hpp"
 
-#include <boost/math/quadrature/gauss.hpp>
+#include <array>
 #include <cmath>
-#include <functional>
 #include <numbers>
+#include <utility>
 
 namespace gpukit::tables::special {
 namespace {
 
 using std::numbers::pi;
 
-/// From 0 to `end`, by Gauss-Legendre rules on equal panels.
-Complex integral(double end, int panels, const std::function<Complex(double)>& f) {
-  using Rule = boost::math::quadrature::gauss<double, 30>;
+struct Node {
+  double place;
+  double weight;
+};
+
+/// Gauss-Legendre's, from 0 to 1. The places are roots of a Legendre polynomial, by Newton's
+/// method.
+std::array<Node, 30> gauss_nodes() {
+  std::array<Node, 30> nodes{};
+  constexpr int n = nodes.size();
+  for (int k = 0; k < n; ++k) {
+    double x = std::cos(pi * (k + 0.75) / (n + 0.5)), slope = 0;
+    for (int step = 0; step < 6; ++step) {
+      double value = 1, before = 0;
+      for (int j = 1; j <= n; ++j)
+        before = std::exchange(value, ((2 * j - 1) * x * value - (j - 1) * before) / j);
+      slope = n * (x * value - before) / (x * x - 1);
+      x -= value / slope;
+    }
+    nodes[k] = {(1 + x) / 2, 1 / ((1 - x * x) * slope * slope)};
+  }
+  return nodes;
+}
+
+/// From 0 to `end`, on equal panels.
+template <class Function>
+Complex integral(double end, int panels, const Function& f) {
+  static const auto nodes = gauss_nodes();
   Complex sum = 0;
-  for (int k = 0; k < panels; ++k)
-    sum += Rule::integrate(f, end * k / panels, end * (k + 1) / panels);
-  return sum;
+  for (int k = 0; k < panels; ++k) {
+    for (const Node& node : nodes) sum += node.weight * f((k + node.place) * end / panels);
+  }
+  return sum * (end / panels);
 }
 
 /// Where exp(-x cosh t) has fallen by e^50.

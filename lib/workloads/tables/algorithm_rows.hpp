@@ -55,27 +55,29 @@ struct Seven {
 
 // CALL runs the algorithm. ALL is a whole range, AT its start, END its end, and CUT a range with a
 // place `count` in it. `place` and `places` turn iterators into numbers.
+// READ and FROM are ALL and AT with constant iterators. They stand where the overload for Views has
+// those, so that both overloads share one kernel.
 // clang-format off
-#define GPUKIT_ALGORITHMS(ROW, CALL, ALL, AT, END, CUT) \
-  ROW("adjacent_difference", nothing, place(CALL(adjacent_difference, ALL(x), AT(out)), out)) \
-  ROW("adjacent_difference.op", nothing, place(CALL(adjacent_difference, ALL(x), AT(out), Mix()), out)) \
+#define GPUKIT_ALGORITHMS(ROW, CALL, ALL, READ, AT, FROM, END, CUT) \
+  ROW("adjacent_difference", nothing, place(CALL(adjacent_difference, READ(x), AT(out)), out)) \
+  ROW("adjacent_difference.op", nothing, place(CALL(adjacent_difference, READ(x), AT(out), Mix()), out)) \
   ROW("adjacent_find", nothing, place(CALL(adjacent_find, ALL(x)), x)) \
   ROW("adjacent_find.op", nothing, place(CALL(adjacent_find, ALL(x), before), x)) \
-  ROW("all_of", nothing, CALL(all_of, ALL(x), below)) \
-  ROW("any_of", nothing, CALL(any_of, ALL(x), below)) \
-  ROW("none_of", nothing, CALL(none_of, ALL(x), below)) \
-  ROW("copy", nothing, place(CALL(copy, ALL(x), AT(out)), out)) \
-  ROW("copy_backward", nothing, place(CALL(copy_backward, ALL(x), END(out)), out)) \
-  ROW("copy_if", nothing, place(CALL(copy_if, ALL(x), AT(out), below), out)) \
-  ROW("copy_n", nothing, place(CALL(copy_n, AT(x), count, AT(out)), out)) \
-  ROW("count", nothing, CALL(count, ALL(x), value)) \
-  ROW("count_if", nothing, CALL(count_if, ALL(x), below)) \
-  ROW("equal", nothing, CALL(equal, ALL(x), AT(y))) \
-  ROW("equal.op", nothing, CALL(equal, ALL(x), AT(y), Akin())) \
-  ROW("equal.two_ranges", rival, CALL(equal, begin(x), end(x), begin(y), end(y))) \
-  ROW("exclusive_scan", nothing, place(CALL(exclusive_scan, ALL(x), AT(out), value), out)) \
-  ROW("exclusive_scan.op", nothing, place(CALL(exclusive_scan, ALL(x), AT(out), value, join), out)) \
-  ROW("exclusive_scan.in_place", nothing, place(CALL(exclusive_scan, ALL(x), AT(x), value), x)) \
+  ROW("all_of", nothing, CALL(all_of, READ(x), below)) \
+  ROW("any_of", nothing, CALL(any_of, READ(x), below)) \
+  ROW("none_of", nothing, CALL(none_of, READ(x), below)) \
+  ROW("copy", nothing, place(CALL(copy, READ(x), AT(out)), out)) \
+  ROW("copy_backward", nothing, place(CALL(copy_backward, READ(x), END(out)), out)) \
+  ROW("copy_if", nothing, place(CALL(copy_if, READ(x), AT(out), below), out)) \
+  ROW("copy_n", nothing, place(CALL(copy_n, FROM(x), count, AT(out)), out)) \
+  ROW("count", nothing, CALL(count, READ(x), value)) \
+  ROW("count_if", nothing, CALL(count_if, READ(x), below)) \
+  ROW("equal", nothing, CALL(equal, READ(x), FROM(y))) \
+  ROW("equal.op", nothing, CALL(equal, READ(x), FROM(y), Akin())) \
+  ROW("equal.two_ranges", rival, CALL(equal, cbegin(x), cend(x), cbegin(y), cend(y))) \
+  ROW("exclusive_scan", nothing, place(CALL(exclusive_scan, READ(x), AT(out), value), out)) \
+  ROW("exclusive_scan.op", nothing, place(CALL(exclusive_scan, READ(x), AT(out), value, join), out)) \
+  ROW("exclusive_scan.in_place", nothing, place(CALL(exclusive_scan, READ(x), AT(x), value), x)) \
   ROW("fill", nothing, (CALL(fill, ALL(x), value), 0)) \
   ROW("fill_n", nothing, place(CALL(fill_n, AT(x), count, value), x)) \
   ROW("find", nothing, place(CALL(find, ALL(x), value), x)) \
@@ -89,17 +91,17 @@ struct Seven {
   ROW("for_each_n", nothing, place(CALL(for_each_n, AT(x), count, Bump()), x)) \
   ROW("generate", nothing, (CALL(generate, ALL(x), Seven()), 0)) \
   ROW("generate_n", nothing, place(CALL(generate_n, AT(x), count, Seven()), x)) \
-  ROW("inclusive_scan", nothing, place(CALL(inclusive_scan, ALL(x), AT(out)), out)) \
-  ROW("inclusive_scan.op", nothing, place(CALL(inclusive_scan, ALL(x), AT(out), join), out)) \
-  ROW("inclusive_scan.init", nothing, place(CALL(inclusive_scan, ALL(x), AT(out), join, value), out)) \
-  ROW("inclusive_scan.in_place", nothing, place(CALL(inclusive_scan, ALL(x), AT(x)), x)) \
-  ROW("is_partitioned", nothing, CALL(is_partitioned, ALL(x), below)) \
-  ROW("is_sorted", nothing, CALL(is_sorted, ALL(x))) \
-  ROW("is_sorted.op", nothing, CALL(is_sorted, ALL(x), before)) \
+  ROW("inclusive_scan", nothing, place(CALL(inclusive_scan, READ(x), AT(out)), out)) \
+  ROW("inclusive_scan.op", nothing, place(CALL(inclusive_scan, READ(x), AT(out), join), out)) \
+  ROW("inclusive_scan.init", nothing, place(CALL(inclusive_scan, READ(x), AT(out), join, value), out)) \
+  ROW("inclusive_scan.in_place", nothing, place(CALL(inclusive_scan, READ(x), AT(x)), x)) \
+  ROW("is_partitioned", nothing, CALL(is_partitioned, READ(x), below)) \
+  ROW("is_sorted", nothing, CALL(is_sorted, READ(x))) \
+  ROW("is_sorted.op", nothing, CALL(is_sorted, READ(x), before)) \
   ROW("is_sorted_until", nothing, place(CALL(is_sorted_until, ALL(x)), x)) \
   ROW("is_sorted_until.op", nothing, place(CALL(is_sorted_until, ALL(x), before), x)) \
-  ROW("lexicographical_compare", rival, CALL(lexicographical_compare, ALL(x), ALL(y))) \
-  ROW("lexicographical_compare.op", rival, CALL(lexicographical_compare, ALL(x), ALL(y), before)) \
+  ROW("lexicographical_compare", rival, CALL(lexicographical_compare, READ(x), READ(y))) \
+  ROW("lexicographical_compare.op", rival, CALL(lexicographical_compare, READ(x), READ(y), before)) \
   ROW("max_element", nothing, place(CALL(max_element, ALL(x)), x)) \
   ROW("max_element.op", nothing, place(CALL(max_element, ALL(x), before), x)) \
   ROW("min_element", nothing, place(CALL(min_element, ALL(x)), x)) \
@@ -110,21 +112,21 @@ struct Seven {
   ROW("mismatch.op", rival, places(CALL(mismatch, ALL(x), ALL(y), Akin()), x, y)) \
   ROW("move", nothing, place(CALL(move, ALL(x), AT(out)), out)) \
   ROW("move_backward", nothing, place(CALL(move_backward, ALL(x), END(out)), out)) \
-  ROW("partition_copy", nothing, places(CALL(partition_copy, ALL(x), AT(out), AT(y), below), out, y)) \
+  ROW("partition_copy", nothing, places(CALL(partition_copy, READ(x), AT(out), AT(y), below), out, y)) \
   ROW("partition_point", partitioned, place(CALL(partition_point, ALL(x), below), x)) \
-  ROW("reduce", nothing, CALL(reduce, ALL(x))) \
-  ROW("reduce.init", nothing, CALL(reduce, ALL(x), value)) \
-  ROW("reduce.op", nothing, CALL(reduce, ALL(x), value, join)) \
+  ROW("reduce", nothing, CALL(reduce, READ(x))) \
+  ROW("reduce.init", nothing, CALL(reduce, READ(x), value)) \
+  ROW("reduce.op", nothing, CALL(reduce, READ(x), value, join)) \
   ROW("remove", kept_before, place(CALL(remove, ALL(x), value), x)) \
-  ROW("remove_copy", nothing, place(CALL(remove_copy, ALL(x), AT(out), value), out)) \
-  ROW("remove_copy_if", nothing, place(CALL(remove_copy_if, ALL(x), AT(out), below), out)) \
+  ROW("remove_copy", nothing, place(CALL(remove_copy, READ(x), AT(out), value), out)) \
+  ROW("remove_copy_if", nothing, place(CALL(remove_copy_if, READ(x), AT(out), below), out)) \
   ROW("remove_if", kept_before, place(CALL(remove_if, ALL(x), below), x)) \
   ROW("replace", nothing, (CALL(replace, ALL(x), value, count), 0)) \
-  ROW("replace_copy", nothing, place(CALL(replace_copy, ALL(x), AT(out), value, count), out)) \
-  ROW("replace_copy_if", nothing, place(CALL(replace_copy_if, ALL(x), AT(out), below, count), out)) \
+  ROW("replace_copy", nothing, place(CALL(replace_copy, READ(x), AT(out), value, count), out)) \
+  ROW("replace_copy_if", nothing, place(CALL(replace_copy_if, READ(x), AT(out), below, count), out)) \
   ROW("replace_if", nothing, (CALL(replace_if, ALL(x), below, count), 0)) \
   ROW("reverse", nothing, (CALL(reverse, ALL(x)), 0)) \
-  ROW("reverse_copy", nothing, place(CALL(reverse_copy, ALL(x), AT(out)), out)) \
+  ROW("reverse_copy", nothing, place(CALL(reverse_copy, READ(x), AT(out)), out)) \
   ROW("rotate", nothing, place(CALL(rotate, CUT(x)), x)) \
   ROW("rotate_copy", nothing, place(CALL(rotate_copy, CUT(x), AT(out)), out)) \
   ROW("search", needle, place(CALL(search, ALL(x), ALL(y)), x)) \
@@ -136,24 +138,26 @@ struct Seven {
   ROW("swap_ranges", nothing, place(CALL(swap_ranges, ALL(x), AT(y)), y)) \
   ROW("transform", nothing, place(CALL(transform, ALL(x), AT(out), Twist()), out)) \
   ROW("transform.two_ranges", nothing, place(CALL(transform, ALL(x), AT(y), AT(out), Mix()), out)) \
-  ROW("transform_exclusive_scan", nothing, place(CALL(transform_exclusive_scan, ALL(x), AT(out), value, join, Twist()), out)) \
-  ROW("transform_inclusive_scan", nothing, place(CALL(transform_inclusive_scan, ALL(x), AT(out), join, Twist()), out)) \
-  ROW("transform_inclusive_scan.init", nothing, place(CALL(transform_inclusive_scan, ALL(x), AT(out), join, Twist(), value), out)) \
-  ROW("transform_reduce", nothing, CALL(transform_reduce, ALL(x), AT(y), value)) \
-  ROW("transform_reduce.op", nothing, CALL(transform_reduce, ALL(x), value, join, Twist())) \
-  ROW("transform_reduce.two_ranges", nothing, CALL(transform_reduce, ALL(x), AT(y), value, join, Mix())) \
+  ROW("transform_exclusive_scan", nothing, place(CALL(transform_exclusive_scan, READ(x), AT(out), value, join, Twist()), out)) \
+  ROW("transform_inclusive_scan", nothing, place(CALL(transform_inclusive_scan, READ(x), AT(out), join, Twist()), out)) \
+  ROW("transform_inclusive_scan.init", nothing, place(CALL(transform_inclusive_scan, READ(x), AT(out), join, Twist(), value), out)) \
+  ROW("transform_reduce", nothing, CALL(transform_reduce, READ(x), FROM(y), value)) \
+  ROW("transform_reduce.op", nothing, CALL(transform_reduce, READ(x), value, join, Twist())) \
+  ROW("transform_reduce.two_ranges", nothing, CALL(transform_reduce, READ(x), FROM(y), value, join, Mix())) \
   ROW("unique", kept_before, place(CALL(unique, ALL(x)), x)) \
   ROW("unique.op", any_akin, place(CALL(unique, ALL(x), Akin()), x)) \
-  ROW("unique_copy", nothing, place(CALL(unique_copy, ALL(x), AT(out)), out)) \
-  ROW("unique_copy.op", any_akin, place(CALL(unique_copy, ALL(x), AT(out), Akin()), out))
+  ROW("unique_copy", nothing, place(CALL(unique_copy, READ(x), AT(out)), out)) \
+  ROW("unique_copy.op", any_akin, place(CALL(unique_copy, READ(x), AT(out), Akin()), out))
 // clang-format on
 
-// The two ways to spell a range, as the last four arguments of GPUKIT_ALGORITHMS.
+// The two ways to spell a range, as the last six arguments of GPUKIT_ALGORITHMS.
 #define GPUKIT_VIEW(x) x
 #define GPUKIT_VIEW_CUT(x) x, count
 #define GPUKIT_ALL(x) begin(x), end(x)
+#define GPUKIT_READ(x) cbegin(x), cend(x)
 #define GPUKIT_CUT(x) begin(x), begin(x) + count, end(x)
-#define GPUKIT_ON_VIEWS(ROW, CALL) \
-  GPUKIT_ALGORITHMS(ROW, CALL, GPUKIT_VIEW, GPUKIT_VIEW, GPUKIT_VIEW, GPUKIT_VIEW_CUT)
+#define GPUKIT_ON_VIEWS(ROW, CALL)                                                              \
+  GPUKIT_ALGORITHMS(ROW, CALL, GPUKIT_VIEW, GPUKIT_VIEW, GPUKIT_VIEW, GPUKIT_VIEW, GPUKIT_VIEW, \
+                    GPUKIT_VIEW_CUT)
 #define GPUKIT_ON_ITERATORS(ROW, CALL) \
-  GPUKIT_ALGORITHMS(ROW, CALL, GPUKIT_ALL, begin, end, GPUKIT_CUT)
+  GPUKIT_ALGORITHMS(ROW, CALL, GPUKIT_ALL, GPUKIT_READ, begin, cbegin, end, GPUKIT_CUT)

@@ -44,6 +44,7 @@ struct Range {
 };
 int* begin(Range range) { return range.first; }
 int* end(Range range) { return range.last; }
+constexpr auto cbegin = begin, cend = end;
 std::int64_t place(const int* at, Range range) { return at - range.first; }
 std::int64_t places(std::pair<int*, int*> at, Range first, Range second) {
   return first_place * place(at.first, first) + place(at.second, second);
@@ -62,6 +63,8 @@ std::int64_t answer(int row, Range x, Range y, Range out, AlgorithmScalars scala
 namespace by_kokkos {
 
 using std_algorithms::begin;
+using std_algorithms::cbegin;
+using std_algorithms::cend;
 using std_algorithms::end;
 
 /// -1 if it is outside the View.
@@ -71,7 +74,7 @@ KOKKOS_FUNCTION std::int64_t place(const Iterator& at, const View& view) {
   if constexpr (std::is_same_v<Iterator, decltype(begin(view))>) {
     offset = at - begin(view);
   } else {
-    offset = at - std_algorithms::cbegin(view);
+    offset = at - cbegin(view);
   }
   return offset < 0 || offset > static_cast<std::int64_t>(view.extent(0)) ? -1 : offset;
 }

@@ -275,9 +275,8 @@ struct Policies {
     add_mdrange<Exec, 3, right, left>(rows, "mdrange3.right_left");
     add_mdrange<Exec, 4, left>(rows, "mdrange4.left");
     add_mdrange<Exec, 4, right>(rows, "mdrange4.right");
+    // `check.view` loops over these ranks in both orders.
     add_mdrange<Exec, 5, left>(rows, "mdrange5.left");
-    add_mdrange<Exec, 5, right>(rows, "mdrange5.right");
-    add_mdrange<Exec, 6, left>(rows, "mdrange6.left");
     add_mdrange<Exec, 6, right>(rows, "mdrange6.right");
     return rows;
   }

@@ -43,7 +43,7 @@ enum SortCall { whole_view, on_instance, part_of_view };
 
 template <class Exec, class T>
 void check_sort(Probe& probe, int call) {
-  Numbers keys = probe.flag("wide")
+  Numbers keys = probe.between(0, 3) > 0
                      ? probe.any("keys", probe.n, dtype_for<T>())
                      : probe.whole("keys", probe.n, std::is_signed_v<T> ? -99 : 0, 99);
   // Kokkos asserts that the width of the keys' range is finite.
@@ -56,8 +56,9 @@ void check_sort(Probe& probe, int call) {
   } else if (call == on_instance) {
     GPUKIT_SINCE(30600, Kokkos::sort(Exec(), view));
   } else {
-    begin = probe.pick("begin", 0, probe.n);
-    end = probe.pick("end", begin, probe.n);
+    const bool is_long = probe.between(0, 1) == 0;
+    begin = probe.pick("begin", 0, is_long ? probe.n / 4 : probe.n);
+    end = probe.pick("end", is_long ? probe.n - probe.n / 4 : begin, probe.n);
     Kokkos::sort(view, begin, end);
   }
   std::sort(keys.begin() + begin, keys.begin() + end);
@@ -136,8 +137,7 @@ void check_bin_sort(Probe& probe, int call) {
   sorter.sort(moved);
   Numbers got = probe.get(moved.data());
   expect_carried(probe, keys, got, probe.get(values.data()));
-  known_defect(probe, 40100, call == no_values,
-               "BinSort of an empty View writes past its end, or aborts");
+  known_defect(probe, 40100, call == no_values, "BinSort of an empty View writes past its end");
   if (within_bins) return probe.expect("keys", got, sorted(keys));
   for (Number& key : got) key = (static_cast<int>(key) - least) / width;
   probe.expect("the keys' bins", got, sorted(got));
