@@ -240,7 +240,11 @@ void check_offset_view(Probe& probe, int op) {
     probe.expect("the part", load<Exec>(probe, part, part.extent(0), part.begin(0)),
                  slice(values, from, to));
   } else {
+#if KOKKOS_VERSION >= 30700
+    const Offset own("gpukit::check", std::pair<std::int64_t, std::int64_t>(first, first + n - 1));
+#else
     const Offset own("gpukit::check", {first, first + n - 1});
+#endif
     Kokkos::deep_copy(own, view);
     probe.expect("the copy", load<Exec>(probe, own, own.extent(0), first), values);
   }
