@@ -127,8 +127,8 @@ class Soaker {
       if (scheduler_.interrupted() || elapsed_s() > duration_s_) break;
       const auto listed = find_result(report, planned.spec.id);
       Result small = narrowed({planned, plan.settings.seed}, *listed);
-      const bool is_new = find_result(report, small.spec.id) == report.results.end();
-      if (is_new) *listed = std::move(small);
+      const auto same = find_result(report, small.spec.id);
+      if (same == listed || same == report.results.end()) *listed = std::move(small);
     }
     close(report);
   }

@@ -24,7 +24,7 @@ Number highest_of(DType dtype) {
 Numbers filled(std::size_t count, Number value) { return Numbers(count, value); }
 
 Numbers sorted(Numbers values) {
-  // NaN is never right here, but a wrong result may hold it.
+  // A wrong result may hold NaN, on which `std::sort` may run past the end.
   std::stable_sort(values.begin(), values.end());
   return values;
 }

@@ -79,6 +79,15 @@ void check_row(const Table& table, const Request& request, Device& device, Outco
 
 }  // namespace
 
+void check_on_a_type(Probe& probe, int which, std::initializer_list<TypedCheck> checks) {
+  std::vector<TypedCheck> able(checks);
+  std::erase_if(able, [](const TypedCheck& typed) { return !typed.has_row; });
+  if (able.empty()) throw Unsupported("this Kokkos has no such operation for any type");
+  const TypedCheck& drawn = able[probe.between(0, static_cast<int>(able.size()) - 1)];
+  probe.note_word("type", drawn.type);
+  drawn.check(probe, which);
+}
+
 Workload workload_of(Table table) {
   std::vector<std::string> names;
   for (const Row& row : table.rows_by_backend.begin()->second) names.push_back(row.name);

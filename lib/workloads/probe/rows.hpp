@@ -19,6 +19,16 @@ struct Row {
 };
 using Rows = std::vector<Row>;
 
+/// A row's check for one element type.
+struct TypedCheck {
+  const char* type;
+  bool has_row;
+  void (*check)(Probe& probe, int which);
+};
+
+/// Draws one of the types that have the row. Throws `Unsupported` if none does.
+void check_on_a_type(Probe& probe, int which, std::initializer_list<TypedCheck> checks);
+
 struct Table {
   std::string name;
   std::string description;

@@ -138,7 +138,7 @@ void append(Numbers& numbers, const T& value) {
 /// A complex element is two numbers of the type `Lane`.
 template <class Exec, class T, class Lane = T>
 void check_atomic_on(Probe& probe, int row) {
-  constexpr int lanes = sizeof(T) / sizeof(Lane);
+  constexpr int lanes = std::is_same_v<T, Lane> ? 1 : 2;
   const int n = probe.n;
   // On a GPU, more items in a slot would retry for minutes.
   const int slots = probe.flag("contended") ? probe.pick("slots", 1, 3) + n / 256 : std::max(n, 1);
@@ -179,13 +179,8 @@ void check_atomic_on(Probe& probe, int row) {
 
 template <class Exec>
 void check_atomic(Probe& probe, int row) {
-  struct Type {
-    const char* name;
-    bool has_it;
-    void (*check)(Probe&, int);
-  };
   const Domain domain = atomic_rows[row].domain;
-  const Type types[] = {
+  const std::initializer_list<TypedCheck> types = {
     {"i32", true, check_atomic_on<Exec, int>},
     {"u32", true, check_atomic_on<Exec, unsigned>},
     {"i64", true, check_atomic_on<Exec, std::int64_t>},
@@ -200,21 +195,29 @@ void check_atomic(Probe& probe, int row) {
      check_atomic_on<Exec, Kokkos::complex<double>, double>},
 #endif
   };
-  const Type* type = nullptr;
-  while (type == nullptr || !type->has_it) type = &types[probe.between(0, std::size(types) - 1)];
-  probe.note_word("type", type->name);
-  type->check(probe, row);
+  check_on_a_type(probe, row, types);
 }
 
 // `cell` is an element of a View with the trait Atomic, or an `int`.
-#define GPUKIT_OPERATORS(ROW)                                                                     \
-  ROW("assign", (cell = b, 0))                                                                    \
-  ROW("add", cell += b)                                                                           \
-  ROW("sub", cell -= b) ROW("mul", cell *= b) ROW("div", cell /= b) ROW("mod", cell %= b)         \
-      ROW("and", cell &= b) ROW("or", cell |= b) ROW("xor", cell ^= b) ROW("lshift", cell <<= b)  \
-          ROW("rshift", cell >>= b) ROW("inc", ++cell) ROW("dec", --cell) ROW("post_inc", cell++) \
-              ROW("post_dec", cell--) ROW("read", (cell + b) * (cell - b) + (cell < b) +          \
-                                                      2 * (cell >= b) + 4 * (cell == b))
+// clang-format off
+#define GPUKIT_OPERATORS(ROW) \
+  ROW("assign", (cell = b, 0)) \
+  ROW("add", cell += b) \
+  ROW("sub", cell -= b) \
+  ROW("mul", cell *= b) \
+  ROW("div", cell /= b) \
+  ROW("mod", cell %= b) \
+  ROW("and", cell &= b) \
+  ROW("or", cell |= b) \
+  ROW("xor", cell ^= b) \
+  ROW("lshift", cell <<= b) \
+  ROW("rshift", cell >>= b) \
+  ROW("inc", ++cell) \
+  ROW("dec", --cell) \
+  ROW("post_inc", cell++) \
+  ROW("post_dec", cell--) \
+  ROW("read", (cell + b) * (cell - b) + (cell < b) + 2 * (cell >= b) + 4 * (cell == b))
+// clang-format on
 
 template <class Cell>
 KOKKOS_FUNCTION int apply_operator(int row, Cell&& cell, int b) {

@@ -3,11 +3,21 @@
 
 #include "workloads/tables/table.hpp"
 
-#define GPUKIT_BITS(ROW)                                                                 \
-  ROW(countl_zero, x)                                                                    \
-  ROW(countl_one, x) ROW(countr_zero, x) ROW(countr_one, x) ROW(popcount, x)             \
-      ROW(has_single_bit, x) ROW(bit_ceil, T(x / 2)) ROW(bit_floor, x) ROW(bit_width, x) \
-          ROW(rotl, x, shift) ROW(rotr, x, shift) ROW(byteswap, x)
+// clang-format off
+#define GPUKIT_BITS(ROW) \
+  ROW(countl_zero, x) \
+  ROW(countl_one, x) \
+  ROW(countr_zero, x) \
+  ROW(countr_one, x) \
+  ROW(popcount, x) \
+  ROW(has_single_bit, x) \
+  ROW(bit_ceil, T(x / 2)) \
+  ROW(bit_floor, x) \
+  ROW(bit_width, x) \
+  ROW(rotl, x, shift) \
+  ROW(rotr, x, shift) \
+  ROW(byteswap, x)
+// clang-format on
 
 namespace gpukit::tables {
 
@@ -57,10 +67,11 @@ void check_bits_on(Probe& probe, int row) {
 
 template <class Exec>
 void check_bits(Probe& probe, int row) {
-  void (*const checks[])(Probe&, int) = {
-      check_bits_on<Exec, std::uint8_t>, check_bits_on<Exec, std::uint16_t>,
-      check_bits_on<Exec, std::uint32_t>, check_bits_on<Exec, std::uint64_t>};
-  checks[probe.one_of("type", {"u8", "u16", "u32", "u64"})](probe, row);
+  check_on_a_type(probe, row,
+                  {{"u8", true, check_bits_on<Exec, std::uint8_t>},
+                   {"u16", true, check_bits_on<Exec, std::uint16_t>},
+                   {"u32", true, check_bits_on<Exec, std::uint32_t>},
+                   {"u64", true, check_bits_on<Exec, std::uint64_t>}});
 }
 #endif
 

@@ -88,7 +88,7 @@ template <class Complex>
 KOKKOS_FUNCTION Complex complex_by_kokkos(int row, Complex a, Complex b, double r) {
 #define GPUKIT_COMPLEX_CALL(name, since, low, high, height, by_kokkos, by_std) \
   if (row-- == 0) {                                                            \
-    GPUKIT_SINCE(since, return by_kokkos);                                     \
+    GPUKIT_SINCE(since, return (by_kokkos));                                   \
   }
   GPUKIT_COMPLEX(GPUKIT_COMPLEX_CALL)
   return 0;

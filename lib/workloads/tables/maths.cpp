@@ -163,8 +163,9 @@ void check_maths_on(Probe& probe, int which) {
 
 template <class Exec>
 void check_maths(Probe& probe, int which) {
-  probe.one_of("type", {"f32", "f64"}) == 0 ? check_maths_on<Exec, float>(probe, which)
-                                            : check_maths_on<Exec, double>(probe, which);
+  check_on_a_type(
+      probe, which,
+      {{"f32", true, check_maths_on<Exec, float>}, {"f64", true, check_maths_on<Exec, double>}});
 }
 
 #if KOKKOS_VERSION >= 40000

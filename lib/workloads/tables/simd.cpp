@@ -70,9 +70,8 @@ enum class LaneTypes { all, reals, integers };
 struct SimdRow {
   const char* name;
   int since;
-  LaneTypes types;
 };
-#define GPUKIT_SIMD_ROW(name, since, types, ...) {name, since, LaneTypes::types},
+#define GPUKIT_SIMD_ROW(name, since, types, ...) {name, since},
 constexpr SimdRow simd_rows[] = {GPUKIT_SIMD(GPUKIT_SIMD_ROW)};
 
 #if KOKKOS_VERSION >= 40200
@@ -85,6 +84,14 @@ using Simd = simd::simd<T>;
 template <class T>
 using Simd = simd::native_simd<T>;
 #endif
+
+// Not every instruction set has every operator: AVX2's 32-bit integers cannot be negated.
+#define GPUKIT_IF_IT_HAS(types, ...)                                              \
+  if constexpr (LaneTypes::types !=                                               \
+                (std::is_integral_v<T> ? LaneTypes::reals : LaneTypes::integers)) \
+    if constexpr (requires(V a, const V b, const V c, const T* from_c, T* to) {   \
+                    store(__VA_ARGS__, to);                                       \
+                  })
 
 template <class T>
 struct SimdKernel {
@@ -151,15 +158,18 @@ struct SimdKernel {
     V a = load(x[0] + i * V::size());
     const V b = load(x[1] + i * V::size()), c = load(from_c);
     int row = which;
-#define GPUKIT_SIMD_CALL(name, since, types, by_kokkos, by_std)                     \
-  if constexpr (LaneTypes::types !=                                                 \
-                (std::is_integral_v<T> ? LaneTypes::reals : LaneTypes::integers)) { \
-    if (row == 0) {                                                                 \
-      GPUKIT_SINCE(since, store(by_kokkos, to));                                    \
-    }                                                                               \
-  }                                                                                 \
+#define GPUKIT_SIMD_CALL(name, since, types, by_kokkos, by_std)                               \
+  GPUKIT_SINCE(since, GPUKIT_IF_IT_HAS(types, by_kokkos) if (row == 0) store(by_kokkos, to);) \
   --row;
     GPUKIT_SIMD(GPUKIT_SIMD_CALL)
+  }
+
+  static bool has(int row) {
+#define GPUKIT_SIMD_HAS(name, since, types, by_kokkos, by_std)                       \
+  GPUKIT_SINCE(since, GPUKIT_IF_IT_HAS(types, by_kokkos) if (row == 0) return true;) \
+  --row;
+    GPUKIT_SIMD(GPUKIT_SIMD_HAS)
+    return false;
   }
 
   int which;
@@ -212,14 +222,11 @@ void check_simd_on(Probe& probe, int row) {
 
 template <class Exec>
 void check_simd(Probe& probe, int row) {
-  const LaneTypes types = simd_rows[row].types;
-  const bool is_real =
-      types == LaneTypes::all ? probe.between(0, 1) == 0 : types == LaneTypes::reals;
-  void (*const checks[])(Probe&, int) = {check_simd_on<Exec, float>, check_simd_on<Exec, double>,
-                                         check_simd_on<Exec, std::int32_t>,
-                                         check_simd_on<Exec, std::int64_t>};
-  checks[is_real ? probe.one_of("type", {"f32", "f64"}) : 2 + probe.one_of("type", {"i32", "i64"})](
-      probe, row);
+  check_on_a_type(probe, row,
+                  {{"f32", SimdKernel<float>::has(row), check_simd_on<Exec, float>},
+                   {"f64", SimdKernel<double>::has(row), check_simd_on<Exec, double>},
+                   {"i32", SimdKernel<std::int32_t>::has(row), check_simd_on<Exec, std::int32_t>},
+                   {"i64", SimdKernel<std::int64_t>::has(row), check_simd_on<Exec, std::int64_t>}});
 }
 #endif
 

@@ -1,6 +1,7 @@
 // check.sort: every sort, on an execution space, in a team and in a thread.
 #include <Kokkos_Sort.hpp>
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "workloads/tables/table.hpp"
@@ -139,7 +140,7 @@ void check_bin_sort(Probe& probe, int call) {
   expect_carried(probe, keys, got, probe.get(values.data()));
   known_defect(probe, 40100, call == no_values, "BinSort of an empty View writes past its end");
   if (within_bins) return probe.expect("keys", got, sorted(keys));
-  for (Number& key : got) key = (static_cast<int>(key) - least) / width;
+  for (Number& key : got) key = std::floor((key - least) / width);
   probe.expect("the keys' bins", got, sorted(got));
 }
 

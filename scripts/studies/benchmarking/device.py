@@ -28,7 +28,10 @@ def checks(part: Part) -> None:
     jobs = [
         part.job("validate", "`validate`", "validate"),
         part.job("selftest", "`selftest`", "selftest"),
-        part.job("kokkos", "`validate --suite kokkos`", "validate", "--suite", "kokkos"),
+        part.job("kokkos", "`validate` of the idioms", "validate", "--suite", "kokkos",
+                 "--exclude", "check.*"),
+        part.job("tables", "The tables, of which every Kokkos fails some", "validate", "--suite",
+                 "kokkos", "--workload", "check.*", expected_code=3),
         part.job("teams", "The team idioms, 100 times", "validate", "--workload", "team.*",
                  "--set", "members=0,2,3,8", "--repeat", "100"),
         part.job("examples", "The examples", "validate", *examples(part)),
@@ -113,7 +116,8 @@ def soak(part: Part) -> None:
     unmanaged = ("--memory", "device,pinned", "--duration", "30s")
     part.run_together([
         part.job("soak", "`soak`", "soak", *unmanaged),
-        part.job("soak-kokkos", "`soak --suite kokkos`", "soak", "--suite", "kokkos", *unmanaged),
+        part.job("soak-kokkos", "`soak` of the idioms", "soak", "--suite", "kokkos", "--exclude",
+                 "check.*", *unmanaged),
         part.job("soak-examples", "`soak` of the examples", "soak", *examples(part), *unmanaged),
         part.job("soak-shared", "`soak` in shared memory, on small shapes", "soak", "--memory",
                  "shared", "--shape", "1,4099,33x65,7x9x129", "--duration", "30s")])
