@@ -3,7 +3,9 @@
 #include "driver/launch/discovery.hpp"
 #include "driver/launch/interrupt.hpp"
 #include "driver/run/pairs.hpp"
+#include "gpukit/io/lists.hpp"
 #include "judging.hpp"
+#include "program_data.hpp"
 #include "programs.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
@@ -36,6 +38,11 @@ Config config_from(const Arguments& arguments) {
   if (arguments.has("--program")) {
     // Each benchmark has a process of its own, and needs longer to warm that up.
     defaults.sampling = {};
+    if (program_kind(arguments) == ProgramKind::kokkos) {
+      // Each round is two whole runs, and the check of the data comes on top.
+      defaults.rounds = 8;
+      defaults.time_limit_s = 38;
+    }
     return {program_settings(arguments, defaults), {}};
   }
   Selection selection = selection_from(arguments, "ci");
@@ -48,13 +55,16 @@ Sides open_sides(const Arguments& arguments, const Config& config, Renames& rena
   if (!arguments.has("--program")) {
     return sides_of_builds(config, open_builds(arguments, config.settings), new_name);
   }
-  std::vector<Side> sides = open_programs(arguments, {"OLD", "NEW"}, config.settings, new_name);
-  return {std::move(sides[0]), std::move(sides[1])};
+  return open_program_pair(arguments, config.settings, new_name);
 }
 
 ExitCode judge_builds(const Arguments& arguments) {
   const Config config = config_from(arguments);
   require_gate_rounds(config.settings.rounds);
+  require_program(arguments, mapped(side_options(), &Option::name));
+  require_program(arguments, {"--memory-threshold"});
+  const DataChecks data_checks(arguments);
+  const GatePolicy policy = gate_policy(arguments);
   const Destination destination(arguments.value("--output"));
   for (const char* name : {"--config", "OLD", "NEW"}) {
     if (const auto file = arguments.value(name)) destination.protect(*file);
@@ -65,8 +75,9 @@ ExitCode judge_builds(const Arguments& arguments) {
 
   catch_interrupts();
   Progress progress(arguments.has("--quiet"));
-  const PairOptions options{gate_policy(arguments), thresholds_of(config.settings), note,
-                            std::bind_front(&Progress::update, &progress)};
+  const ShowProgress show = std::bind_front(&Progress::update, &progress);
+  const PairOptions options{policy, thresholds_of(config.settings), note, show,
+                            data_checks.of_pair(sides, show)};
   Comparison comparison = compare_sides(config.settings, sides, options);
   progress.erase();
   comparison.old_label = arguments.values("OLD").at(0);
@@ -91,11 +102,12 @@ Command ab_command() {
   return {"ab",
           "Measure two builds in alternation, and judge them",
           selection + process_options() + sampling_options(ab_defaults()) +
-              setting_options(SettingGroup::ab) + own + program_options() + gate_options(),
+              setting_options(SettingGroup::ab) + own + program_options() + data_options(true) +
+              std::vector{within_option()} + side_options() + gate_options(),
           {{"Gate a change on the ci suite", "ab old/build build -o comparison.json"},
            {"Look closely at one kernel",
             "ab old/build build --workload reduce.sum --shape 2^20 --threshold 2%"},
-           {"Name the kernels that slowed an application down",
+           {"Name the kernels of an application that went wrong, or got slower",
             "ab --program kokkos old/app new/app -- input.txt"}},
           judge_builds};
 }

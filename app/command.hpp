@@ -26,6 +26,7 @@ struct Option {
   std::string alias = {};                 ///< `-o`.
   std::string heading = "Options";        ///< Where it stands in the help.
   std::string only_with = {};  ///< A flag without which this positional argument is not taken.
+  bool takes_flags = false;    ///< Its value may start with `--`.
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
 };

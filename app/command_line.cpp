@@ -68,7 +68,7 @@ void check_value(const Option& flag, const std::string& value) {
   if (flag.value.empty() && value != "true" && value != "1") {
     throw InputError(fmt::format("{} takes no value, but got {}", flag.name, in_quotes(value)));
   }
-  if (value.starts_with("--")) {
+  if (value.starts_with("--") && !flag.takes_flags) {
     throw InputError(fmt::format("{} needs its {}, but is followed by {}", flag.name, flag.value,
                                  in_quotes(value)));
   }

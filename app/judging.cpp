@@ -4,6 +4,7 @@
 #include "driver/documents/documents.hpp"
 #include "driver/report/terminal.hpp"
 #include "gpukit/io/lists.hpp"
+#include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
 #include "selection.hpp"
 
@@ -14,6 +15,7 @@ std::vector<Option> gate_options() {
          std::vector<Option>{
              {"--fail-inconclusive", "", "Fail unless a slowdown is ruled out in every case"},
              {"--only-new-failures", "", "Pass although a case fails, if it fails on the old side"},
+             {"--memory-threshold", "PERCENT", "Fail if a program's peak memory grows by more"},
              output_option("Write the comparison as JSON; - for stdout"),
          };
 }
@@ -36,7 +38,9 @@ Excuses excuses_from(const Arguments& arguments) {
 GatePolicy gate_policy(const Arguments& arguments) {
   return {.excuses = excuses_from(arguments),
           .fail_inconclusive = arguments.has("--fail-inconclusive"),
-          .only_new_failures = arguments.has("--only-new-failures")};
+          .only_new_failures = arguments.has("--only-new-failures"),
+          .memory_threshold = arguments.parsed(
+              "--memory-threshold", [](std::string_view text) { return parse_fraction(text); })};
 }
 
 Thresholds thresholds_of(const Settings& settings) {

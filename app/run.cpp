@@ -6,17 +6,15 @@
 namespace gpukit {
 
 Command run_command() {
-  Option program{"PROGRAM", "", "With --program: the executable to time"};
-  program.only_with = "--program";
   const std::vector<Option> own = {
-      program,
+      program_argument(),
       {"--expect", "FILE", "Floors for bandwidth; a case under its floor gives exit code 1"},
       {"--allow-unchecked", "", "Let a case that has no reference meet a floor"}};
   return {.name = "run",
           .summary = "Check each case against a host reference, then time it",
-          .options =
-              suite_run_options("quick", sampling_options() + setting_options(SettingGroup::run) +
-                                             own + program_options()),
+          .options = suite_run_options(
+              "quick", sampling_options() + setting_options(SettingGroup::run) + own +
+                           program_options() + std::vector{within_option()}),
           .examples =
               {{"The quick suite, with its report", "run -o report.json"},
                {"Sums from the first cache out to memory",
@@ -26,7 +24,8 @@ Command run_command() {
                {"On every rank of a job, as in `srun gpukit-bench ...`",
                 "run --suite acceptance -o '{host}-{rank}.json'"}},
           .run = [](const Arguments& arguments) {
-            if (arguments.has("--program")) return run_program_suite(arguments);
+            require_program(arguments, {"--within"}, ProgramKind::kokkos);
+            if (arguments.has("--program")) return run_program_suite(CommandKind::run, arguments);
             return run_suite(CommandKind::run, selection_from(arguments, "quick"), arguments);
           }};
 }

@@ -20,9 +20,11 @@
 #include "driver/plan/draw.hpp"
 #include "driver/run/context.hpp"
 #include "driver/run/inputs.hpp"
+#include "driver/run/program_sides.hpp"
 #include "driver/run/soak.hpp"
 #include "gpukit/io/numbers.hpp"
 #include "gpukit/io/text.hpp"
+#include "program_data.hpp"
 #include "programs.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
@@ -41,6 +43,8 @@ struct Setup {
   Context context;
   OpenSource open_source;  ///< Of a foreign program, which has no workers.
   std::optional<ProgramInputs> program_inputs;
+  std::vector<Side> programs;  ///< One for each thread count.
+  std::optional<DataChecks> data_checks;
 };
 
 /// For how long cases are drawn at random.
@@ -115,17 +119,21 @@ std::optional<std::string> own_path(const Arguments& arguments, const std::strin
   return own.path;
 }
 
-Setup prepare_program(const Arguments& arguments) {
+Setup prepare_program(CommandKind command, const Arguments& arguments) {
   Setup setup;
+  if (command == CommandKind::validate) setup.data_checks.emplace(arguments);
   const Settings settings = program_settings(arguments, {});
   if (const auto file = arguments.value("--expect")) setup.floors = read_expectations(*file);
   setup.workers.placement = take_place();
   // Finding the cases runs the program, which a bad -o should not have to wait for.
   Destination(own_path(arguments, "--output", setup.workers.placement))
       .protect(*arguments.value("PROGRAM"));
-  setup.program_inputs.emplace(arguments.values(passed_on_words));
-  Side side = std::move(
-      open_programs(arguments, {"PROGRAM"}, settings, {}, setup.workers.placement).front());
+  setup.program_inputs.emplace(arguments.values(passed_on_words), arguments.value("--within"));
+  setup.programs = open_program_sweep(arguments, settings, setup.workers.placement);
+  if (setup.data_checks && setup.programs.size() > 1) {
+    throw InputError("--threads: `validate` takes one count for a program");
+  }
+  Side side = sweep_of_sides(setup.programs);
   setup.context = std::move(side.context);
   setup.plan = std::move(side.plan);
   setup.open_source = std::move(side.open_source);
@@ -134,6 +142,7 @@ Setup prepare_program(const Arguments& arguments) {
     setup.plan.unmet.push_back("the program " + side.listing_failure);
     setup.plan.cases.clear();
   }
+  for (const std::string& line : setup.plan.notes) note(line);
   for (const std::string& line : setup.plan.unmet) note(line);
   return setup;
 }
@@ -152,7 +161,7 @@ std::string make_dump_dir(const std::optional<std::string>& path) {
 
 /// A worker that was not made by `gpukit_add_worker` may have none.
 void note_missing_ceilings(const Setup& setup) {
-  if (!setup.plan.settings.ceilings || setup.plan.cases.empty()) return;
+  if (!setup.plan.settings.ceilings || setup.plan.cases.empty() || setup.open_source) return;
   for (const Catalogue& catalogue : setup.workers.catalogues) {
     for (const WorkloadInfo& workload : catalogue.workloads) {
       if (workload.role == Role::ceiling) return;
@@ -176,8 +185,9 @@ Report empty_report(CommandKind command, const Setup& setup) {
   return report;
 }
 
-void run_cases(const Setup& setup, RunOptions options, Drawing drawing, bool quiet,
+void run_cases(const Setup& setup, RunOptions options, Drawing drawing, const Arguments& arguments,
                PartialReport& partial, Report& report) {
+  const bool quiet = arguments.has("--quiet");
   Progress progress(quiet);
   options.show_progress = std::bind_front(&Progress::update, &progress);
   int failures = 0;
@@ -195,7 +205,11 @@ void run_cases(const Setup& setup, RunOptions options, Drawing drawing, bool qui
     }
   };
   if (drawing.soak_s) return soak_plan(setup.plan, setup.workers, options, *drawing.soak_s, report);
+  if (setup.data_checks)
+    return setup.data_checks->validate(setup.programs[0], options.show_progress, report);
   run_plan(setup.plan, setup.workers, options, report);
+  if (!setup.programs.empty())
+    rate_kernels(arguments, setup.programs, options.show_progress, report);
   if (drawing.search_s && report.complete) {
     search_plan(setup.plan, setup.workers, options, *drawing.search_s, report);
   }
@@ -239,7 +253,7 @@ ExitCode run_prepared(CommandKind command, const Setup& setup, const Arguments& 
   if (options.timed) note_missing_ceilings(setup);
   Report report = empty_report(command, setup);
   PartialReport partial(destination.output(), report);
-  run_cases(setup, options, drawing, arguments.has("--quiet"), partial, report);
+  run_cases(setup, options, drawing, arguments, partial, report);
   digest_input_files(report.results, setup.workers.catalogues);
   if (setup.program_inputs) {
     const std::string digest = setup.program_inputs->digest();
@@ -284,8 +298,8 @@ ExitCode run_suite(CommandKind command, const Selection& selection, const Argume
   return run_prepared(command, prepare(own, arguments), arguments, drawing);
 }
 
-ExitCode run_program_suite(const Arguments& arguments) {
-  return run_prepared(CommandKind::run, prepare_program(arguments), arguments);
+ExitCode run_program_suite(CommandKind command, const Arguments& arguments) {
+  return run_prepared(command, prepare_program(command, arguments), arguments);
 }
 
 }  // namespace gpukit

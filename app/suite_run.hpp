@@ -17,7 +17,7 @@ std::vector<Option> suite_run_options(const std::string& default_suite,
 /// Only the command `run` times its cases.
 ExitCode run_suite(CommandKind command, const Selection& selection, const Arguments& arguments);
 
-/// `run --program`.
-ExitCode run_program_suite(const Arguments& arguments);
+/// `run --program` and `validate --program`.
+ExitCode run_program_suite(CommandKind command, const Arguments& arguments);
 
 }  // namespace gpukit

@@ -54,12 +54,15 @@ gpukit_embed(gpukit_documents embedded_schemas configs/schemas/*.json)
 gpukit_library(driver/plan USES documents LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_plan embedded_suites configs/*.json)
 
-gpukit_library(driver/launch USES documents system LINK LibElf::elf fmt::fmt
+gpukit_library(driver/tool FLAGS ${GPUKIT_UNTIMED_FLAGS})
+
+gpukit_library(driver/launch USES documents system tool LINK LibElf::elf fmt::fmt
   FLAGS ${GPUKIT_IDLE_FLAGS})
 
 gpukit_library(driver/stats USES documents LINK BoostMath::headers)
 
-gpukit_library(driver/judge USES stats LINK fmt::fmt Threads::Threads FLAGS ${GPUKIT_UNTIMED_FLAGS})
+gpukit_library(driver/judge USES stats tool LINK fmt::fmt Threads::Threads
+  FLAGS ${GPUKIT_UNTIMED_FLAGS})
 
 gpukit_library(driver/report USES judge LINK fmt::fmt FLAGS ${GPUKIT_IDLE_FLAGS})
 gpukit_embed(gpukit_report html_assets lib/driver/report/html/*)

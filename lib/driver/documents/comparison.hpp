@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/documents/data_check.hpp"
 #include "gpukit/core/enum_names.hpp"
 #include "gpukit/protocol/exit_code.hpp"
 #include "gpukit/protocol/message.hpp"
@@ -45,6 +46,13 @@ struct ComparedCase {
   Counters new_counters = {};
   /// Where the cases are parts of one run of a program: how much longer this one makes it.
   std::optional<double> time_lost_s = {};
+  std::optional<double> share =
+      {};                  ///< Of the new side's run, or of the old one's if it is missing.
+  bool is_trifle = false;  ///< On each side that has it.
+  std::optional<int> slowest_rank = {};  ///< On the new side, as is `imbalance`.
+  std::optional<double> imbalance = {};
+  std::optional<std::int64_t> old_peak_bytes = {};
+  std::optional<std::int64_t> new_peak_bytes = {};
 };
 
 struct EnvironmentDifference {
@@ -65,6 +73,8 @@ struct Comparison {
   std::vector<EnvironmentDifference> environment;
   std::vector<ComparedCase> cases;
   std::vector<Warning> warnings = {};
+  std::vector<DataFinding> data_findings = {};
+  std::optional<DataCoverage> data = {};
 };
 
 }  // namespace gpukit

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/documents/data_check.hpp"
 #include "driver/documents/report_command.hpp"
 #include "gpukit/io/json_writer.hpp"
 #include "gpukit/protocol/message.hpp"
@@ -70,6 +71,13 @@ struct Result {
   /// A digest of the files that its parameters name, or of a foreign program's arguments, even if
   /// it has none. Empty where it reads nothing from outside, and in an older or a partial report.
   std::string inputs = {};
+
+  // Of a foreign program. See `RunPart`.
+  std::optional<double> share = {};
+  bool is_trifle = false;
+  std::optional<int> slowest_rank = {};
+  std::optional<double> imbalance = {};
+  std::optional<std::int64_t> peak_bytes = {};  ///< Resident, in its largest process.
 };
 
 /// The best bandwidth measured for one kind of traffic at one working set.
@@ -164,6 +172,8 @@ struct Report {
   std::vector<ComputeCeiling> compute_ceilings;
   std::vector<MissedExpectation> missed_expectations;
   std::optional<Soak> soak;
+  std::vector<DataFinding> data_findings;
+  std::optional<DataCoverage> data;
 };
 
 }  // namespace gpukit

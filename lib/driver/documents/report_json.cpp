@@ -4,6 +4,7 @@
 #include <map>
 
 #include "driver/documents/commit.hpp"
+#include "driver/documents/data_fields.hpp"
 #include "driver/documents/documents.hpp"
 #include "gpukit/protocol/message_fields.hpp"
 
@@ -55,6 +56,11 @@ void describe(const auto& field, Is<Result> auto& result) {
   field("cache_level", result.cache_level);
   field("execution", result.execution);
   field("counters", result.counters);
+  field("share", result.share);
+  field("trifle", result.is_trifle);
+  field("slowest_rank", result.slowest_rank);
+  field("imbalance", result.imbalance);
+  field("peak_bytes", result.peak_bytes);
   field("timing", result.timing);
   field("warnings", result.warnings);
 }
@@ -163,6 +169,8 @@ void write_head(JsonWriter& json, const Report& report, bool complete) {
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
   field("soak", report.soak);
+  field("data_findings", report.data_findings);
+  field("data", report.data);
 }
 
 /// An update, which only a partial report has, replaces its case but keeps the earlier rounds.
@@ -225,6 +233,8 @@ Report report_from_json(const JsonValue& json) {
   field("compute_ceilings", report.compute_ceilings);
   field("missed_expectations", report.missed_expectations);
   field("soak", report.soak);
+  field("data_findings", report.data_findings);
+  field("data", report.data);
   read_results(object, report.results);
   return report;
 }

@@ -1,4 +1,5 @@
 // The JSON of a comparison and of a fleet.
+#include "driver/documents/data_fields.hpp"
 #include "driver/documents/documents.hpp"
 #include "driver/documents/report_json.hpp"
 #include "driver/documents/verdict_fields.hpp"
@@ -29,6 +30,12 @@ void describe(const auto& field, Is<ComparedCase> auto& compared) {
   field("old_counters", compared.old_counters);
   field("new_counters", compared.new_counters);
   field("time_lost_s", compared.time_lost_s);
+  field("share", compared.share);
+  field("trifle", compared.is_trifle);
+  field("slowest_rank", compared.slowest_rank);
+  field("imbalance", compared.imbalance);
+  field("old_peak_bytes", compared.old_peak_bytes);
+  field("new_peak_bytes", compared.new_peak_bytes);
 }
 
 void describe(const auto& field, Is<Comparison> auto& comparison) {
@@ -42,6 +49,8 @@ void describe(const auto& field, Is<Comparison> auto& comparison) {
   field("new", comparison.new_label);
   field("environment", comparison.environment);
   field("warnings", comparison.warnings);
+  field("data_findings", comparison.data_findings);
+  field("data", comparison.data);
   field.required("cases", comparison.cases);
 }
 

@@ -59,7 +59,7 @@ std::optional<std::string> Archive::add(const std::string& file, const Report& r
       run.times.push_back({id_of(result.spec.id), result.revision,
                            mean_s >= far_slower_alone * median_s ? mean_s : median_s,
                            best_time(result), result.inputs.empty() ? 0 : id_of(result.inputs),
-                           result.status == Status::passed});
+                           result.status == Status::passed, result.is_trifle});
     } else if (exit_code_of(grade_of(result.status)) != ExitCode::ok) {
       run.failures.emplace_back(id_of(result.spec.id), result.status);
     }

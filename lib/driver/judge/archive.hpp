@@ -24,6 +24,7 @@ struct StoredTime {
   double best_s = 0;
   TextId inputs = 0;  ///< 0 if they are not known.
   bool is_checked = false;
+  bool is_trifle = false;
 
   [[nodiscard]] std::uint64_t key() const {
     return std::uint64_t{id} << 32 | static_cast<std::uint32_t>(revision);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/documents/parts.hpp"
+#include "driver/judge/causes.hpp"
 #include "driver/judge/run_times.hpp"
 #include "driver/judge/verdict.hpp"
 
@@ -46,7 +48,7 @@ std::string absence_text(std::string_view side, const Result* result) {
 Verdict overall_verdict(const std::vector<ComparedCase>& cases, ExitCode exit_code) {
   const auto any = [&](Verdict verdict, bool failing) {
     return std::any_of(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
-      return entry.verdict == verdict && entry.fails_gate == failing;
+      return entry.verdict == verdict && entry.fails_gate == failing && !entry.is_trifle;
     });
   };
   for (const Verdict verdict :
@@ -67,20 +69,44 @@ bool may_be_slower(const ComparedCase& judged) {
   return !judged.ci_high || *judged.ci_high >= 1 + judged.threshold || best_rose;
 }
 
-/// Tells a slower kernel from more launches.
-std::string calls_text(const ComparedCase& judged) {
-  // A Google Benchmark's counter may have this name, but its time is not that of all the calls.
-  if (!judged.id.starts_with("kernel/") && !judged.id.starts_with("region/")) return {};
-  const auto before = judged.old_counters.find("calls");
-  const auto after = judged.new_counters.find("calls");
-  if (before == judged.old_counters.end() || after == judged.new_counters.end() ||
-      before->second <= 0 || after->second <= 0) {
-    return {};
+/// What the two results tell of a case, whatever its verdict.
+ComparedCase facts_of_sides(const Result* before, const Result* after) {
+  ComparedCase facts;
+  facts.is_trifle = (!before || before->is_trifle) && (!after || after->is_trifle);
+  if (before != nullptr) {
+    facts.old_status = before->status;
+    facts.old_counters = before->counters;
+    facts.old_peak_bytes = before->peak_bytes;
+    facts.share = before->share;
+    if (before->timing) facts.old_median_s = before->timing->median_s;
   }
-  if (before->second == after->second) return fmt::format("calls stay at {:.0f}", after->second);
-  return fmt::format("calls went from {:.0f} to {:.0f}, and the time of each by {:+.1f}%",
-                     before->second, after->second,
-                     100 * (*judged.ratio * before->second / after->second - 1));
+  if (after != nullptr) {
+    facts.new_status = after->status;
+    facts.new_counters = after->counters;
+    facts.new_peak_bytes = after->peak_bytes;
+    facts.share = after->share;
+    facts.slowest_rank = after->slowest_rank;
+    facts.imbalance = after->imbalance;
+    if (after->timing) facts.new_median_s = after->timing->median_s;
+  }
+  return facts;
+}
+
+void add_facts(ComparedCase& entry, ComparedCase facts) {
+  entry.old_status = facts.old_status;
+  entry.new_status = facts.new_status;
+  entry.old_counters = std::move(facts.old_counters);
+  entry.new_counters = std::move(facts.new_counters);
+  entry.old_peak_bytes = facts.old_peak_bytes;
+  entry.new_peak_bytes = facts.new_peak_bytes;
+  entry.share = facts.share;
+  entry.is_trifle = facts.is_trifle;
+  entry.slowest_rank = facts.slowest_rank;
+  entry.imbalance = facts.imbalance;
+  // Two times that are not comparable must not stand side by side.
+  if (facts.old_median_s.has_value() == facts.new_median_s.has_value()) return;
+  if (entry.verdict == Verdict::added) entry.new_median_s = facts.new_median_s;
+  if (entry.verdict == Verdict::missing) entry.old_median_s = facts.old_median_s;
 }
 
 /// `1 slower, 18 same, 1 inconclusive`.
@@ -88,10 +114,13 @@ std::string verdict_counts(const std::vector<ComparedCase>& cases) {
   std::string text;
   for (const Verdict verdict : all_values<Verdict>()) {
     const auto count = std::count_if(cases.begin(), cases.end(), [&](const ComparedCase& entry) {
-      return entry.verdict == verdict;
+      return entry.verdict == verdict && !entry.is_trifle;
     });
     if (count > 0)
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(verdict));
+  }
+  if (const auto trifles = std::ranges::count_if(cases, &ComparedCase::is_trifle); trifles > 0) {
+    text += fmt::format("{}{} too small to judge", text.empty() ? "" : ", ", trifles);
   }
   return text;
 }
@@ -106,6 +135,7 @@ bool are_comparable(const Result* old_result, const Result* new_result) {
 ExitCode bisect_exit_code(const Comparison& comparison) {
   bool is_clear = comparison.exit_code == ExitCode::ok;
   for (const ComparedCase& entry : comparison.cases) {
+    if (entry.is_trifle) continue;
     const bool newly_wrong = entry.new_status == Status::wrong && entry.old_status != Status::wrong;
     if (entry.verdict == Verdict::slower || (newly_wrong && entry.fails_gate)) {
       return ExitCode::regression;
@@ -113,25 +143,18 @@ ExitCode bisect_exit_code(const Comparison& comparison) {
     const bool revised =
         entry.verdict == Verdict::added && is_measured(entry.old_status.value_or(Status::error));
     const bool untimed = entry.verdict == Verdict::fixed || entry.verdict == Verdict::failed ||
-                         entry.verdict == Verdict::missing;
+                         (entry.verdict == Verdict::missing && !entry.share);
     if (revised || untimed || may_be_slower(entry)) is_clear = false;
   }
   return is_clear ? ExitCode::ok : bisect_cannot_tell;
 }
 
 bool Gate::admit(const Result* old_result, const Result* new_result) {
-  if (old_result != nullptr) {
-    Admitted& seen = admitted_[old_result->spec.id];
-    seen.old_status = old_result->status;
-    seen.old_counters = old_result->counters;
-  }
-  if (new_result != nullptr) {
-    Admitted& seen = admitted_[new_result->spec.id];
-    seen.new_status = new_result->status;
-    seen.new_counters = new_result->counters;
+  if (const Result* either = new_result != nullptr ? new_result : old_result) {
+    admitted_[either->spec.id] = facts_of_sides(old_result, new_result);
   }
   if (new_result != nullptr && new_result->status == Status::unchecked) {
-    unchecked_.insert(new_result->spec.id);
+    if (!data_ || !data_->vouches_for(new_result->spec.id)) unchecked_.insert(new_result->spec.id);
     if (old_result != nullptr &&
         (old_result->status == Status::passed || old_result->status == Status::wrong)) {
       dropped_checks_.insert(new_result->spec.id);
@@ -175,7 +198,9 @@ void Gate::enter_uncompared(const Result* old_result, const Result& new_result) 
 
 void Gate::add(ComparedCase judged) {
   Grade grade = Grade::sound;
-  if (!judged.ci_high) {
+  if (admitted_.contains(judged.id) && admitted_.at(judged.id).is_trifle) {
+    if (judged.verdict == Verdict::slower) judged.verdict = Verdict::inconclusive;
+  } else if (!judged.ci_high) {
     ++unjudged_;
     grade = Grade::unjudged;
   } else if (judged.verdict != Verdict::slower && is_far_slower(judged)) {
@@ -194,8 +219,45 @@ void Gate::add(ComparedCase judged) {
 }
 
 void Gate::add_missing(std::string id, std::string reason) {
+  const ComparedCase* facts = admitted_.contains(id) ? &admitted_.at(id) : nullptr;
+  const bool is_part_gone = facts != nullptr && facts->share && !facts->new_status;
+  bool is_excused = is_part_gone && (allows_new_division_ || family_of_case(id) == "copy");
+  if (data_ && data_->undone.contains(id)) {
+    reason += ", and no other kernel writes the results that it gave";
+    is_excused = false;
+    admitted_[id].is_trifle = false;
+  }
   enter(uncompared(std::move(id), Verdict::missing, std::move(reason)),
-        policy_.excuses.missing ? Grade::excused : Grade::unjudged);
+        policy_.excuses.missing || is_excused ? Grade::excused : Grade::unjudged);
+}
+
+void Gate::take_data(DataVerdict data) {
+  std::map<std::string, std::string> messages;
+  for (const DataFinding& finding : data.findings)
+    add_line(messages[finding.case_id], finding.message);
+  for (auto& [id, message] : messages) {
+    ComparedCase entry = uncompared(id, Verdict::failed, std::move(message));
+    entry.old_status = Status::unchecked;
+    entry.new_status = Status::wrong;
+    enter(std::move(entry), Grade::wrong);
+  }
+  if (!data.failures.empty()) mark_incomplete("the data could not be compared");
+  data_ = std::move(data);
+}
+
+void Gate::judge_memory(ComparedCase& entry) {
+  if (!policy_.memory_threshold || !entry.ratio || !(entry.old_peak_bytes > 0) ||
+      !entry.new_peak_bytes)
+    return;
+  has_judged_memory_ = true;
+  const double growth =
+      static_cast<double>(*entry.new_peak_bytes) / static_cast<double>(*entry.old_peak_bytes) - 1;
+  if (growth <= *policy_.memory_threshold) return;
+  findings_.add(Grade::slower);
+  entry.fails_gate = true;
+  entry.verdict = Verdict::slower;
+  add_line(entry.message, fmt::format("its peak memory grew by {}, and --memory-threshold is {}",
+                                      in_percent(growth), in_percent(*policy_.memory_threshold)));
 }
 
 void Gate::mark_incomplete(std::string reason) {
@@ -205,6 +267,11 @@ void Gate::mark_incomplete(std::string reason) {
 }
 
 Comparison Gate::conclude() && {
+  if (policy_.memory_threshold && !has_judged_memory_ && findings_.exit_code() == ExitCode::ok) {
+    mark_incomplete(
+        "--memory-threshold needs the `total` of a program, with its peak memory on both sides");
+  }
+  explain_slower_sums(cases_);
   std::sort(cases_.begin(), cases_.end(),
             [](const ComparedCase& a, const ComparedCase& b) { return a.id < b.id; });
   Comparison comparison;
@@ -213,6 +280,12 @@ Comparison Gate::conclude() && {
   comparison.complete = incomplete_reasons_.empty();
   comparison.summary = summary();
   comparison.cases = std::move(cases_);
+  if (data_) {
+    comparison.data_findings = std::move(data_->findings);
+    comparison.data = std::move(data_->coverage);
+    for (const std::string& failure : data_->failures)
+      comparison.warnings.push_back({"no_data_check", failure});
+  }
   for (const auto& [kind, tally] : warnings_) {
     const std::string more = tally.cases > 1 ? fmt::format(" and {} more", tally.cases - 1) : "";
     comparison.warnings.push_back(
@@ -229,15 +302,12 @@ void Gate::count_warning(const std::string& code, const std::string& side, const
 }
 
 void Gate::enter(ComparedCase entry, Grade grade) {
+  if (auto facts = admitted_.extract(entry.id)) add_facts(entry, std::move(facts.mapped()));
+  if (entry.is_trifle && entry.verdict != Verdict::failed) grade = Grade::excused;
   findings_.add(grade);
   entry.fails_gate = exit_code_of(grade) != ExitCode::ok;
   entry.unchecked = unchecked_.contains(entry.id);
-  if (auto seen = admitted_.extract(entry.id)) {
-    entry.old_status = seen.mapped().old_status;
-    entry.new_status = seen.mapped().new_status;
-    entry.old_counters = std::move(seen.mapped().old_counters);
-    entry.new_counters = std::move(seen.mapped().new_counters);
-  }
+  judge_memory(entry);
   const bool changed = entry.verdict == Verdict::slower || entry.verdict == Verdict::faster;
   if (changed && entry.message.empty()) entry.message = calls_text(entry);
   if (dropped_checks_.contains(entry.id) && !policy_.excuses.unchecked) {

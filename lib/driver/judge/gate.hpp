@@ -8,6 +8,7 @@
 
 #include "driver/documents/comparison.hpp"
 #include "driver/documents/report.hpp"
+#include "driver/judge/data_verdict.hpp"
 #include "driver/judge/findings.hpp"
 
 namespace gpukit {
@@ -16,6 +17,7 @@ struct GatePolicy {
   Excuses excuses = {};
   bool fail_inconclusive = false;  ///< Fail where a slowdown past the threshold is not ruled out.
   bool only_new_failures = false;  ///< A case that fails on the old side does not fail the gate.
+  std::optional<double> memory_threshold = {};  ///< How far a program's peak memory may grow.
 };
 
 /// Whether the times of two results may be compared. An absent result is null.
@@ -36,6 +38,12 @@ class Gate {
   /// the case is entered as `failed`, `fixed`, `missing` or `new`, or dropped if neither side
   /// supports it.
   bool admit(const Result* old_result, const Result* new_result);
+
+  /// Call it before any case is admitted. Its findings fail their cases.
+  void take_data(DataVerdict data);
+
+  /// A kernel or region that is gone may be `missing` and pass, since their sum is judged.
+  void allow_new_division() { allows_new_division_ = true; }
 
   /// For the cases that are still to come.
   void stop_excusing_old_failures() { policy_.only_new_failures = false; }
@@ -60,17 +68,10 @@ class Gate {
     int cases = 0;
   };
 
-  /// What `admit` saw of a case.
-  struct Admitted {
-    std::optional<Status> old_status;
-    std::optional<Status> new_status;
-    Counters old_counters;
-    Counters new_counters;
-  };
-
   void count_warning(const std::string& code, const std::string& side, const Result& result,
                      const std::string& message);
   void enter(ComparedCase entry, Grade grade);
+  void judge_memory(ComparedCase& entry);
   bool enter_failure(const Result* old_result, const Result* new_result);
   Grade excuse_old_failure(ComparedCase& entry, const Result& old_result, const Result* new_result);
   void enter_uncompared(const Result* old_result, const Result& new_result);
@@ -81,7 +82,10 @@ class Gate {
   std::vector<std::string> incomplete_reasons_;
   std::map<std::pair<std::string, std::string>, WarningTally> warnings_;  ///< By code and side.
   std::set<std::string> unchecked_;                                       ///< On the new side.
-  std::map<std::string, Admitted> admitted_;
+  std::map<std::string, ComparedCase> admitted_;  ///< With what the results alone tell.
+  std::optional<DataVerdict> data_;
+  bool allows_new_division_ = false;
+  bool has_judged_memory_ = false;
   std::set<std::string> dropped_checks_;
   Findings findings_;
   int unjudged_ = 0;

@@ -99,6 +99,7 @@ class LapseFinder {
   /// Kinds of hardware may differ in their cases, so each is held to its own.
   void add_missing_cases() const {
     std::map<TextId, std::size_t> last_places;
+    std::map<TextId, bool> was_trifle;  // When it was last run.
     std::map<TextId, std::map<TextId, std::vector<std::size_t>>> attendance;  // By hardware and id.
     for (const TrackSeries& track : program_.tracks) {
       if (program_.place_of(*track.runs.back()) < first_recent_) continue;
@@ -110,7 +111,10 @@ class LapseFinder {
           if (runs.empty() || runs.back() != run) runs.push_back(run);
           last_places[id] = std::max(last_places[id], place);
         };
-        for (const StoredTime& time : track.runs[run]->stored->times) attend(time.id);
+        for (const StoredTime& time : track.runs[run]->stored->times) {
+          attend(time.id);
+          was_trifle[time.id] = time.is_trifle;
+        }
         for (const auto& failure : track.runs[run]->stored->failures) attend(failure.first);
       }
     }
@@ -118,7 +122,7 @@ class LapseFinder {
     for (const TrackSeries& track : program_.tracks) {
       for (const auto& [id, runs] : attendance[track.runs.back()->stored->hardware]) {
         const std::size_t next = last_places[id] + 1;
-        if (next < first_recent_) continue;
+        if (next < first_recent_ || was_trifle[id]) continue;
         if (presence_at(track.runs.size() - 1, runs, recent_) != Presence::overdue) continue;
         missing.emplace(
             id, next < program_.runs.size() ? program_.runs[next] : track.runs[runs.back() + 1]);

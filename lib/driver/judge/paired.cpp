@@ -23,7 +23,7 @@ std::size_t even_ceiling(std::size_t count) { return count + count % 2; }
 
 /// One case on its way through the procedure.
 struct CaseProgress {
-  enum class State { open, suspect, settled, lost };
+  enum class State { open, suspect, settled };
 
   State state = State::open;
   std::vector<TimedPair> pairs;  ///< Of the present stage only.
@@ -81,10 +81,7 @@ class PairedJob {
     confirm();
     std::vector<std::optional<ComparedCase>> verdicts;
     verdicts.reserve(progress_.size());
-    for (CaseProgress& progress : progress_) {
-      verdicts.push_back(progress.state == CaseProgress::State::settled ? std::move(progress.judged)
-                                                                        : std::nullopt);
-    }
+    for (CaseProgress& progress : progress_) verdicts.push_back(std::move(progress.judged));
     return verdicts;
   }
 
@@ -105,6 +102,12 @@ class PairedJob {
   void triage(std::size_t index, bool last_look) {
     CaseProgress& progress = progress_[index];
     const ComparedCase& seen = progress.judged.emplace(judge(index));
+    if (source_.is_trifle(index)) {
+      leave_unconfirmed(*progress.judged, "a trifle, whose change is not confirmed");
+      progress.state = CaseProgress::State::settled;
+      ++trifles_;
+      return;
+    }
     const double change = std::log(seen.ratio.value_or(1));
     const double threshold = std::log1p(seen.threshold);
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
@@ -113,7 +116,7 @@ class PairedJob {
     const bool doubtful =
         last_look && (change > threshold / 2 || (may_hide_much && has_time_for_another_suspect()));
     // Screening only chooses where the time goes, and a lone case can have it all.
-    const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
+    const bool alone = judged_cases() == 1 && has_time_for_another_suspect();
     const bool same = seen.verdict == Verdict::same;
     if (looks_far_slower(progress, seen) ||
         (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone))) {
@@ -138,7 +141,7 @@ class PairedJob {
   }
 
   [[nodiscard]] std::size_t essential_pairs() const {
-    return std::max(rounds_, least_confirming_pairs);
+    return std::max(rounds_, one_order_ ? least_confirming_runs : least_confirming_pairs);
   }
 
   /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
@@ -164,7 +167,7 @@ class PairedJob {
 
   /// Enough pairs, at the noise of those in hand, for the change that is sought to be significant.
   [[nodiscard]] std::size_t confirming_pairs(const CaseProgress& progress) const {
-    const double excess = resolution_of(log_ratio_of(progress), cases_.size()) / progress.sought;
+    const double excess = resolution_of(log_ratio_of(progress), judged_cases()) / progress.sought;
     const double needed = static_cast<double>(progress.pairs.size()) * excess * excess;
     const auto most = static_cast<double>(most_confirming_factor * rounds_);
     return std::max(essential_pairs(),
@@ -218,9 +221,34 @@ class PairedJob {
                              progress.pairs.size() == progress.wanted;
         if (resizes) resize(requests[i].index);
       } else {
-        progress.state = CaseProgress::State::lost;
+        give_up(requests[i].index);
       }
     }
+  }
+
+  /// Judges it on the whole rounds that it has. Only fresh pairs can prove a change.
+  void give_up(std::size_t index) {
+    CaseProgress& progress = progress_[index];
+    const std::size_t whole = progress.pairs.size() / 2 * 2;
+    const bool is_confirming = progress.state == CaseProgress::State::suspect;
+    progress.state = CaseProgress::State::settled;
+    if (whole > least_repeats) {
+      progress.pairs.resize(whole);
+      progress.judged = judge(index);
+      if (is_confirming) return;
+    }
+    if (progress.judged) leave_unconfirmed(*progress.judged, "interrupted before it was confirmed");
+  }
+
+  static void leave_unconfirmed(ComparedCase& judged, const char* reason) {
+    if (judged.verdict == Verdict::same) return;
+    judged.verdict = Verdict::inconclusive;
+    judged.message = reason;
+  }
+
+  /// Those that share the false alarm rate.
+  [[nodiscard]] std::size_t judged_cases() const {
+    return std::max<std::size_t>(cases_.size() - trifles_, 1);
   }
 
   void resize(std::size_t index) {
@@ -237,7 +265,7 @@ class PairedJob {
     const std::vector<TimedPair>& pairs = progress_[index].pairs;
     ComparedCase judged =
         judge_change(cases_[index].id, log_ratio_of(progress_[index]),
-                     {.threshold = cases_[index].threshold, .cases = cases_.size()});
+                     {.threshold = cases_[index].threshold, .cases = judged_cases()});
     judged.old_median_s = median(mapped(pairs, &TimedPair::old_s));
     judged.new_median_s = median(mapped(pairs, &TimedPair::new_s));
     judged.rounds = static_cast<int>(pairs.size());
@@ -248,7 +276,7 @@ class PairedJob {
         return log_time(pair.new_mean_s) - log_time(pair.old_mean_s);
       };
       const Estimate change = trimmed_mean(mapped(pairs, mean_change), 0);
-      if (change.value > noise_floor(change, cases_.size())) {
+      if (change.value > noise_floor(change, judged_cases())) {
         judged.verdict = Verdict::slower;
         judged.message = fmt::format("its mean is {:.2f} times the old one", *judged.mean_ratio);
       }
@@ -272,6 +300,7 @@ class PairedJob {
   std::mt19937_64 random_;
   std::vector<CaseProgress> progress_;
   std::size_t pairs_measured_ = 0;
+  std::size_t trifles_ = 0;
 };
 
 }  // namespace
@@ -292,6 +321,7 @@ std::string paired_evidence(const Comparison& comparison, bool is_foreign,
   int timed = 0;
   int unsure = 0;
   for (const ComparedCase& entry : comparison.cases) {
+    if (entry.is_trifle) continue;
     timed += entry.rounds > 0 ? 1 : 0;
     unsure += entry.verdict == Verdict::inconclusive ? 1 : 0;
   }

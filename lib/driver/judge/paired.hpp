@@ -61,6 +61,9 @@ class PairSource {
   virtual std::vector<std::optional<TimedPair>> measure(const std::vector<PairRequest>& requests,
                                                         const Outlook& outlook) = 0;
 
+  /// Whether the case has so far been too small a part of its program to fail the job.
+  [[nodiscard]] virtual bool is_trifle(std::size_t /*index*/) const { return false; }
+
   /// Seconds since the job began.
   [[nodiscard]] virtual double elapsed_s() const = 0;
 };
@@ -75,8 +78,9 @@ struct PairedPlan {
 /// Screens every case, spends more rounds on the noisy ones, and measures each suspect afresh,
 /// once. Only those fresh pairs can make a case `slower` or `faster`.
 ///
-/// Gives one entry for each case; it is empty if the source gave out before the case was settled.
-/// Throws `InputError` if the plan has too few rounds.
+/// Gives one entry for each case. If the source gives out, a case is judged on the pairs that it
+/// has; its entry is empty if those are too few. Throws `InputError` if the plan has too few
+/// rounds.
 std::vector<std::optional<ComparedCase>> judge_in_pairs(const std::vector<PairedCase>& cases,
                                                         const PairedPlan& plan, PairSource& source);
 

@@ -173,6 +173,16 @@ class ProgramJudge {
     return false;
   }
 
+  /// In the newest run of each kind of hardware.
+  [[nodiscard]] bool is_trifle(const CaseOnKinds& one) const {
+    return std::ranges::all_of(one.homes, [&](const auto& home) {
+      const TrackSeries& track = program_.tracks[home.first];
+      const auto& times = track.runs[track.series[home.second].runs.back()]->stored->times;
+      const auto time = std::ranges::find(times, track.cases[home.second].id, &StoredTime::id);
+      return time != times.end() && time->is_trifle;
+    });
+  }
+
   void add_change(const CaseChange& found, const CaseOnKinds& one,
                   const std::vector<std::optional<Habit>>& habits, double threshold) {
     std::set<std::size_t> jobs_since;
@@ -197,7 +207,7 @@ class ProgramJudge {
     change.proven = found.is_proven;
     change.accepted = is_accepted(found, one, threshold);
     change.habitual = is_new_slowdown && !is_far && is_within_habit(found, habits);
-    change.fails_gate = is_new_slowdown && !change.accepted && !change.habitual;
+    change.fails_gate = is_new_slowdown && !change.accepted && !change.habitual && !is_trifle(one);
 
     for (const auto& [kind, shift] : found.sightings) {
       if (std::abs(shift.rise()) <= std::log1p(threshold)) continue;

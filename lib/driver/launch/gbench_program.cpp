@@ -125,7 +125,7 @@ class GbenchProgram final : public ForeignProgram {
     arguments.insert(first_flag, fmt::format("--benchmark_min_time={:.9f}", budget_s));
     arguments.insert(arguments.end(),
                      {"--benchmark_out=" + results.path(), "--benchmark_out_format=json"});
-    const ProgramRun run = run_to_end(options(), arguments, current_environment());
+    const ProgramRun run = run_to_end(options(), arguments, environment_of(options()));
 
     const std::string json = results.contents();
     if (json.empty() && run.last_output.find(no_match_message) != std::string::npos) {
@@ -157,7 +157,7 @@ class GbenchProgram final : public ForeignProgram {
     std::vector<std::string> arguments = options().arguments;
     arguments.emplace_back("--benchmark_list_tests=true");
     arguments.insert(arguments.end(), flags.begin(), flags.end());
-    return run_to_end(options(), arguments, current_environment(), true);
+    return run_to_end(options(), arguments, environment_of(options()), true);
   }
 
   static std::vector<std::string_view> lines_of(std::string_view text) {

@@ -3,8 +3,10 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,7 +25,6 @@ namespace gpukit {
 namespace {
 
 constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
-constexpr std::size_t max_listing_bytes = std::size_t{4} << 20;
 constexpr std::size_t tail_bytes = 2000;
 
 /// A process stuck in a device driver ignores even SIGKILL, and must not hang the run.
@@ -176,8 +177,9 @@ std::string Process::run_to_end(double timeout_s,
     collect(ended ? 0 : std::clamp(left_s, 0.0, longest_wait_s), alarm.descriptor());
     if (alarm.reset() && !has_ended()) on_other_child(child_.pid);
     throw_if_interrupted();
-    if (received_.size() > max_listing_bytes) {
-      throw NoAnswer(Status::error, "printed over 4 MiB where a list was expected, and was killed");
+    if (received_.size() > max_line_bytes) {
+      throw NoAnswer(Status::error,
+                     "printed over 64 MiB where its output had to be read, and was killed");
     }
     if (!ended && left_s <= 0) {
       throw NoAnswer(Status::timed_out,
@@ -187,6 +189,14 @@ std::string Process::run_to_end(double timeout_s,
   }
   if (!ended_well_) throw NoAnswer(Status::crashed, *ending_);
   return std::move(received_);
+}
+
+std::int64_t Process::peak_bytes() const {
+  // Only the system call, and not the C library's `waitid`, gives the usage of an unreaped child.
+  siginfo_t change{};
+  rusage usage{};
+  syscall(SYS_waitid, P_PID, child_.pid, &change, WEXITED | WNOHANG | WNOWAIT, &usage);
+  return std::int64_t{usage.ru_maxrss} << 10;
 }
 
 std::string Process::last_output() {

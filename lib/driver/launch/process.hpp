@@ -52,6 +52,9 @@ class Process {
 
   [[nodiscard]] pid_t pid() const { return child_.pid; }
 
+  /// Once it has ended: the most that it, or any process that it waited for, had resident.
+  [[nodiscard]] std::int64_t peak_bytes() const;
+
   /// The last lines that the child printed.
   std::string last_output();
 

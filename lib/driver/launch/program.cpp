@@ -7,13 +7,18 @@
 #include <filesystem>
 
 #include "driver/launch/invocation.hpp"
+#include "driver/launch/kokkos_program.hpp"
 #include "driver/launch/program_run.hpp"
 #include "gpukit/io/text.hpp"
 
 namespace gpukit {
-namespace {
 
-/// A program that fails often prints its arguments. That output follows the message's first line.
+Environment environment_of(const ProgramOptions& options) {
+  Environment environment = options.variables;
+  environment.merge(current_environment());
+  return environment;
+}
+
 std::string without_arguments(const std::string& message, const ProgramOptions& options) {
   constexpr std::size_t shortest_secret = 6;
   const std::size_t end = message.find('\n');
@@ -25,6 +30,10 @@ std::string without_arguments(const std::string& message, const ProgramOptions& 
     const bool has_key = mark != std::string::npos && word.size() - mark > shortest_secret;
     values.push_back(has_key ? word.substr(mark + 1) : word);
   }
+  const Environment known = runtime_settings(options.variables);
+  for (const auto& [name, value] : options.variables) {
+    if (!known.contains(name)) values.push_back(value);
+  }
   // The longest go first, since one may hold another.
   std::ranges::sort(values, std::greater(), [](const std::string& value) { return value.size(); });
   std::string output = message.substr(end);
@@ -34,18 +43,17 @@ std::string without_arguments(const std::string& message, const ProgramOptions& 
   return message.substr(0, end) + output;
 }
 
-}  // namespace
-
 Outcomes ForeignProgram::measure(const Request& /*request*/) const {
-  const ProgramRun run = run_to_end(options_, options_.arguments, current_environment());
+  const ProgramRun run = run_to_end(options_, options_.arguments, environment_of(options_));
   Outcome total = unchecked_outcome(total_case, {run.seconds});
   total.warnings = run.warnings;
+  total.peak_bytes = run.peak_bytes;
   return {{total_case, total}};
 }
 
 std::unique_ptr<ForeignProgram> make_program(const ProgramOptions& options) {
   if (options.kind == ProgramKind::gbench) return make_gbench_program(options);
-  if (options.kind == ProgramKind::kokkos) return make_kokkos_program(options);
+  if (options.kind == ProgramKind::kokkos) return std::make_unique<KokkosProgram>(options);
   return std::make_unique<ForeignProgram>(options);
 }
 
@@ -67,10 +75,20 @@ std::string find_program(const std::string& name) {
                                           : " does not exist. Build it first, or give its path"));
 }
 
+Request ProgramSource::without_suffix(Request request) const {
+  request.spec.id.resize(request.spec.id.size() - program_->options().id_suffix.size());
+  return request;
+}
+
 Outcome ProgramSource::run(const Request& request) {
+  Outcome outcome = outcome_for(without_suffix(request));
+  outcome.id = request.spec.id;
+  return outcome;
+}
+
+Outcome ProgramSource::outcome_for(const Request& request) {
   const std::string& id = request.spec.id;
   Outcome failed;
-  failed.id = id;
   try {
     if (failure_) throw NoAnswer(*failure_);
     if (outcomes_.empty() || !program_->times_all_cases_at_once()) {
@@ -84,6 +102,12 @@ Outcome ProgramSource::run(const Request& request) {
     return failed;
   }
   if (outcomes_.contains(id)) return outcomes_.at(id);
+  if (outcomes_.contains(total_case) && program_->is_trifle(id)) {
+    Outcome absent = unchecked_outcome(id, {least_part_s});
+    absent.part = {0, outcomes_.at(total_case).part->trifle_s};
+    absent.counters["calls"] = 0;
+    return absent;
+  }
   failed.message = "this run of the program lacked the case. If it comes and goes, --exclude it";
   return failed;
 }
@@ -106,8 +130,16 @@ std::string ProgramSource::command_for(const Request& request) const {
   std::vector<std::string> words = options.arguments;
   if (!options.record_arguments && !words.empty()) words = {arguments_placeholder};
   words.insert(words.begin(), options.path);
-  std::ranges::move(program_->flags_for(request.spec.id), std::back_inserter(words));
-  return shell_command(words);
+  std::ranges::move(program_->flags_for(without_suffix(request).spec.id),
+                    std::back_inserter(words));
+  // A variable's value may be a secret, as an argument may.
+  std::vector<std::string> settings;
+  const Environment known = runtime_settings(options.variables);
+  for (const auto& [name, value] : options.variables) {
+    const bool is_shown = options.record_arguments || known.contains(name);
+    settings.push_back(name + '=' + (is_shown ? value : "VALUE"));
+  }
+  return (settings.empty() ? "" : "env " + shell_command(settings) + ' ') + shell_command(words);
 }
 
 std::string ProgramSource::profile_command_for(const Request& request) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/documents/parts.hpp"
 #include "driver/launch/outcome_source.hpp"
 #include "driver/launch/process.hpp"
 
@@ -14,9 +15,6 @@ namespace gpukit {
 
 enum class ProgramKind { gbench, kokkos, command };
 constexpr auto enum_names(ProgramKind) { return names("gbench", "kokkos", "command"); }
-
-/// The case that is the wall time of a whole run.
-inline constexpr const char* total_case = "total";
 
 /// Stands in a stored command for arguments that are not recorded.
 inline constexpr const char* arguments_placeholder = "ARGUMENTS";
@@ -32,7 +30,19 @@ struct ProgramOptions {
   bool echo = false;              ///< Pass on to stderr whatever it prints.
   std::size_t path_length = 0;    ///< See `padded_path`.
   bool record_arguments = false;  ///< They may hold secrets, so they are otherwise left out.
+  Environment variables = {};     ///< On top of the driver's own.
+  std::optional<std::string> within = {};  ///< The Kokkos region that makes the run.
+  int threads = 0;                         ///< That `variables` ask for, or 0.
+  std::string id_suffix = {};              ///< Ends each id that is asked for, in a sweep.
 };
+
+Environment environment_of(const ProgramOptions& options);
+
+/// A program that fails often prints its arguments. That output follows the message's first line.
+std::string without_arguments(const std::string& message, const ProgramOptions& options);
+
+/// Ratios are taken of times, so none may be 0.
+inline constexpr double least_part_s = 1e-9;
 
 /// By case id.
 using Outcomes = std::map<std::string, Outcome>;
@@ -51,6 +61,9 @@ class ForeignProgram {
 
   /// Whether each run times all cases, whichever was asked for.
   [[nodiscard]] virtual bool times_all_cases_at_once() const { return true; }
+
+  /// Whether the case was too small to matter when it was found. A run may then lack it.
+  [[nodiscard]] virtual bool is_trifle(const std::string& /*id*/) const { return false; }
 
   /// What to add to its own arguments, to run this case by hand.
   [[nodiscard]] virtual std::vector<std::string> flags_for(const std::string& /*id*/) const {
@@ -71,15 +84,12 @@ class ForeignProgram {
 /// These throw `InputError` for arguments that would spoil the measuring.
 std::unique_ptr<ForeignProgram> make_program(const ProgramOptions& options);
 std::unique_ptr<ForeignProgram> make_gbench_program(const ProgramOptions& options);
-std::unique_ptr<ForeignProgram> make_kokkos_program(const ProgramOptions& options);
 
 /// The executable of this name in the working directory or, failing that, on `PATH`.
 /// Throws `InputError`.
 std::string find_program(const std::string& name);
 
-/// The cases in the bytes of a `LabelTable`, and in the JSON of a run of Google Benchmark.
-/// They throw `NoAnswer`.
-Outcomes outcomes_from_label_table(std::string_view bytes);
+/// The cases in the JSON of a run of Google Benchmark. Throws `NoAnswer`.
 Outcomes outcomes_from_gbench(const std::string& json);
 
 /// Serves one round. Nothing runs between two requests, so there is nothing to start or pause.
@@ -98,6 +108,9 @@ class ProgramSource final : public OutcomeSource {
   [[nodiscard]] const Catalogue& catalogue() const override { return catalogue_; }
 
  private:
+  /// By the id that the program itself knows.
+  [[nodiscard]] Request without_suffix(Request request) const;
+  Outcome outcome_for(const Request& request);
   void check_leftovers();
 
   std::shared_ptr<ForeignProgram> program_;

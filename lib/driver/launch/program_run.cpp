@@ -2,6 +2,7 @@
 #include "driver/launch/program_run.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@ namespace gpukit {
 ProgramRun run_to_end(const ProgramOptions& options, const std::vector<std::string>& arguments,
                       const Environment& environment, bool keep_standard_output) {
   ProgramRun run;
+  // A child starts as a copy of this process, whose spare memory would count towards its peak.
+  malloc_trim(0);
   const Orphans orphans;
   std::optional<Process> process;
   try {
@@ -33,6 +36,7 @@ ProgramRun run_to_end(const ProgramOptions& options, const std::vector<std::stri
   }
   const Leftovers left = watch_leftovers(orphans, process->pid(), [&] { process->last_output(); });
   run.last_output = process->last_output();
+  run.peak_bytes = process->peak_bytes();
   run.seconds += left.overtime_s;
   if (left.state == Leftovers::State::working) {
     throw NoAnswer(Status::error,
@@ -58,6 +62,22 @@ Outcome unchecked_outcome(std::string id, std::vector<double> samples_s) {
 ResultFile::ResultFile(std::size_t bytes) : file_(memfd_create("gpukit-results", MFD_CLOEXEC)) {
   if (file_.is_open() && ftruncate(file_.descriptor(), static_cast<off_t>(bytes)) == 0) return;
   throw NoAnswer(Status::error, "could not be given a file for its results: " + errno_text());
+}
+
+ResultFile::ResultFile(std::string_view contents) : ResultFile() {
+  if (write_all(file_.descriptor(), contents)) return;
+  throw NoAnswer(Status::error, "could not be given a file: " + errno_text());
+}
+
+std::size_t ResultFile::size() const {
+  return std::max<off_t>(lseek(file_.descriptor(), 0, SEEK_END), 0);
+}
+
+std::string ResultFile::piece(std::size_t start, std::size_t bytes) const {
+  std::string text(bytes, '\0');
+  const ssize_t count = pread(file_.descriptor(), text.data(), bytes, static_cast<off_t>(start));
+  text.resize(std::max<ssize_t>(count, 0));
+  return text;
 }
 
 std::string ResultFile::path() const {

@@ -13,6 +13,7 @@ struct ProgramRun {
   std::string standard_output;  ///< Only if it was asked for.
   std::string last_output;      ///< Of all else that it printed.
   std::vector<Warning> warnings;
+  std::int64_t peak_bytes = 0;  ///< Resident, in the largest process that it waited for or was.
 };
 
 /// Throws `NoAnswer` unless it exits with status 0 in time, and `Interrupted`.
@@ -26,6 +27,7 @@ class ResultFile {
  public:
   /// Starts with so many zero bytes. Throws `NoAnswer`.
   explicit ResultFile(std::size_t bytes = 0);
+  explicit ResultFile(std::string_view contents);
 
   /// It holds for any process of this user on this machine, even behind a launcher or a script that
   /// closes descriptors.
@@ -33,6 +35,10 @@ class ResultFile {
 
   /// Throws `NoAnswer` if it is too large to be results.
   [[nodiscard]] std::string contents() const;
+
+  [[nodiscard]] std::size_t size() const;
+  /// Shorter where the file ends.
+  [[nodiscard]] std::string piece(std::size_t start, std::size_t bytes) const;
 
  private:
   OpenFile file_;

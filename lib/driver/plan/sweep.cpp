@@ -46,17 +46,7 @@ Choices<Variant> variant_choices(const Entry& entry, const WorkloadInfo& workloa
 
 std::vector<int> thread_counts(const Entry& entry, const BackendInfo& backend) {
   if (entry.threads.empty() || !backend.takes_threads) return {ThreadRange::backend_default};
-  const auto count_of = [&](int end) {
-    return end == ThreadRange::backend_max ? std::clamp(backend.concurrency, 1, max_threads) : end;
-  };
-  std::vector<int> counts;
-  for (const ThreadRange& range : entry.threads) {
-    const int last = count_of(range.last);
-    for (int count = count_of(range.first); count < last; count *= 2) counts.push_back(count);
-    counts.push_back(last);
-    if (counts.size() > max_cases) break;
-  }
-  return counts;
+  return counts_in(entry.threads, backend.concurrency);
 }
 
 bool takes_rank(const WorkloadInfo& workload, const Extents& shape) {
@@ -195,6 +185,20 @@ std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,
     }
   }
   return cases;
+}
+
+std::vector<int> counts_in(const std::vector<ThreadRange>& ranges, int most) {
+  const auto count_of = [&](int end) {
+    return end == ThreadRange::backend_max ? std::clamp(most, 1, max_threads) : end;
+  };
+  std::vector<int> counts;
+  for (const ThreadRange& range : ranges) {
+    const int last = count_of(range.last);
+    for (int count = count_of(range.first); count < last; count *= 2) counts.push_back(count);
+    counts.push_back(last);
+    if (counts.size() > max_cases) break;
+  }
+  return counts;
 }
 
 }  // namespace gpukit

@@ -14,6 +14,9 @@ inline constexpr std::int64_t assumed_cache_bytes = std::int64_t{32} << 20;
 std::vector<PlannedCase> sweep_cases(const Entry& entry, const Offer& offer,
                                      const Offerings& offerings, std::size_t room);
 
+/// The thread counts, where `max` is `most`.
+std::vector<int> counts_in(const std::vector<ThreadRange>& ranges, int most);
+
 /// Whether the case asks for a dimension that its shape does not have.
 /// The parameter that names a dimension which the shape lacks, or null.
 const ParamInfo* dimension_beyond_rank(const Case& spec, const WorkloadInfo& workload);

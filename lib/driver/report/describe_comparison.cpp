@@ -3,6 +3,9 @@
 
 #include <cmath>
 
+#include "driver/documents/parts.hpp"
+#include "driver/report/application.hpp"
+#include "driver/report/case_cells.hpp"
 #include "driver/report/description.hpp"
 #include "driver/report/figures.hpp"
 #include "gpukit/io/lists.hpp"
@@ -13,41 +16,18 @@ namespace {
 /// A brief description of more cases than this leaves out those that stayed the same.
 constexpr std::size_t most_compared_rows = 200;
 
-std::string change_interval_text(const ComparedCase& compared) {
-  if (!compared.ci_low || !compared.ci_high) return "";
-  return change_text(*compared.ci_low) + " to " + change_text(*compared.ci_high);
-}
-
-/// `100`, or `100 -> 110`.
-Cell calls_cell(const ComparedCase& compared) {
-  const auto before = compared.old_counters.find("calls");
-  const auto after = compared.new_counters.find("calls");
-  if (before == compared.old_counters.end() || after == compared.new_counters.end()) return {};
-  const std::string text = fmt::format("{:.0f}", after->second);
-  if (before->second == after->second) return {text, Tone::quiet, after->second};
-  return {fmt::format("{:.0f} -> {}", before->second, text), Tone::warn, after->second};
-}
-
-std::string lost_text(double seconds) {
-  return seconds == 0 ? "0" : (seconds < 0 ? "-" : "+") + duration_text(std::abs(seconds));
-}
-
 void add_compared_row(Table& table, const ComparedCase& compared, Detail detail) {
   using enum ColumnKind;
-  const Tone tone = tone_of(compared);
   const bool unsure = compared.verdict == Verdict::inconclusive;
   add_row(
       table,
-      {{"case", {compared.id}},
+      {{"case", {readable_id(compared.id)}, compared.id.starts_with("kernel/") ? name : text},
        {"old", figure_cell(compared.old_median_s, duration_text), number},
        {"new", figure_cell(compared.new_median_s, duration_text), number},
-       {"change",
-        figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone), number},
-       {"interval", {change_interval_text(compared), Tone::quiet, compared.ci_low}, number, true},
-       {"lost", figure_cell(compared.time_lost_s, lost_text), number},
+       {"change", change_cell(compared), number},
+       {"interval", change_interval_cell(compared), number, true},
        {"calls", calls_cell(compared), number},
-       {"verdict",
-        {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""), tone}},
+       {"verdict", verdict_cell(compared)},
        {"sees", unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{}, number},
        {"note", {detail == Detail::full ? compared.message : "", Tone::quiet}}});
 }
@@ -67,10 +47,9 @@ Table compared_table(const Comparison& comparison, Detail detail) {
     any_unchecked = any_unchecked || compared->unchecked;
     any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
   }
-  table.legend = "change: in time, so + is slower.";
   if (std::ranges::any_of(comparison.cases,
-                          [](const auto& each) { return each.time_lost_s.has_value(); })) {
-    table.legend += " The times, the time lost and the calls are for one run.";
+                          [](const auto& each) { return each.ratio.has_value(); })) {
+    table.legend = "change: in time, so + is slower.";
   }
   if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
   if (any_unchecked)
@@ -105,14 +84,15 @@ Remark case_failure(const ComparedCase& compared) {
   std::string detail;
   if (compared.ratio) {
     detail = change_text(*compared.ratio) + " in time";
-    const std::string interval = change_interval_text(compared);
+    const std::string interval = change_interval_cell(compared).text;
     if (!interval.empty()) detail += " (" + interval + ")";
     if (compared.best_ratio) detail += ", " + change_text(*compared.best_ratio) + " in best time";
     if (compared.mean_ratio) detail += ", " + change_text(*compared.mean_ratio) + " in the mean";
     detail += fmt::format("; the threshold is {:g}%.", 100 * compared.threshold);
   }
   for (const std::string& line :
-       {compared.message, std::string(compared.unchecked ? unchecked_detail : "")}) {
+       {compared.message,
+        std::string(compared.unchecked && !compared.share ? unchecked_detail : "")}) {
     detail += (detail.empty() || line.empty() ? "" : "\n") + line;
   }
   const bool only_unchecked = compared.unchecked && !compared.fails_gate;
@@ -132,12 +112,16 @@ Description describe(const Comparison& comparison, Detail detail) {
              fmt::format("{}: {} -> {}", difference.field, shown(difference.old_value),
                          shown(difference.new_value)));
   }
-  add_table(description, compared_table(comparison, detail));
+  add_program_facts(description, comparison);
+  add_table(description, has_parts(comparison) ? parts_table(comparison, detail)
+                                               : compared_table(comparison, detail));
   for (const Warning& warning : comparison.warnings)
     description.warnings.push_back({warning.code, "", warning.message});
   for (const ComparedCase* compared : gravest_first(comparison)) {
     description.has_unchecked = description.has_unchecked || compared->unchecked;
-    if (compared->fails_gate) description.failures.push_back(case_failure(*compared));
+    if (!compared->fails_gate) continue;
+    Remark& failure = description.failures.emplace_back(case_failure(*compared));
+    failure.subject = readable_id(failure.subject);
   }
   return description;
 }

@@ -5,7 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "driver/documents/parts.hpp"
 #include "driver/judge/run_verdict.hpp"
+#include "driver/report/application.hpp"
 #include "driver/report/description.hpp"
 #include "driver/report/figures.hpp"
 #include "driver/report/run_tables.hpp"
@@ -77,13 +79,16 @@ std::vector<Remark> run_warnings(const Report& report) {
     const auto add = [&](const std::string& label, const std::string& detail) {
       // A warning's message may hold each case's own figures, but a skip's is its reason.
       auto& [remark, cases] = kinds[skipped ? label + detail : label];
-      if (cases++ == 0) remark = {label, result.spec.id, detail};
+      if (cases++ == 0) remark = {label, readable_id(result.spec.id), detail};
     };
     for (const Warning& warning : result.warnings) {
       if (!holds(general_codes, warning.code)) add(warning.code, warning.message);
     }
     if (skipped) add("unsupported", result.message);
-    if (result.status == Status::unchecked) add("unchecked", unchecked_detail);
+    if (result.status == Status::unchecked) {
+      add("unchecked", report.data ? "It writes no View, or not all that it writes was compared."
+                                   : unchecked_detail);
+    }
   }
   for (const auto& [kind, tally] : kinds) {
     const auto& [remark, cases] = tally;
@@ -101,7 +106,11 @@ std::vector<Remark> failed_cases(const Report& report) {
     if (exit_code_of(result, report.context) == ExitCode::ok) continue;
     by_turn.emplace(failures_of[result.spec.workload]++, &result);
   }
-  return mapped(by_turn, [](const auto& turn) { return case_failure(*turn.second); });
+  return mapped(by_turn, [](const auto& turn) {
+    Remark failure = case_failure(*turn.second);
+    failure.subject = readable_id(failure.subject);
+    return failure;
+  });
 }
 
 std::string soak_summary(const Soak& soak) {
@@ -171,6 +180,7 @@ Description describe(const Report& report, Detail detail) {
                           run_summary(report)};
   if (!context.host.empty()) description.title += " on " + context.host;
   add_run_facts(description, context, detail);
+  add_program_facts(description, report);
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
   add_table(description, fault_table(report));
@@ -182,7 +192,8 @@ Description describe(const Report& report, Detail detail) {
   const std::vector<Rivals> rivals = in_reading_order(find_rivals(report));
   // A terminal is read from its end, and a page from its top.
   if (detail == Detail::full) add_table(description, fastest_table(rivals, detail));
-  add_table(description, case_table(rivals, context, detail));
+  add_table(description,
+            has_parts(report) ? parts_table(report, detail) : case_table(rivals, context, detail));
   add_table(description, peak_table(report.ceilings));
   if (detail == Detail::brief) add_table(description, fastest_table(rivals, detail));
   description.has_unchecked =

@@ -26,6 +26,7 @@ struct Cell {
 enum class ColumnKind {
   text,
   number,
+  name,     ///< Text that may be long. A terminal cuts its middle out to make the row fit.
   key,      ///< Follows the section. A terminal leaves it blank where it repeats the row above.
   section,  ///< The first column, which a terminal turns into headings.
 };

@@ -78,7 +78,7 @@ std::string html_page(const Description& description, JsonWriter& plots) {
   plots.end_object();
   std::string scripts;
   for (const char* name : {"dom.js", "table.js", "overview.js", "panel.js", "roofline.js",
-                           "bandwidth.js", "forest.js", "timeline.js", "main.js"}) {
+                           "bandwidth.js", "breakdown.js", "forest.js", "timeline.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
   // With no `<` in it, JSON cannot end its script element or open a comment.

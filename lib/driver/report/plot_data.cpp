@@ -1,6 +1,8 @@
 // The figures that the HTML report plots, as the JSON that its scripts read.
 #include <cmath>
 
+#include "driver/documents/parts.hpp"
+#include "driver/report/application.hpp"
 #include "driver/report/case_labels.hpp"
 #include "driver/report/escape.hpp"
 #include "driver/report/figures.hpp"
@@ -132,6 +134,7 @@ void begin_forest(JsonWriter& json, std::string_view title, std::string_view leg
 }  // namespace
 
 void write_plot_data(JsonWriter& json, const Report& report) {
+  write_breakdown(json, report);
   json.key("points").begin_array();
   for (const Rivals& rivals : find_rivals(report)) {
     for (const Rival& rival : rivals.all) {
@@ -148,11 +151,12 @@ void write_plot_data(JsonWriter& json, const Report& report) {
 }
 
 void write_plot_data(JsonWriter& json, const Comparison& comparison) {
+  write_breakdown(json, comparison);
   begin_forest(json, "Change in time",
                "New time over old, with its interval. Right is slower. The band is the threshold.");
   for (const ComparedCase* compared : gravest_first(comparison)) {
-    if (!(compared->ratio > 0)) continue;
-    begin_estimate(json, compared->id, *compared->ratio, tone_of(*compared));
+    if (!(compared->ratio > 0) || compared->is_trifle) continue;
+    begin_estimate(json, readable_id(compared->id), *compared->ratio, tone_of(*compared));
     if (compared->ci_low > 0) json.key("low").real(*compared->ci_low);
     if (compared->ci_high > 0) json.key("high").real(*compared->ci_high);
     json.key("threshold").real(compared->threshold);

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "driver/judge/run_verdict.hpp"
+#include "driver/report/case_cells.hpp"
 #include "driver/report/case_labels.hpp"
 #include "driver/report/escape.hpp"
 #include "driver/report/figures.hpp"
@@ -34,21 +35,6 @@ Cell status_cell(const Result& result, const Context& context) {
     if (result.status == Status::passed) return {"not caught", Tone::bad};
   }
   return {std::string(name_of(result.status)), fine ? Tone::good : Tone::bad};
-}
-
-Cell interval_cell(const std::optional<Timing>& timing) {
-  if (!timing || !timing->ci_low_s || !timing->ci_high_s || timing->median_s <= 0) return {};
-  const double median = timing->median_s;
-  const double reach = std::max(median - *timing->ci_low_s, *timing->ci_high_s - median) / median;
-  if (reach >= 0.995) return {">99%", Tone::warn, reach};
-  return figure_cell(reach, percent_text, Tone::quiet);
-}
-
-Cell ceiling_cell(std::optional<double> fraction) {
-  if (!fraction || *fraction <= suspect_ceiling_fraction) {
-    return figure_cell(fraction, percent_text);
-  }
-  return {"!" + percent_text(*fraction), Tone::warn, fraction};
 }
 
 std::string error_text(double error) {

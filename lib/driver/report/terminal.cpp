@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::size_t most_terminal_remarks = 100;
 constexpr std::size_t column_gap = 2;
+/// Names are cut to the first width before any column gives way, and to the second after.
+constexpr std::size_t roomy_name_width = 44;
+constexpr std::size_t least_name_width = 20;
 
 /// The width of each column, or 0 for one that is not shown as a column.
 std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
@@ -24,12 +27,34 @@ std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
     }
     total += widths[i] + column_gap;
   }
+  const auto cut_names = [&](std::size_t least) {
+    for (std::size_t i = 0; i < widths.size() && total > room + column_gap; ++i) {
+      if (table.columns[i].kind != ColumnKind::name || widths[i] <= least) continue;
+      const std::size_t cut = std::min(total - room - column_gap, widths[i] - least);
+      widths[i] -= cut;
+      total -= cut;
+    }
+  };
+  cut_names(roomy_name_width);
   for (std::size_t i = 0; i < widths.size() && total > room + column_gap; ++i) {
     if (!table.columns[i].minor) continue;
     total -= widths[i] + column_gap;
     widths[i] = 0;
   }
+  cut_names(least_name_width);
   return widths;
+}
+
+/// Names often differ only near their end, so that stays too.
+std::string cut_to_width(const std::string& text, std::size_t width) {
+  if (text_width(text) <= width) return text;
+  std::vector<std::size_t> starts;  // Of the characters.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text[i] & 0xc0) != 0x80) starts.push_back(i);
+  }
+  const std::size_t tail = width / 4;
+  return text.substr(0, starts[width - tail - 3]) + "..." +
+         text.substr(starts[starts.size() - tail]);
 }
 
 /// Blanks the leading keys that repeat the row above. Where the first that differs is empty, the
@@ -97,7 +122,7 @@ class TerminalWriter {
     std::size_t owed = 0;  // Spaces are written only before text, so that no line ends in them.
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string text = printable(row[i].text);
+      const std::string text = cut_to_width(printable(row[i].text), widths[i]);
       const std::size_t padding = widths[i] - text_width(text);
       const std::size_t before = table.columns[i].kind == ColumnKind::number ? padding : 0;
       if (!text.empty()) out_.append(owed + before, ' ').append(painted(text, row[i].tone));

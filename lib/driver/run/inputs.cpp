@@ -91,7 +91,9 @@ void digest_input_files(std::vector<Result>& results, const std::vector<Catalogu
   }
 }
 
-ProgramInputs::ProgramInputs(const std::vector<std::string>& arguments) {
+ProgramInputs::ProgramInputs(const std::vector<std::string>& arguments,
+                             const std::optional<std::string>& within) {
+  if (within) arguments_.push_back({"within " + *within, {}, {}});
   for (const std::string& word : arguments) {
     if (word.starts_with("--benchmark_")) continue;
     std::error_code ignored;

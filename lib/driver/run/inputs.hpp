@@ -18,7 +18,8 @@ void digest_input_files(std::vector<Result>& results, const std::vector<Catalogu
 class ProgramInputs {
  public:
   /// Make it before the program first runs, so that what the program writes can be told.
-  explicit ProgramInputs(const std::vector<std::string>& arguments);
+  explicit ProgramInputs(const std::vector<std::string>& arguments,
+                         const std::optional<std::string>& within = {});
 
   /// Never empty. Ask after the program has run.
   [[nodiscard]] std::string digest() const;

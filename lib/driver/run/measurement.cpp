@@ -18,6 +18,12 @@ std::optional<double> rate_of(std::optional<std::int64_t> per_call, const Timing
   return static_cast<double>(*per_call) / timing.median_s;
 }
 
+/// Adds the value to the sorted ones.
+double median_with(double value, std::vector<double>& values) {
+  values.insert(std::upper_bound(values.begin(), values.end(), value), value);
+  return median_of_sorted(values);
+}
+
 }  // namespace
 
 Measurement::Measurement(const PlannedCase& planned)
@@ -59,21 +65,37 @@ void Measurement::add(Outcome outcome, bool continues_round) {
     result.ceiling_fraction.reset();
     result.roof.reset();
     result.counters.clear();
+    result.share.reset();
+    result.is_trifle = false;
   } else if (outcome.round) {
     summary_.add(rounds_.emplace_back(std::move(*outcome.round)));
     result.timing = summary_.timing();
     result.timing->rounds = {rounds_.back()};
     result.bytes_per_second = rate_of(result.bytes, *result.timing);
     result.flops_per_second = rate_of(result.flops, *result.timing);
-    for (const auto& [name, value] : outcome.counters) {
-      std::vector<double>& values = counters_[name];
-      values.insert(std::upper_bound(values.begin(), values.end(), value), value);
-      result.counters[name] = median_of_sorted(values);
-    }
-    // Google Benchmark gives the rate, and not the bytes.
-    const auto rate = result.counters.find("bytes_per_second");
-    if (rate != result.counters.end() && rate->second > 0) result.bytes_per_second = rate->second;
+    add_program_figures(outcome);
   }
+}
+
+void Measurement::add_program_figures(const Outcome& outcome) {
+  for (const auto& [name, value] : outcome.counters) {
+    result.counters[name] = median_with(value, counters_[name]);
+  }
+  // Google Benchmark gives the rate, and not the bytes.
+  const auto rate = result.counters.find("bytes_per_second");
+  if (rate != result.counters.end() && rate->second > 0) result.bytes_per_second = rate->second;
+  if (outcome.peak_bytes > 0) {
+    result.peak_bytes = median_with(static_cast<double>(*outcome.peak_bytes), figures_["peak"]);
+  }
+  if (!outcome.part) return;
+  const RunPart& part = *outcome.part;
+  result.share = median_with(part.share, figures_["share"]);
+  result.is_trifle = result.timing->median_s < median_with(part.trifle_s, figures_["trifle"]);
+  if (!part.slowest_rank || !part.imbalance) return;
+  result.imbalance = median_with(*part.imbalance, figures_["imbalance"]);
+  ++times_slowest_[*part.slowest_rank];
+  result.slowest_rank =
+      std::ranges::max_element(times_slowest_, {}, [](auto rank) { return rank.second; })->first;
 }
 
 Result Measurement::conclude() && {

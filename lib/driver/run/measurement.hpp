@@ -35,10 +35,14 @@ class Measurement {
   Result result;
 
  private:
+  void add_program_figures(const Outcome& outcome);
+
   int rounds_run_ = 0;
   std::vector<Round> rounds_;
   RoundSummary summary_;
-  std::map<std::string, std::vector<double>> counters_;  ///< Each sorted.
+  std::map<std::string, std::vector<double>> counters_;  ///< Each sorted, as are the figures.
+  std::map<std::string_view, std::vector<double>> figures_;
+  std::map<int, int> times_slowest_;  ///< By rank.
 };
 
 /// Keeps the first warning of each code.

@@ -8,6 +8,8 @@
 #include "driver/judge/environment.hpp"
 #include "driver/judge/paired.hpp"
 #include "driver/launch/awake_clock.hpp"
+#include "driver/launch/interrupt.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -53,7 +55,10 @@ std::map<std::string, CaseInBoth> pair_by_id(const Sides& sides, const PairOptio
 }
 
 /// Only once nothing more is asked of the old side, which knows a renamed case by its own id.
-bool admit_as(const std::string& id, CaseInBoth& both, Gate& gate) {
+bool admit_as(const std::string& id, CaseInBoth& both, const Side& new_side, Gate& gate) {
+  for (std::optional<Measurement>* side : {&both.before, &both.after}) {
+    if (*side && holds(new_side.named_cases, id)) (*side)->result.is_trifle = false;
+  }
   if (both.before) both.before->result.spec.id = id;
   return gate.admit(result_of(both.before), result_of(both.after));
 }
@@ -69,6 +74,30 @@ void add_leads(ComparedCase& judged, const CaseInBoth& both, const Side& new_sid
   judged.profile = new_side.open_source(*both.after)->profile_command_for(request);
 }
 
+std::optional<DataVerdict> check_data(const PairOptions& options, Gate& gate) {
+  if (!options.check_data) return std::nullopt;
+  try {
+    DataVerdict data = options.check_data();
+    gate.take_data(data);
+    return data;
+  } catch (const Interrupted&) {
+    gate.mark_incomplete("interrupted");
+    return std::nullopt;
+  }
+}
+
+/// A kernel that is gone was renamed or fused if the data agree. If they were not compared, that is
+/// believed only where another kernel has come.
+bool can_judge_new_division(const std::map<std::string, CaseInBoth>& cases,
+                            const std::optional<DataVerdict>& data) {
+  const auto is_new_kernel = [](const auto& entry) {
+    return family_of_case(entry.first) == "kernel" && !entry.second.before;
+  };
+  const bool is_compared =
+      data && (data->coverage.agreeing_writes > 0 || data->coverage.output_numbers > 0);
+  return cases.contains(kernels_case) && (is_compared || std::ranges::any_of(cases, is_new_kernel));
+}
+
 class ScheduledPairs final : public PairSource {
  public:
   ScheduledPairs(const Settings& settings, const Sides& sides, const ShowProgress& show_progress)
@@ -81,7 +110,8 @@ class ScheduledPairs final : public PairSource {
                    [this](std::size_t, const Measurement& side, const OutcomeSource&) {
                      const std::optional<Timing>& timing = side.result.timing;
                      if (timing) seconds_[&side].push_back(timing->rounds.back().samples_s);
-                   }}) {}
+                   }}),
+        named_cases_(sides[1].named_cases) {}
 
   /// Has each build check each of its cases, and drops those that an interrupt came before.
   void check(std::map<std::string, CaseInBoth>& cases, int rounds_to_follow) {
@@ -122,12 +152,19 @@ class ScheduledPairs final : public PairSource {
     return pairs;
   }
 
+  [[nodiscard]] bool is_trifle(std::size_t index) const override {
+    const auto& [before, after] = *timed[index];
+    return before->result.is_trifle && after->result.is_trifle &&
+           !holds(named_cases_, after->result.spec.id);
+  }
+
   [[nodiscard]] double elapsed_s() const override { return awake_seconds() - start_s_; }
 
   Scheduler scheduler;
   std::vector<CaseInBoth*> timed;  ///< What `PairRequest::index` counts through.
 
  private:
+  std::vector<std::string> named_cases_;
   std::map<const Measurement*, TurnSamples> seconds_;  ///< Of this round's turns.
   double start_s_ = awake_seconds();
   std::string_view stage_ = "checking";
@@ -141,6 +178,10 @@ Comparison compare_sides(const Settings& settings, const Sides& sides, const Pai
   Gate gate(options.policy);
   auto cases = pair_by_id(sides, options, gate);
   ScheduledPairs pairs(settings, sides, options.show_progress);
+  const std::optional<DataVerdict> data = check_data(options, gate);
+  // The times of a wrong program are of no use.
+  if (data && !data->findings.empty()) cases.clear();
+  if (can_judge_new_division(cases, data)) gate.allow_new_division();
   pairs.check(cases, settings.rounds);
 
   std::vector<PairedCase> timed;
@@ -149,7 +190,7 @@ Comparison compare_sides(const Settings& settings, const Sides& sides, const Pai
       pairs.timed.push_back(&both);
       timed.push_back({id, threshold_of(options.thresholds, id)});
     } else {
-      admit_as(id, both, gate);
+      admit_as(id, both, sides[1], gate);
     }
   }
   // An old side that passed its check and fails later is flaky, and must not hide a slowdown.
@@ -159,7 +200,7 @@ Comparison compare_sides(const Settings& settings, const Sides& sides, const Pai
   auto verdicts = judge_in_pairs(timed, plan, pairs);
   for (std::size_t i = 0; i < timed.size(); ++i) {
     // A case that passed its check may have failed in a later round.
-    if (!admit_as(timed[i].id, *pairs.timed[i], gate)) continue;
+    if (!admit_as(timed[i].id, *pairs.timed[i], sides[1], gate)) continue;
     if (std::optional<ComparedCase>& judged = verdicts[i]) {
       add_leads(*judged, *pairs.timed[i], sides[1], settings);
       gate.add(std::move(*judged));

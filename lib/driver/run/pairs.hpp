@@ -15,6 +15,8 @@ struct PairOptions {
   Thresholds thresholds;
   std::function<void(std::string_view)> show_note;
   ShowProgress show_progress;
+  /// Compares foreign programs' data, before any timing. It may be empty.
+  std::function<DataVerdict()> check_data = {};
 };
 
 /// All but the labels of the two sides. After an interrupt, the comparison is incomplete.

@@ -22,7 +22,9 @@ struct Side {
   std::map<std::string, std::string> new_ids = {};
   std::vector<WorkloadInfo> workloads = {};  ///< All that it offers, under their new names.
   bool times_all_cases_at_once = false;
-  std::string listing_failure = {};  ///< Why a program could not name its cases.
+  std::shared_ptr<const ForeignProgram> program = {};  ///< Null for workers.
+  std::vector<std::string> named_cases = {};           ///< By `--case`, and so never trifles.
+  std::string listing_failure = {};                    ///< Why a program could not name its cases.
 };
 
 /// The old side, and the new.
@@ -39,18 +41,5 @@ std::string last_name(const std::string& first, const NewName& new_name,
 /// Throws `InputError` if the config does not suit the builds.
 Sides sides_of_builds(const Config& config, const std::array<WorkerSet, 2>& builds,
                       const NewName& new_name);
-
-/// Which cases of a program to take. With no `ids` and no `globs`, all.
-struct CaseFilter {
-  std::vector<std::string> ids;
-  std::vector<std::string> globs;  ///< Over ids, or their part before the first slash.
-  std::vector<std::string> excludes;
-};
-
-/// One side for each program, which may be run once to learn its cases. One that fails then has the
-/// other's cases, and they all fail. Of two programs, `new_name` applies to the first.
-std::vector<Side> sides_of_programs(const std::vector<ProgramOptions>& programs,
-                                    const Settings& settings, const CaseFilter& filter,
-                                    const NewName& new_name, const JobPlacement& placement);
 
 }  // namespace gpukit

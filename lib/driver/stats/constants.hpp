@@ -68,6 +68,22 @@ inline constexpr double screening_share = 0.5;
 inline constexpr std::size_t least_confirming_pairs = 24;
 inline constexpr std::size_t most_confirming_factor = 40;
 
+/// Each pair of a foreign program takes two whole runs. Past the time limit, this many must do.
+inline constexpr std::size_t least_confirming_runs = 12;
+
+// A foreign program's data
+
+/// A View differs if it does so in this many runs of the new side, and in none of so many of the
+/// old. A race that both sides share passes for a difference less than once in 100 jobs.
+inline constexpr std::size_t differing_runs = 3;
+inline constexpr std::size_t steady_runs = 5;
+
+/// An error of at most this many times the last is rounding that grows. A fault comes as a leap.
+inline constexpr double rounding_growth = 100;
+
+/// A kernel's bytes are given only if pages leave at most this share of them in doubt.
+inline constexpr double most_byte_doubt = 0.05;
+
 // `compare`
 
 /// A busy spell moved a median three times as far as the best time drifted, on a shared machine.

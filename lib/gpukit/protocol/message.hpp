@@ -119,6 +119,14 @@ struct Round {
 /// What a foreign program counts beside time: `calls`, `items_per_second`, ...
 using Counters = std::map<std::string, double>;
 
+/// Where a foreign program's case is a part of its run.
+struct RunPart {
+  double share = 0;
+  double trifle_s = 0;  ///< In this run, a part that takes less is a trifle.
+  std::optional<int> slowest_rank = {};
+  std::optional<double> imbalance = {};  ///< That rank's time over the mean of all, less 1.
+};
+
 /// A worker's answer to one request.
 struct Outcome {
   std::string id;
@@ -132,7 +140,11 @@ struct Outcome {
   std::optional<std::int64_t> flops = {};  ///< Per call, if the workload declares them.
   std::optional<KnownDefect> known_defect = {};
   std::optional<std::uint64_t> digest = {};  ///< Of what the timed calls left, if that was right.
-  Counters counters = {};                    ///< No worker has any, so they are not sent.
+
+  // Only a foreign program has these, so they are not sent.
+  Counters counters = {};
+  std::optional<RunPart> part = {};
+  std::optional<std::int64_t> peak_bytes = {};
 };
 
 /// Each gives one line, without its newline.

@@ -8,6 +8,7 @@ if (data.points) {
   main.append(rooflineSection(data.points));
   main.append(bandwidthSection(data.points, data.caches, colourOf));
 }
+if (data.breakdown?.length) main.append(breakdownSection(data.breakdown));
 if (data.timeline?.tracks.length) main.append(timelineSection(data.timeline));
 if (data.forest?.rows.length) main.append(forestSection(data.forest));
 main.append(...data.tables.map(tableSection));

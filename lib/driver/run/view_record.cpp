@@ -1,0 +1,155 @@
+// A record of one program's Views, and the runs that follow it.
+#include "driver/run/view_record.hpp"
+
+#include <algorithm>
+
+#include "gpukit/io/text.hpp"
+#include "gpukit/system/host.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr std::int64_t most_value_bytes = std::int64_t{1} << 30;
+constexpr std::uint32_t coarse_jitter_bit = 10;
+
+KernelCalls calls_where(const KokkosProgram& program, const auto& takes) {
+  KernelCalls calls;
+  for (const RankTally& rank : program.survey()) {
+    for (const CountedPart& part : rank.parts) {
+      if (takes(part.slot.activity)) calls[part.slot.hash] += part.slot.calls_anywhere;
+    }
+  }
+  return calls;
+}
+
+bool moves_data(Activity activity) {
+  return activity != Activity::region && activity != Activity::fence;
+}
+
+}  // namespace
+
+KernelCalls kernel_calls_of(const KokkosProgram& program) {
+  return calls_where(program, [](Activity activity) { return activity == Activity::kernel; });
+}
+
+ViewRecord::ViewRecord(const KokkosProgram& program, DataRules rules)
+    : program_(program),
+      rules_(std::move(rules)),
+      value_bytes_(std::min(most_value_bytes, available_memory_bytes() / 4)) {}
+
+void ViewRecord::record(std::uint64_t first_watched) {
+  rules_.before_run("recording the Views");
+  values_ = std::make_unique<ResultFile>(value_bytes_);
+  Inspected run = program_.inspect(
+      {.errand = Errand::record, .first_watched = first_watched, .value_bytes = value_bytes_},
+      values_.get());
+  if (run.failure) throw NoAnswer(*run.failure);
+  entries_ = std::move(run.log);
+  seconds_ = run.seconds;
+  reruns_ = 0;
+}
+
+WriteRules ViewRecord::rules_for(const KokkosProgram& follower) const {
+  return {kernel_calls_of(program_), kernel_calls_of(follower),
+          calls_where(program_, moves_data) == calls_where(follower, moves_data), knows_steadiness,
+          rules_.ignored_views};
+}
+
+Following ViewRecord::follow(const KokkosProgram& program, Orders orders) {
+  rules_.before_run("comparing the Views");
+  WriteRules rules = rules_for(program);
+  for (LogEntry& entry : entries_) {
+    entry.is_kept = rules.calls[entry.kernel] == rules.recorded_calls[entry.kernel];
+  }
+  if (orders.errand != Errand::jitter) orders.errand = Errand::follow;
+  orders.is_alike = rules.is_alike;
+  orders.value_bytes = value_bytes_;
+  if (rules_.tolerance) orders.tolerance = {*rules_.tolerance, *rules_.tolerance};
+  orders.tolerance.f64 *= 1 << orders.jitter_bit;
+  orders.tolerance.f32 *= 1 << orders.jitter_bit;
+  // Poison or jitter may keep a solver from ever converging.
+  const bool may_hang = &program == &program_;
+  Inspected run = program.inspect(orders, values_.get(), entries_,
+                                  may_hang ? std::optional(30 + 20 * seconds_) : std::nullopt);
+  return {std::move(run), &program};
+}
+
+void ViewRecord::learn_steadiness() { learn_steadiness(follow(program_, {})); }
+
+void ViewRecord::learn_steadiness(const Following& rerun) {
+  if (rerun.run.failure) throw NoAnswer(*rerun.run.failure);
+  std::vector<bool> is_seen(entries_.size());
+  for (const LogEntry& entry : rerun.run.log) {
+    if (entry.counterpart == nowhere) continue;
+    is_seen[entry.counterpart] = true;
+    const Agreement agreement = entry.likeness.agreement;
+    if (agreement == Agreement::reordered || !is_match(agreement)) {
+      entries_[entry.counterpart].is_unsteady = true;
+    }
+  }
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (entries_[i].kind == LogEntry::Kind::write && !is_seen[i]) entries_[i].is_unsteady = true;
+  }
+  ++reruns_;
+  knows_steadiness = true;
+}
+
+void ViewRecord::learn_noise(bool is_coarse) {
+  // Whoever asks for less than the default means it.
+  if (rules_.tolerance.value_or(1) < RealTolerance().f64) return;
+  const std::uint32_t bit = is_coarse ? coarse_jitter_bit : 0;
+  // If jitter makes the program fail, what it showed until then still holds.
+  const Following jittered = follow(program_, {.errand = Errand::jitter, .jitter_bit = bit});
+  for (const LogEntry& entry : jittered.run.log) {
+    if (entry.counterpart == nowhere || entry.moment != Moment::after) continue;
+    LogEntry& recorded = entries_[entry.counterpart];
+    // Where the program is unsteady, other integers are not the jitter's doing.
+    if (entry.likeness.has_integer_noise && !is_coarse && !recorded.is_unsteady) {
+      recorded.likeness.has_integer_noise = true;
+    }
+    if (entry.likeness.agreement == Agreement::reordered) continue;
+    recorded.likeness.noise = std::max(recorded.likeness.noise, entry.likeness.noise / (1 << bit));
+  }
+}
+
+bool ViewRecord::are_writes_used(const std::set<std::uint64_t>& kernels) {
+  for (LogEntry& entry : entries_) {
+    entry.is_spoilt = entry.kind == LogEntry::Kind::write && entry.moment == Moment::after &&
+                      kernels.contains(entry.kernel);
+  }
+  const Following spoilt = follow(program_, {});
+  for (LogEntry& entry : entries_) entry.is_spoilt = false;
+  return spoilt.run.failure || std::ranges::any_of(judge(spoilt), [&](const JudgedWrite& write) {
+           return write.differs && !kernels.contains(write.entry->kernel);
+         });
+}
+
+std::vector<JudgedWrite> ViewRecord::judge(const Following& following) const {
+  return judge_writes(entries_, following.run.log, rules_for(*following.program));
+}
+
+bool ViewRecord::is_clean(const Following& following) const {
+  return !following.run.failure && std::ranges::none_of(judge(following), &JudgedWrite::differs);
+}
+
+std::optional<std::string> ViewRecord::find_poisoner(const Following& poisoned) {
+  std::map<std::uint64_t, std::string> by_hash;
+  for (const LogEntry& entry : poisoned.run.log) {
+    if (entry.kind == LogEntry::Kind::holds_poison) by_hash[entry.label_hash] = entry.label;
+  }
+  std::vector<std::pair<std::uint64_t, std::string>> views(by_hash.begin(), by_hash.end());
+  while (views.size() > 1) {
+    const auto middle = views.begin() + std::ssize(views) / 2;
+    const Following half = follow(*poisoned.program, {.poisons = true,
+                                                      .least_poisoned = views.front().first,
+                                                      .most_poisoned = middle[-1].first});
+    if (is_clean(half)) {
+      views.erase(views.begin(), middle);
+    } else {
+      views.erase(middle, views.end());
+    }
+  }
+  return views.empty() ? std::nullopt : std::optional(printable(views[0].second));
+}
+
+}  // namespace gpukit

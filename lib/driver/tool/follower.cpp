@@ -1,0 +1,252 @@
+// Compares a program's Views with a record, and keeps it in step with that record's rounding.
+#include <sys/stat.h>
+
+#include "driver/tool/ledger.hpp"
+#include "driver/tool/likeness.hpp"
+#include "driver/tool/page_watch.hpp"
+#include "driver/tool/record_index.hpp"
+
+namespace gpukit {
+namespace {
+
+std::span<const LogEntry> map_record(const char* path) {
+  struct stat file {};
+  const void* entries = stat(path, &file) == 0 ? map_shared(path, file.st_size) : nullptr;
+  if (entries == nullptr) return {};
+  return {static_cast<const LogEntry*>(entries), file.st_size / sizeof(LogEntry)};
+}
+
+bool is_all_poison(ConstByteSpan page) {
+  return std::ranges::all_of(page, [](std::byte byte) { return byte == std::byte{poison_byte}; });
+}
+
+class Follower final : public Inspector {
+ public:
+  using Inspector::Inspector;
+
+  void before(const KernelCall& call) override {
+    const LogEntry* recorded = record_.call(call);
+    is_watched_ = (recorded != nullptr || is_in_stretch_) && log_.size() < 2 * most_entries;
+    if (recorded != nullptr) is_in_stretch_ = recorded->is_in_stretch;
+    if (!is_watched_) return;
+    log_.append(log_.entry(LogEntry::Kind::call, call, Moment::before));
+    look_at(views_.all(), call, Moment::before);
+
+    poisoned_ = views_.all();
+    std::erase_if(poisoned_, [](const LiveView* view) { return view->digest->poison_words == 0; });
+    for (const LiveView* view : poisoned_) {
+      if (!once_poisoned_.insert(view->label_hash).second) continue;
+      log_.append(log_.entry(LogEntry::Kind::holds_poison, call, Moment::before, view));
+    }
+    if (orders_.seeks_reads) watch_unwritten_pages();
+    if (orders_.errand == Errand::jitter && has_values_) jitter_inputs(call);
+  }
+
+  void after(const KernelCall& call) override {
+    if (!is_watched_) return;
+    if (orders_.seeks_reads) log_unwritten_reads(call);
+    for (const Jittered& input : std::exchange(jittered_, {})) {
+      const bool is_unwritten = digest_of_contents(input.view->data) == input.digest;
+      if (is_unwritten)
+        jitter_reals(input.view->data, input.lanes, orders_.jitter_bit, call.ordinal << 32);
+    }
+    look_at(views_.all(), call, Moment::after);
+  }
+
+  void freeing(LiveView& view, const KernelCall& last) override {
+    pages_.stop();
+    std::erase(poisoned_, &view);
+    std::erase_if(jittered_, [&](const Jittered& input) { return input.view == &view; });
+    if (view.data.empty() || log_.size() >= 2 * most_entries) return;
+    if (is_in_stretch_ || record_.own_write(view, last, Moment::freed) != nowhere) {
+      look_at({&view}, last, Moment::freed);
+    }
+  }
+
+ private:
+  struct Jittered {
+    LiveView* view;
+    Lanes lanes;
+    ContentDigest digest;
+  };
+
+  /// The changed ones come first, since one of them may stand for a write to another.
+  void look_at(const std::vector<LiveView*>& views, const KernelCall& call, Moment moment) {
+    std::vector<LiveView*> unchanged;
+    for (LiveView* view : views) {
+      const std::optional<ContentDigest> earlier = view->digest;
+      view->digest = digest_of_contents(view->data);
+      if (earlier && earlier->hash == view->digest->hash &&
+          earlier->poison_words >= view->digest->poison_words) {
+        unchanged.push_back(view);
+        continue;
+      }
+      const bool gained_poison = moment == Moment::after && earlier && earlier->poison_words == 0 &&
+                                 view->digest->poison_words > 0;
+      if (!gained_poison || !log_copied_poison(*view, call)) pair_write(*view, call, moment, false);
+    }
+    for (LiveView* view : unchanged) {
+      if (record_.own_write(*view, call, moment) != nowhere) pair_write(*view, call, moment, true);
+    }
+    for (LiveView* view : views) view->copy = 0;
+  }
+
+  void pair_write(LiveView& view, const KernelCall& call, Moment moment, bool is_unchanged) {
+    const std::uint64_t own = record_.own_write(view, call, moment);
+    std::vector<std::uint64_t> candidates;
+    if (!is_unchanged && (!orders_.is_alike || !record_.knows(view))) {
+      candidates = record_.other_writes(view, call, moment);
+    }
+    const std::uint64_t expected = own != nowhere ? own : record_.current_write(view);
+    if (expected != nowhere) candidates.insert(candidates.begin(), expected);
+
+    LogEntry entry = log_.entry(LogEntry::Kind::write, call, moment, &view);
+    entry.is_unchanged = is_unchanged;
+    std::tie(entry.counterpart, entry.likeness) = best_of(candidates, view, own != nowhere);
+    entry.is_unexpected = own == nowhere && entry.counterpart == expected;
+    log_.append(entry);
+    if (entry.counterpart != nowhere) fall_into_step(view, entry);
+  }
+
+  /// The first that matches. Failing that, its `own` write, or else the View's next by a kernel.
+  std::pair<std::uint64_t, Likeness> best_of(const std::vector<std::uint64_t>& candidates,
+                                             const LiveView& view, bool first_is_own) const {
+    for (const std::uint64_t index : candidates) {
+      if (record_[index].digest == view.digest->hash) return {index, {}};
+    }
+    std::pair best(nowhere, Likeness{Agreement::unpaired});
+    bool is_settled = false;
+    for (const std::uint64_t index : candidates) {
+      const LogEntry& write = record_[index];
+      const Likeness likeness =
+          write.values == nowhere
+              ? Likeness{Agreement::unrecorded}
+              : compare_states(values_of(write), view.data, {orders_.tolerance, write.likeness});
+      if (is_match(likeness.agreement)) return {index, likeness};
+      if (is_settled || write.view != view.key) continue;
+      const bool is_first = index == candidates.front();
+      is_settled = is_first ? first_is_own : write.moment == Moment::after && !write.is_kept;
+      if (is_first || is_settled) best = {index, likeness};
+    }
+    return best;
+  }
+
+  void fall_into_step(LiveView& view, const LogEntry& entry) {
+    const LogEntry& write = record_[entry.counterpart];
+    const Agreement agreement = entry.likeness.agreement;
+    // What jitter did must go no further, however much that was.
+    const bool is_forced = orders_.errand == Errand::jitter && write.values != nowhere &&
+                           !write.is_unsteady && entry.moment == Moment::after;
+    if (is_match(agreement) || is_forced) {
+      record_.pair(entry.counterpart);
+    } else if (write.is_kept) {
+      record_.reach(entry.counterpart);
+    }
+    if (write.values == nowhere && entry.moment == Moment::after) has_values_ = false;
+
+    if (write.is_spoilt) {
+      std::memset(view.data.data(), poison_byte ^ 0x80, view.data.size());
+    } else if (agreement == Agreement::exact || !(is_match(agreement) || is_forced)) {
+      return;
+    } else {
+      take_over(values_of(write), view.data, is_forced ? Agreement::sensitive : agreement);
+    }
+    view.digest = digest_of_contents(view.data);
+  }
+
+  [[nodiscard]] ConstByteSpan values_of(const LogEntry& write) const {
+    return {values_ + write.values, write.bytes};
+  }
+
+  void jitter_inputs(const KernelCall& call) {
+    for (LiveView* view : views_.all()) {
+      auto& [digest, lanes] = lanes_[view->key];
+      if (std::exchange(digest, *view->digest) != *view->digest) {
+        lanes = guess_lanes(view->data, view->data);
+      }
+      if (!lanes.has_reals()) continue;
+      jitter_reals(view->data, lanes, orders_.jitter_bit, call.ordinal << 32);
+      jittered_.push_back({view, lanes, digest_of_contents(view->data)});
+    }
+  }
+
+  void log_poisoned(const LiveView& view, const KernelCall& call, std::size_t offset,
+                    std::uint64_t counterpart) {
+    LogEntry entry = log_.entry(LogEntry::Kind::write, call, Moment::after, &view);
+    entry.counterpart = counterpart;
+    entry.likeness.agreement = Agreement::poisoned;
+    // Poison looks like a `float`, whatever the View is meant for.
+    const bool is_blank = view.digest->poison_words * 4 == view.data.size();
+    entry.likeness.first.index =
+        is_blank ? 0 : offset / guess_lanes(view.data, view.data).element_bytes;
+    log_.append(entry);
+  }
+
+  /// Whether the kernel put poison where the record has a zero.
+  bool log_copied_poison(const LiveView& view, const KernelCall& call) {
+    std::uint64_t index = record_.own_write(view, call, Moment::after);
+    if (index == nowhere) index = record_.current_write(view);
+    if (index == nowhere || record_[index].values == nowhere) return false;
+    for (std::size_t offset = 0; offset < view.data.size(); offset += 4) {
+      if (load_at<std::uint32_t>(view.data, offset) != poison_word ||
+          load_at<std::uint32_t>(values_of(record_[index]), offset) == poison_word) {
+        continue;
+      }
+      log_poisoned(view, call, offset, index);
+      return true;
+    }
+    return false;
+  }
+
+  void watch_unwritten_pages() {
+    std::vector<ByteSpan> ranges;
+    for (const LiveView* view : poisoned_) {
+      const ByteSpan pages = whole_pages_of(view->data);
+      for (std::size_t offset = 0; offset < pages.size(); offset += page_bytes) {
+        const ByteSpan page = pages.subspan(offset, page_bytes);
+        if (!is_all_poison(page)) continue;
+        if (!ranges.empty() && ranges.back().data() + ranges.back().size() == page.data()) {
+          ranges.back() = {ranges.back().data(), ranges.back().size() + page_bytes};
+        } else {
+          ranges.push_back(page);
+        }
+      }
+    }
+    pages_.start(ranges);
+  }
+
+  /// This sees reads whose result reaches no View, as in a sum.
+  void log_unwritten_reads(const KernelCall& call) {
+    const std::vector<WatchedRange>& ranges = pages_.stop();
+    for (const LiveView* view : poisoned_) {
+      for (const WatchedRange& range : ranges) {
+        const auto offset = static_cast<std::size_t>(range.bytes.data() - view->data.data());
+        const auto page = std::ranges::find(range.pages, page_read);
+        if (offset >= view->data.size() || page == range.pages.end()) continue;
+        log_poisoned(*view, call, offset + page_bytes * (page - range.pages.begin()), nowhere);
+        break;
+      }
+    }
+  }
+
+  RecordIndex record_{map_record(orders_.record), log_.stream()};
+  const std::byte* values_ =
+      static_cast<std::byte*>(map_shared(orders_.values, orders_.value_bytes));
+  bool is_in_stretch_ = record_.starts_at_once();
+  bool is_watched_ = false;
+  bool has_values_ = true;
+  std::set<std::uint64_t> once_poisoned_;  ///< Hashes of labels.
+  std::vector<LiveView*> poisoned_;        ///< As this call began.
+  std::vector<Jittered> jittered_;
+  std::map<std::uint64_t, std::pair<ContentDigest, Lanes>> lanes_;  ///< By key.
+  PageWatch pages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Inspector> make_follower(const Orders& orders, LiveViews& views,
+                                         InspectionLog& log) {
+  return std::make_unique<Follower>(orders, views, log);
+}
+
+}  // namespace gpukit

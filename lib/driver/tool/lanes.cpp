@@ -1,0 +1,214 @@
+// Guesses from a View's bytes which of them are reals, since Kokkos tells a tool no types.
+//
+// The exponents of reals crowd around that of 1. Those of small integers are all zeros or all ones,
+// and the lower half of a `double` looks random.
+#include "driver/tool/lanes.hpp"
+
+#include <bit>
+#include <cmath>
+#include <vector>
+
+namespace gpukit {
+namespace {
+
+/// Eight bytes that are not all zero.
+struct WordSample {
+  std::size_t index;
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+using Halves = std::vector<std::uint32_t>;
+
+constexpr std::size_t most_samples = 1024;
+/// With fewer distinct values, chance can make random bits look like anything.
+constexpr std::size_t telling_samples = 32;
+
+void add_samples(ConstByteSpan bytes, std::vector<WordSample>& samples) {
+  const std::size_t words = (bytes.size() + 7) / 8;
+  const std::size_t start = samples.size();
+  // Runs of neighbours hold every member of a struct. A sparse View takes several sweeps.
+  constexpr std::size_t run = Lanes::most;
+  const std::size_t stride = run * (words / most_samples + 1);
+  for (std::size_t sweep = 0; sweep < stride && samples.size() - start < most_samples / 2;
+       sweep += run) {
+    for (std::size_t first = sweep; first < words; first += stride) {
+      for (std::size_t i = first; i < std::min(words, first + run); ++i) {
+        const std::uint32_t low = without_poison(load_at<std::uint32_t>(bytes, 8 * i));
+        const std::uint32_t high = without_poison(load_at<std::uint32_t>(bytes, 8 * i + 4));
+        if (low != 0 || high != 0) samples.push_back({i, low, high});
+      }
+    }
+  }
+}
+
+int float_exponent(std::uint32_t half) { return static_cast<int>(half >> 23 & 0xff) - 127; }
+int double_exponent(std::uint32_t high) { return static_cast<int>(high >> 20 & 0x7ff) - 1023; }
+bool is_small_integer(std::uint32_t half) {
+  return float_exponent(half) == -127 || float_exponent(half) == 128;
+}
+
+/// In words: the period that describes the samples in the fewest bits.
+std::size_t find_period(const std::vector<WordSample>& samples) {
+  constexpr std::size_t classes = 18;
+  const auto class_of = [](std::uint32_t half) -> std::size_t {
+    return half == 0 ? 16 : is_small_integer(half) ? 17 : half >> 27 & 15;
+  };
+  const auto bits = [](double count) { return count > 0 ? count * std::log2(count) : 0; };
+  std::size_t best = 1;
+  double least_cost = INFINITY;
+  for (std::size_t period = 1; period <= Lanes::most / 2; ++period) {
+    std::array<std::array<int, classes>, Lanes::most> counts{};
+    std::size_t columns[Lanes::most / 2] = {};
+    for (const WordSample& sample : samples) {
+      const std::size_t column = static_cast<std::uint32_t>(sample.index) % period;
+      ++columns[column];
+      ++counts[2 * column][class_of(sample.low)];
+      ++counts[2 * column + 1][class_of(sample.high)];
+    }
+    // A longer period always fits a little better, so each column has a price.
+    double cost = static_cast<double>(period) * (8 + static_cast<double>(samples.size()) / 64);
+    for (std::size_t lane = 0; lane < 2 * period; ++lane) {
+      cost += bits(static_cast<double>(columns[lane / 2]));
+      for (const int count : counts[lane]) cost -= bits(count);
+    }
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    best = period;
+  }
+  return best;
+}
+
+Halves distinct_nonzero(Halves halves) {
+  std::erase_if(halves, [](std::uint32_t half) { return half << 1 == 0; });
+  std::ranges::sort(halves);
+  halves.erase(std::unique(halves.begin(), halves.end()), halves.end());
+  return halves;
+}
+
+double share_where(const Halves& halves, const auto& test) {
+  return static_cast<double>(std::ranges::count_if(halves, test)) /
+         static_cast<double>(std::max<std::size_t>(halves.size(), 1));
+}
+
+/// Whether most exponents lie within `reach` of 0, or they trail away below it as a Gaussian's do.
+bool has_real_exponents(const Halves& halves, int (*exponent)(std::uint32_t), int reach,
+                        double least_share) {
+  const double share =
+      share_where(halves, [&](std::uint32_t half) { return std::abs(exponent(half)) <= reach; });
+  if (share >= least_share) return true;
+  if (halves.size() < telling_samples || share < 0.1) return false;
+  const int highest = exponent(std::ranges::max(halves, {}, exponent));
+  return highest <= reach && highest >= -reach / 8;
+}
+
+bool are_floats(const Halves& halves) {
+  return has_real_exponents(halves, float_exponent, 66, 0.85);
+}
+
+double mean_exponent(const Halves& halves) {
+  double sum = 0;
+  for (const std::uint32_t half : halves) sum += float_exponent(half);
+  return sum / static_cast<double>(halves.size());
+}
+
+/// Of a column whose upper halves could be those of doubles.
+bool are_doubles(const Halves& lows, const Halves& highs) {
+  if (lows.empty()) {
+    // Short doubles, unless they end just where a `float` would.
+    return highs.size() < telling_samples ||
+           share_where(highs, [](std::uint32_t high) { return high % 2 == 1; }) < 0.4;
+  }
+  if (share_where(lows, is_small_integer) > 0.9) {
+    // An integer beside a `float`, unless they are doubles a hair away from 1 or its like.
+    const auto is_round = [](std::uint32_t high) {
+      return (high + 1) % 4096 <= 1 && std::abs(double_exponent(high)) <= 4;
+    };
+    return share_where(highs, is_round) > 0.9;
+  }
+  const auto is_short = [](std::uint32_t low) { return low << 4 == 0; };
+  if (lows != highs && std::ranges::all_of(lows, is_short)) return true;
+  if (!are_floats(lows)) return true;
+  return lows.size() < telling_samples && std::abs(mean_exponent(lows) - mean_exponent(highs)) > 12;
+}
+
+std::array<Lane, 2> kinds_of_column(const Halves& lows, const Halves& highs, bool can_be_double) {
+  const auto is_of_address = [](std::uint32_t high) { return high >= 0x5500 && high < 0x8000; };
+  if (can_be_double && share_where(highs, is_of_address) > 0.9) return {};
+  if (can_be_double && has_real_exponents(highs, double_exponent, 330, 0.6) &&
+      are_doubles(lows, highs)) {
+    return {Lane::f64, Lane::f64};
+  }
+  return {are_floats(lows) ? Lane::f32 : Lane::integer,
+          are_floats(highs) ? Lane::f32 : Lane::integer};
+}
+
+double median_magnitude(const Halves& halves, Lane kind) {
+  std::vector<double> sizes;
+  for (const std::uint32_t half : halves) {
+    const double size =
+        std::abs(kind == Lane::f32 ? std::bit_cast<float>(half)
+                                   : std::bit_cast<double>(std::uint64_t{half} << 32));
+    if (std::isfinite(size)) sizes.push_back(size);
+  }
+  if (sizes.empty()) return 0;
+  const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>((sizes.size() - 1) / 2);
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
+}
+
+std::size_t element_bytes_of(const Lanes& lanes, const std::vector<WordSample>& samples) {
+  if (!lanes.is_uniform()) {
+    const auto half = static_cast<std::ptrdiff_t>(lanes.period / 2);
+    const auto* kinds = lanes.kinds.data();
+    return std::equal(kinds, kinds + half, kinds + half) ? 2 * lanes.period : 4 * lanes.period;
+  }
+  const auto is_wide = [](const WordSample& sample) { return sample.high + 1 <= 1; };
+  const bool has_wide_integers = samples.size() > 4 && std::ranges::all_of(samples, is_wide);
+  return lanes.kinds[0] == Lane::f64 || (lanes.kinds[0] == Lane::integer && has_wide_integers) ? 8
+                                                                                               : 4;
+}
+
+}  // namespace
+
+bool Lanes::is_uniform() const {
+  return std::all_of(kinds.begin(), kinds.begin() + period,
+                     [this](Lane kind) { return kind == kinds[0]; });
+}
+
+bool Lanes::has_reals() const { return !is_uniform() || kinds[0] != Lane::integer; }
+
+Lanes guess_lanes(ConstByteSpan one, ConstByteSpan other) {
+  std::vector<WordSample> samples;
+  add_samples(one, samples);
+  if (other.data() != one.data()) add_samples(other, samples);
+
+  Lanes lanes;
+  lanes.period = 2 * find_period(samples);
+  std::vector<Halves> halves(lanes.period);
+  for (const WordSample& sample : samples) {
+    const std::size_t lane = lanes.lane_at(8 * sample.index);
+    halves[lane].push_back(sample.low);
+    halves[lane + 1].push_back(sample.high);
+  }
+  for (Halves& lane : halves) lane = distinct_nonzero(std::move(lane));
+  for (std::size_t lane = 0; lane < lanes.period; lane += 2) {
+    const auto kinds = kinds_of_column(halves[lane], halves[lane + 1], one.size() % 8 == 0);
+    for (const std::size_t half : {0U, 1U}) {
+      lanes.kinds[lane + half] = kinds[half];
+      lanes.typical[lane + half] =
+          median_magnitude(halves[lane + (kinds[half] == Lane::f64 ? 1 : half)], kinds[half]);
+    }
+  }
+  // A column that held only zeros takes after its neighbour, so that it makes no struct of an
+  // array.
+  for (std::size_t step = 0; step < 2 * lanes.period; step += 2) {
+    const std::size_t lane = step % lanes.period;
+    if (!halves[lane].empty() || !halves[lane + 1].empty()) continue;
+    std::copy_n(&lanes.kinds[(lane + lanes.period - 2) % lanes.period], 2, &lanes.kinds[lane]);
+  }
+  lanes.element_bytes = element_bytes_of(lanes, samples);
+  return lanes;
+}
+
+}  // namespace gpukit

@@ -1,0 +1,239 @@
+// Compares a View with its recorded state, and carries the recorded values over.
+#include "driver/tool/likeness.hpp"
+
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "driver/tool/mappings.hpp"
+
+namespace gpukit {
+namespace {
+
+constexpr std::size_t bytes_of(Lane kind) { return kind == Lane::f64 ? 8 : 4; }
+
+double value_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
+  const auto low = load_at<std::uint32_t>(bytes, offset);
+  if (kind == Lane::integer) return static_cast<std::int32_t>(low);
+  return kind == Lane::f32 ? std::bit_cast<float>(low) : load_at<double>(bytes, offset);
+}
+
+/// A record has zeros where a follower has poison. In a struct's padding that may be single bytes.
+bool is_unwritten(std::uint32_t recorded, std::uint32_t seen, Lane kind) {
+  if (kind != Lane::integer) return recorded == 0 && seen == poison_word;
+  for (; recorded != seen; recorded >>= 8, seen >>= 8) {
+    const bool is_same = (recorded & 0xff) == (seen & 0xff);
+    if (!is_same && ((recorded & 0xff) != 0 || (seen & 0xff) != poison_byte)) return false;
+  }
+  return true;
+}
+
+/// Calls `visit(offset, lane)` for each value whose bits differ. Gives whether a pointer did.
+bool visit_differences(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
+                       const auto& visit) {
+  AddressSpace addresses;
+  bool has_addresses = false;
+  for (std::size_t offset = 0, lane = 0; offset < seen.size(); offset += 8) {
+    const std::size_t low_lane = lane;
+    lane = lane + 2 == lanes.period ? 0 : lane + 2;
+    const auto before = load_at<std::uint64_t>(recorded, offset);
+    const auto now = load_at<std::uint64_t>(seen, offset);
+    if (before == now) continue;
+    if (lanes.kinds[low_lane] == Lane::f64) {
+      if (before != 0 || now != poison_word * 0x100000001U) visit(offset, low_lane);
+    } else if (may_be_address(before) && addresses.holds(now)) {
+      has_addresses = true;
+    } else {
+      for (const std::size_t half : {0U, 1U}) {
+        const auto old_half = static_cast<std::uint32_t>(before >> 32 * half);
+        const auto new_half = static_cast<std::uint32_t>(now >> 32 * half);
+        if (old_half == new_half || is_unwritten(old_half, new_half, lanes.kinds[low_lane + half]))
+          continue;
+        visit(offset + 4 * half, low_lane + half);
+      }
+    }
+  }
+  return has_addresses;
+}
+
+struct RealError {
+  double absolute = 0;
+  double relative = 0;
+};
+
+RealError error_between(double one, double other, double typical) {
+  if (one == other || (std::isnan(one) && std::isnan(other))) return {};
+  if (!std::isfinite(one) || !std::isfinite(other)) return {INFINITY, INFINITY};
+  const double absolute = std::abs(one - other);
+  return {absolute, absolute / std::max({std::abs(one), std::abs(other), typical})};
+}
+
+double tolerance_for(Lane kind, const RealTolerance& tolerance) {
+  return kind == Lane::f64 ? tolerance.f64 : tolerance.f32;
+}
+
+/// Calls `visit(offset, lane)` for each value. The lane is 0 throughout if the View has one type.
+void visit_values(std::size_t size, const Lanes& lanes, const auto& visit) {
+  const std::size_t period = lanes.is_uniform() ? 1 : lanes.element_bytes / 4;
+  for (std::size_t offset = 0; offset < size;) {
+    const std::size_t lane = period == 1 ? 0 : offset / 4 % period;
+    visit(offset, lane);
+    offset += bytes_of(lanes.kinds[lane]);
+  }
+}
+
+double written_value_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
+  const bool is_poison = load_at<std::uint32_t>(bytes, offset + bytes_of(kind) - 4) == poison_word;
+  const double value = is_poison ? 0 : value_at(bytes, offset, kind);
+  return std::isnan(value) ? INFINITY : value;
+}
+
+using RankedReals = std::array<std::vector<std::pair<double, std::size_t>>, Lanes::most>;
+
+/// For each lane, its reals in ascending order, with their offsets.
+RankedReals ranked_reals(ConstByteSpan bytes, const Lanes& lanes) {
+  RankedReals ranked;
+  visit_values(bytes.size(), lanes, [&](std::size_t offset, std::size_t lane) {
+    if (lanes.kinds[lane] == Lane::integer) return;
+    ranked[lane].emplace_back(written_value_at(bytes, offset, lanes.kinds[lane]), offset);
+  });
+  for (auto& reals : ranked) std::ranges::sort(reals);
+  return ranked;
+}
+
+/// What no order changes, and far cheaper than sorting.
+struct OrderlessSums {
+  std::uint64_t integers = 0;
+  long double magnitudes = 0;
+};
+
+OrderlessSums orderless_sums(ConstByteSpan bytes, const Lanes& lanes) {
+  OrderlessSums sums;
+  visit_values(bytes.size(), lanes, [&](std::size_t offset, std::size_t lane) {
+    const double value = written_value_at(bytes, offset, lanes.kinds[lane]);
+    if (lanes.kinds[lane] == Lane::integer) {
+      sums.integers += scrambled(std::bit_cast<std::uint64_t>(value) + lane);
+    } else if (std::isfinite(value)) {
+      sums.magnitudes += std::abs(value);
+    }
+  });
+  return sums;
+}
+
+bool is_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
+                  const Leeway& leeway) {
+  const OrderlessSums before = orderless_sums(recorded, lanes);
+  const OrderlessSums now = orderless_sums(seen, lanes);
+  const double slack = lanes.kinds[0] == Lane::f64 && lanes.is_uniform() ? leeway.tolerance.f64
+                                                                         : leeway.tolerance.f32;
+  if (before.integers != now.integers ||
+      std::abs(before.magnitudes - now.magnitudes) >
+          (4 * slack + 1e-15) * before.magnitudes +
+              noise_margin * leeway.jitter.noise * static_cast<double>(seen.size())) {
+    return false;
+  }
+  const RankedReals old_reals = ranked_reals(recorded, lanes);
+  const RankedReals new_reals = ranked_reals(seen, lanes);
+  for (std::size_t lane = 0; lane < lanes.period; ++lane) {
+    for (std::size_t i = 0; i < old_reals[lane].size(); ++i) {
+      const RealError error =
+          error_between(old_reals[lane][i].first, new_reals[lane][i].first, lanes.typical[lane]);
+      if (error.relative > tolerance_for(lanes.kinds[lane], leeway.tolerance) &&
+          error.absolute > noise_margin * leeway.jitter.noise) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+Discrepancy discrepancy_at(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
+                           std::size_t offset) {
+  const Lane kind = lanes.kinds[lanes.lane_at(offset)];
+  const bool is_wide = kind == Lane::integer && lanes.is_uniform() && lanes.element_bytes == 8;
+  const auto value = [&](ConstByteSpan bytes) {
+    return is_wide ? static_cast<double>(load_at<std::int64_t>(bytes, offset / 8 * 8))
+                   : value_at(bytes, offset, kind);
+  };
+  return {offset / lanes.element_bytes, value(recorded), value(seen),
+          error_between(value(recorded), value(seen), 0).relative};
+}
+
+}  // namespace
+
+Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway& leeway) {
+  const Lanes lanes = guess_lanes(recorded, seen);
+  Likeness likeness;
+  const auto note = [&](Agreement agreement, std::size_t offset) {
+    if (is_match(likeness.agreement) && !is_match(agreement)) {
+      likeness.first = discrepancy_at(recorded, seen, lanes, offset);
+    }
+    likeness.agreement = std::max(likeness.agreement, agreement);
+  };
+  const auto compare_values = [&](std::size_t offset, std::size_t lane) {
+    const Lane kind = lanes.kinds[lane];
+    if (kind == Lane::integer) {
+      likeness.has_integer_noise = true;
+      return note(
+          leeway.jitter.has_integer_noise ? Agreement::sensitive : Agreement::integers_differ,
+          offset);
+    }
+    const double tolerance = tolerance_for(kind, leeway.tolerance);
+    const RealError error = error_between(value_at(recorded, offset, kind),
+                                          value_at(seen, offset, kind), lanes.typical[lane]);
+    if (error.relative > 0) likeness.excess = std::max(likeness.excess, error.relative / tolerance);
+    if (error.relative * noise_margin > tolerance) {
+      likeness.noise = std::max(likeness.noise, error.absolute);
+    }
+    const bool is_noise = error.absolute <= noise_margin * leeway.jitter.noise;
+    note(error.relative <= tolerance ? Agreement::rounding
+         : is_noise                  ? Agreement::sensitive
+                                     : Agreement::reals_differ,
+         offset);
+  };
+  const bool has_addresses = visit_differences(recorded, seen, lanes, compare_values);
+  if (has_addresses && likeness.agreement == Agreement::exact && !lanes.has_reals()) {
+    likeness.agreement = Agreement::addresses;
+  }
+  if (!is_match(likeness.agreement) && is_reordered(recorded, seen, lanes, leeway)) {
+    likeness.agreement = Agreement::reordered;
+  }
+  return likeness;
+}
+
+void take_over(ConstByteSpan recorded, ByteSpan seen, Agreement agreement) {
+  const Lanes lanes = guess_lanes(recorded, seen);
+  const auto copy = [&](std::size_t from, std::size_t to, std::size_t lane) {
+    const std::size_t room = seen.size() - std::max(from, to);
+    std::memcpy(seen.data() + to, recorded.data() + from,
+                std::min(bytes_of(lanes.kinds[lane]), room));
+  };
+  if (agreement != Agreement::reordered) {
+    visit_differences(recorded, seen, lanes,
+                      [&](std::size_t offset, std::size_t lane) { copy(offset, offset, lane); });
+    return;
+  }
+  const RankedReals old_reals = ranked_reals(recorded, lanes);
+  const RankedReals new_reals = ranked_reals(seen, lanes);
+  for (std::size_t lane = 0; lane < lanes.period; ++lane) {
+    for (std::size_t i = 0; i < old_reals[lane].size(); ++i) {
+      if (old_reals[lane][i].first == new_reals[lane][i].first) continue;
+      copy(old_reals[lane][i].second, new_reals[lane][i].second, lane);
+    }
+  }
+}
+
+void jitter_reals(ByteSpan bytes, const Lanes& lanes, std::uint32_t bit, std::uint64_t seed) {
+  const std::uint32_t flipped = 1U << bit;
+  for (std::size_t offset = 0, lane = 0; offset + 4 <= bytes.size(); offset += 4) {
+    const Lane kind = lanes.kinds[lane];
+    const bool starts_real = kind == Lane::f32 || (kind == Lane::f64 && lane % 2 == 0);
+    lane = lane + 1 == lanes.period ? 0 : lane + 1;
+    const auto low = load_at<std::uint32_t>(bytes, offset);
+    const bool is_round = (low & ~flipped & (kind == Lane::f32 ? 0xff : 0xffffff)) == 0;
+    if (!starts_real || is_round || (low | flipped) == (poison_word | flipped)) continue;
+    bytes[offset + bit / 8] ^= static_cast<std::byte>(scrambled(seed + offset) % 2 << bit % 8);
+  }
+}
+
+}  // namespace gpukit

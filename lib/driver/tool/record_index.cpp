@@ -1,0 +1,78 @@
+// Finds the recorded writes that a follower's write may stand for.
+#include "driver/tool/record_index.hpp"
+
+namespace gpukit {
+
+RecordIndex::RecordIndex(std::span<const LogEntry> entries, std::uint64_t stream)
+    : entries_(entries), is_paired_(entries.size()) {
+  for (std::uint64_t index = 0; index < entries.size(); ++index) {
+    const LogEntry& entry = entries[index];
+    if (entry.stream != stream) continue;
+    if (entry.kind == LogEntry::Kind::call) {
+      if (calls_.empty()) first_ordinal_ = entry.ordinal;
+      calls_[{entry.kernel, entry.call}] = index;
+    } else if (entry.kind == LogEntry::Kind::write) {
+      writes_at_[{entry.kernel, entry.call, entry.moment}].push_back(index);
+      tracks_[entry.view].writes.push_back(index);
+    }
+  }
+}
+
+const LogEntry* RecordIndex::call(const KernelCall& call) const {
+  const auto found = calls_.find({call.kernel, call.number});
+  return found == calls_.end() ? nullptr : &entries_[found->second];
+}
+
+std::uint64_t RecordIndex::own_write(const LiveView& view, const KernelCall& call,
+                                     Moment moment) const {
+  const auto found = writes_at_.find({call.kernel, call.number, moment});
+  if (found == writes_at_.end()) return nowhere;
+  for (const std::uint64_t index : found->second) {
+    if (entries_[index].view == view.key && !is_paired_[index]) return index;
+  }
+  return nowhere;
+}
+
+std::uint64_t RecordIndex::current_write(const LiveView& view) const {
+  return knows(view) ? tracks_.at(view.key).current : nowhere;
+}
+
+std::vector<std::uint64_t> RecordIndex::other_writes(const LiveView& view, const KernelCall& call,
+                                                     Moment moment) const {
+  constexpr std::size_t most_skipped = 8;
+  const bool is_kept = this->call(call) != nullptr && this->call(call)->is_kept;
+  std::vector<std::uint64_t> writes;
+  if (knows(view)) {
+    const ViewTrack& track = tracks_.at(view.key);
+    auto next = std::ranges::lower_bound(track.writes, track.next);
+    for (; next != track.writes.end() && writes.size() < most_skipped; ++next) {
+      const LogEntry& write = entries_[*next];
+      // A kernel that is still there will make its own writes.
+      const bool is_own = write.kernel == call.kernel && write.call == call.number;
+      if (is_kept && write.is_kept && write.moment == Moment::after && !is_own) break;
+      writes.push_back(*next);
+    }
+  }
+  const auto found = writes_at_.find({call.kernel, call.number, moment});
+  if (found == writes_at_.end()) return writes;
+  for (const std::uint64_t index : found->second) {
+    const LogEntry& write = entries_[index];
+    if (write.view != view.key && write.bytes == view.data.size()) writes.push_back(index);
+  }
+  return writes;
+}
+
+void RecordIndex::pair(std::uint64_t index) {
+  is_paired_[index] = true;
+  ViewTrack& track = tracks_.at(entries_[index].view);
+  track.current = index;
+  track.next = std::max(track.next, index + 1);
+}
+
+void RecordIndex::reach(std::uint64_t index) {
+  ViewTrack& track = tracks_.at(entries_[index].view);
+  track.current = index;
+  track.next = std::max(track.next, index);
+}
+
+}  // namespace gpukit
