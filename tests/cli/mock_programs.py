@@ -10,10 +10,22 @@ import ctypes, os, struct, sys
 tool = ctypes.CDLL(os.environ["KOKKOS_TOOLS_LIBS"])
 tool.kokkosp_init_library(0, ctypes.c_uint64(20211015), 0, None)
 
-def kernel(label, kind="for"):
+class Space(ctypes.Structure):
+    _fields_ = [("name", ctypes.c_char * 64)]
+
+def kernel(label, kind="for", body=lambda: None, device=0):
     ticket = ctypes.c_uint64()
-    getattr(tool, f"kokkosp_begin_parallel_{kind}")(label, 0, ctypes.byref(ticket))
+    getattr(tool, f"kokkosp_begin_parallel_{kind}")(label, device, ctypes.byref(ticket))
+    body()
     getattr(tool, f"kokkosp_end_parallel_{kind}")(ticket)
+
+def allocate(label, address, size, space=b"Host"):
+    tool.kokkosp_allocate_data(Space(space), label, ctypes.c_void_p(address), ctypes.c_uint64(size))
+
+def view(label, count, kind=ctypes.c_double):
+    data = (kind * count)()
+    allocate(label, ctypes.addressof(data), ctypes.sizeof(data))
+    return data
 
 push, pop = tool.kokkosp_push_profile_region, tool.kokkosp_pop_profile_region
 finalize = tool.kokkosp_finalize_library
@@ -32,14 +44,21 @@ def kokkos_caller(path, python):
     return script(path, KOKKOS_PRELUDE + python, f"{sys.executable} -SB")
 
 
-def kokkos_with_times(path, kernels):
-    """Fills in the tool's table itself, from {label: (calls, nanoseconds in all)}."""
-    table = struct.pack("3Q", 1, 1, len(kernels))
-    for number, (label, (calls, nanoseconds)) in enumerate(kernels.items()):
-        table += struct.pack("3Q2I224s", number + 1, calls, nanoseconds, 0, len(label),
-                             label.encode())
-    path.with_suffix(".table").write_bytes(table)
-    return script(path, 'echo "$0" >> runs; cat "$0.table" 1<> "$GPUKIT_LABEL_TABLE"')
+def kokkos_with_times(path, *ranks, host=0):
+    """Fills in the tool's tables itself. Each rank is {id: (calls, nanoseconds in all)}."""
+    activities = ["kernel", "region", "copy", "allocate", "fence"]
+    tables = b""
+    for rank, parts in enumerate(ranks):
+        counted = host + sum(nanoseconds for _, nanoseconds in parts.values())
+        table = struct.pack("6Q", rank + 1, 1, 1, len(parts), counted, 0)
+        for order, (id, (calls, nanoseconds)) in enumerate(parts.items()):
+            family, _, label = id.partition("/")
+            table += struct.pack("3Q2I224s2Q48x", order + 1, calls, nanoseconds,
+                                 activities.index(family), len(label), label.encode(), order, calls)
+        tables = tables.ljust(rank * (48 + 4096 * 320), b"\0") + table
+    path.with_suffix(".table").write_bytes(tables)
+    return script(path, '[ -n "$GPUKIT_ORDERS" ] || echo "$0" >> runs\n'
+                        'cat "$0.table" 1<> "$GPUKIT_LABEL_TABLE"')
 
 
 def gbench_with_times(path, benchmarks, banner=""):

@@ -1,4 +1,4 @@
-"""`run --program` and `ab --program`: on scripted programs, on Kokkos and on Google Benchmark."""
+"""`run --program` and `ab --program`: on scripted programs, and on Google Benchmark."""
 
 import csv
 import json
@@ -8,10 +8,9 @@ import time
 import unittest
 from pathlib import Path
 
-import jsonschema
-
-from mock_programs import gbench_with_times, kokkos_caller, kokkos_with_times, script
-from support import BUILD, DRIVER, CliTest
+from mock_programs import gbench_with_times, script
+from program_support import ProgramTest, warning_codes
+from support import DRIVER
 
 GBENCH_SOURCE = r"""
 #include <benchmark/benchmark.h>
@@ -30,38 +29,6 @@ static void refuse(benchmark::State& state) { state.SkipWithError("no mesh"); }
 BENCHMARK(refuse);
 BENCHMARK_MAIN();
 """
-
-
-def by_id(entries):
-    return {entry["id"]: entry for entry in entries}
-
-
-def warning_codes(entry):
-    return {warning["code"] for warning in entry["warnings"]}
-
-
-class ProgramTest(CliTest):
-    def run_program(self, kind, program, *words, rounds=1, **options):
-        done = self.gpukit("run", "--program", kind, program, "--rounds", rounds, "-o", "run.json",
-                           *words, **options)
-        self.table = done.stdout
-        self.report = json.loads((self.dir / "run.json").read_text())
-        return by_id(self.report["results"])
-
-    def ab(self, kind, *words, **options):
-        done = self.gpukit("ab", "--program", kind, "old", "new", "--rounds", 4, "-o", "ab.json",
-                           *words, **options)
-        self.table = done.stdout
-        self.comparison = json.loads((self.dir / "ab.json").read_text())
-        return by_id(self.comparison["cases"])
-
-    def assert_fits_schema(self, document, kind):
-        jsonschema.validate(document, json.loads(self.gpukit("schema", kind).stdout))
-
-    def assert_all_gone(self):
-        pids = (self.dir / "pids").read_text().split()
-        self.assertTrue(pids)
-        self.assertEqual([pid for pid in pids if Path("/proc", pid).exists()], [])
 
 
 class Command(ProgramTest):
@@ -196,6 +163,47 @@ class Command(ProgramTest):
                     "--rounds", 4, "--time-limit", "1ms", "--threshold", "100000%")
         self.assertEqual(len(set((self.dir / "sizes").read_text().splitlines())), 1)
 
+    def test_each_side_gets_its_own_arguments_and_variables_and_both_the_threads(self):
+        for name in ("old", "new"):
+            script(self.dir / name, f'echo "$*,$A,$OMP_NUM_THREADS" > {name}.seen; echo $A; exit 1')
+        cases = self.ab("command", "--old-arg=--fast", "--new-arg", "a b", "--new-arg", "c",
+                        "--new-env", "A=MADEUP=1", "--threads", 3, "--", "in", expect=4)
+        self.assertEqual([(self.dir / f"{name}.seen").read_text() for name in ("old", "new")],
+                         ["in --fast,,3\n", "in a b c,MADEUP=1,3\n"])
+        self.assertIn("env A=VALUE KOKKOS_NUM_THREADS=3", cases["total"]["reproduce"])
+        self.assertNotIn("MADEUP", json.dumps(self.comparison))
+
+    def test_printed_numbers_must_agree_and_the_old_side_must_repeat_them(self):
+        def check(old, new, *words, expect=0):
+            for name, line in ("old", old), ("new", new):
+                script(self.dir / name, f'echo "took $$ s"; echo "L2 norm: {line}"')
+            total = self.ab("command", "--check-output", "norm", "--time-limit", "1ms",
+                            "--threshold", "100000%", *words, expect=expect)["total"]
+            return total["unchecked"], self.comparison["data_findings"]
+        self.assertEqual(check("1.5 2", "1.5000000000001 2.0"), (False, []))
+        [finding] = check("1.5 2", "1.5 2.001", expect=3)[1]
+        self.assertEqual([finding[key] for key in ("kind", "view", "index", "old", "new")],
+                         ["differs", "stdout", 1, 2, 2.001])
+        check("1.5 2", "1.5 2.001", "--tolerance", "0.01")
+        check("1.5 2", "1.5 nan", "--tolerance", "0.01", expect=3)
+        check("1.5 2", "1.5", expect=3)
+        self.assertEqual(check("$$", "$$", expect=4), (True, []))
+        self.assertEqual(check("none", "none", expect=4), (True, []))
+
+    def test_more_peak_memory_fails_only_with_a_threshold(self):
+        for name, size in ("old", 40), ("new", 80):
+            script(self.dir / name, f"dd if=/dev/zero of=/dev/null bs={size}M count=1")
+            self.run_program("command", name, rounds=3)
+            self.write(f"{name}.json", self.report)
+        words = ["--time-limit", "1ms", "--threshold", "100000%"]
+        total = self.ab("command", *words)["total"]
+        if b"__asan_init" not in DRIVER.read_bytes():
+            self.assertAlmostEqual(total["new_peak_bytes"] / 2**20, 80, delta=5)
+            total = self.ab("command", *words, "--memory-threshold", "50%", expect=1)["total"]
+            self.assertIn("peak memory grew", total["message"])
+            self.gpukit("compare", "old.json", "new.json", *words[2:], "--memory-threshold", "50%",
+                        expect=1)
+
     def test_bad_usage_is_refused_before_it_runs(self):
         script(self.dir / "app", "touch ran")
         self.write("text", "")
@@ -205,6 +213,7 @@ class Command(ProgramTest):
                              ("command text", "not an executable"),
                              ("command app input", "one argument too many"),
                              ("command app --shape 8", "--shape is for workers"),
+                             ("command app --within step", "needs --program kokkos"),
                              ("command app --budget 1s", "--budget"),
                              ("command app -o app", "would be lost"),
                              ("kokkos app -o app", "would be lost"),
@@ -213,106 +222,6 @@ class Command(ProgramTest):
                              ("gbench app -- --benchmark_out=x", "use -o")]:
             self.assertIn(cause, self.gpukit("run", "--program", *words.split(), expect=2).stderr)
         self.assertFalse((self.dir / "ran").exists())
-
-
-class Kokkos(ProgramTest):
-    def test_the_tool_loads_into_each_kokkos_of_this_build(self):
-        for worker in BUILD.glob("bin/gpukit-worker-*"):
-            backend = worker.name.removeprefix("gpukit-worker-")
-            results = self.run_program("kokkos", worker, "--", "--no-time", "--case",
-                                       f"reduce.sum/{backend}/f32/1000/plain")
-            kernels = [result for id, result in results.items() if id.startswith("kernel/")]
-            self.assertTrue(kernels)
-            self.assertEqual(warning_codes(results["total"]), set())
-            for kernel in kernels:
-                self.assertGreaterEqual(kernel["counters"]["calls"], 1)
-                self.assertLess(kernel["timing"]["median_s"],
-                                results["total"]["timing"]["median_s"])
-
-    def test_calls_add_up_over_kinds_and_processes_and_a_recursion_is_timed_once(self):
-        kokkos_caller(self.dir / "app", """
-pop()
-for _ in range(300): push(b"step")
-for kind in ("for", "reduce", "scan"): kernel(b"step", kind)
-__import__("time").sleep(0.02)
-for _ in range(300): pop()
-if os.fork() == 0: kernel(b"step"); os._exit(0)
-os.wait(); finalize()""")
-        results = self.run_program("kokkos", "app")
-        self.assertEqual({id: result["counters"] for id, result in results.items()},
-                         {"kernel/step": {"calls": 4}, "region/step": {"calls": 256}, "total": {}})
-        self.assertLess(0.02, results["region/step"]["timing"]["median_s"])
-        self.assertLess(results["region/step"]["timing"]["median_s"],
-                        results["total"]["timing"]["median_s"])
-        self.assertIn("calls=4", self.table)
-
-    def test_a_program_that_never_finalises_keeps_its_kernels_and_a_users_tool_is_set_aside(self):
-        kokkos_caller(self.dir / "app", 'push(b"open"); kernel(b"axpy"); os._exit(0)')
-        results = self.run_program("kokkos", "app", env={"KOKKOS_TOOLS_LIBS": "/my/tool.so"})
-        self.assertEqual(set(results), {"kernel/axpy", "total"})
-        self.assertEqual(warning_codes(results["total"]), {"not_finalised", "tool_replaced"})
-
-    def test_a_program_that_loads_no_tool_or_has_a_million_labels_fails(self):
-        self.assertIn("LIBDL", self.run_program("kokkos", "true", expect=4)["total"]["message"])
-        kokkos_caller(self.dir / "app", 'for i in range(10**6): push(b"%d" % i); pop()')
-        results = self.run_program("kokkos", "app", expect=4)
-        self.assertEqual(list(results), ["total"])
-        self.assertIn("more than 2000 labels", results["total"]["message"])
-
-    def test_labels_stay_text_and_apart(self):
-        labels = [b"<script>x</script>", b"\x1b[2J\n\xff", b"=1,*|", b"", b"a", b"a ",
-                  b"x" * 5000 + b"1", b"x" * 5000 + b"2"]
-        kokkos_caller(self.dir / "app", f"for label in {labels}: kernel(label)\nfinalize()")
-        results = self.run_program("kokkos", "app")
-        self.assertEqual(len(results), len(labels))
-        self.assertEqual(results["kernel/a"]["counters"], {"calls": 2})
-        self.assertIn(r"kernel/\x1b[2J\n\xff", results)
-        for form in ("html", "csv", "markdown", "junit"):
-            text = self.gpukit("report", "run.json", "--format", form).stdout
-            self.assertNotIn("\x1b", text + self.table)
-            self.assertTrue(form == "csv" or "<script>x" not in text)
-        self.assertEqual(list(self.run_program("kokkos", "app", "--case", "kernel/=1,*|")),
-                         ["kernel/=1,*|"])
-
-    def test_more_launches_are_told_from_a_slower_kernel_and_the_most_time_lost_comes_first(self):
-        kokkos_with_times(self.dir / "old", {"big": (100, 10**9), "often": (10, 10**6),
-                                             "same": (1, 500), "gone": (1, 500)})
-        kokkos_with_times(self.dir / "new", {"big": (100, 11 * 10**8), "often": (20, 2 * 10**6),
-                                             "same": (1, 500)})
-        cases = self.ab("kokkos", "--exclude", "total", "--allow-missing", expect=1)
-        self.assertEqual({id: case["verdict"] for id, case in cases.items()},
-                         {"kernel/big": "slower", "kernel/often": "slower", "kernel/same": "same",
-                          "kernel/gone": "missing"})
-        self.assertEqual(cases["kernel/big"]["message"], "calls stay at 100")
-        self.assertEqual(cases["kernel/often"]["message"],
-                         "calls went from 10 to 20, and the time of each by +0.0%")
-        self.assertAlmostEqual(cases["kernel/big"]["time_lost_s"], 0.1)
-        self.assertLess(self.table.index("kernel/big"), self.table.index("kernel/often"))
-        self.assertIn("gpukit::stable_layout", self.comparison["evidence"])
-        self.assert_fits_schema(self.comparison, "comparison")
-        # One run serves all cases of a round, and each two rounds hold both orders.
-        runs = [Path(line).name for line in (self.dir / "runs").read_text().split()][-2 * (4 + 24):]
-        for start in range(0, len(runs), 4):
-            self.assertIn(" ".join(runs[start:start + 4]), ("old new new old", "new old old new"))
-
-    def test_stored_runs_compare_only_if_they_were_timed_in_one_way(self):
-        kokkos_with_times(self.dir / "app", {"axpy": (1, 500)})
-        self.run_program("kokkos", "app", rounds=3)
-        self.assertEqual(self.report["context"]["executable"], str(self.dir.resolve() / "app"))
-        self.write("old.json", self.report)
-        self.gpukit("compare", "old.json", "run.json")
-        self.run_program("command", script(self.dir / "app", ""), rounds=3)
-        done = self.gpukit("compare", "old.json", "run.json", "--allow-missing", expect=4)
-        self.assertIn("different ways", done.stdout)
-
-    def test_a_side_that_crashes_is_run_once_and_fails_all_cases_of_the_other(self):
-        script(self.dir / "old", "echo run >> crashes; kill -SEGV $$")
-        kokkos_with_times(self.dir / "new", {"axpy": (1, 500)})
-        cases = self.ab("kokkos", expect=4)
-        self.assertEqual([case["verdict"] for case in cases.values()], ["failed"] * 2)
-        self.assertEqual((self.dir / "crashes").read_text(), "run\n")
-        cases = self.ab("kokkos", "--only-new-failures")
-        self.assertEqual([case["verdict"] for case in cases.values()], ["fixed"] * 2)
 
 
 class Gbench(ProgramTest):
@@ -331,7 +240,7 @@ class Gbench(ProgramTest):
 
     def test_a_stranger_or_an_endless_list_is_one_failed_case(self):
         for text, cause in [("echo hello", "does not take Google Benchmark's flags"),
-                            ("exec yes", "over 4 MiB"),
+                            ("exec yes", "over 64 MiB"),
                             ("echo Failed to match any benchmarks; seq 20000", "more than 10000")]:
             results = self.run_program("gbench", script(self.dir / "app", text), expect=4)
             self.assertIn(cause, results["total"]["message"])

@@ -11,10 +11,13 @@
 #include "../protocol/catalogues.hpp"
 #include "driver/documents/documents.hpp"
 #include "driver/documents/floors.hpp"
-#include "driver/launch/label_table.hpp"
+#include "driver/judge/writes.hpp"
+#include "driver/launch/kokkos_program.hpp"
 #include "driver/launch/program.hpp"
 #include "driver/launch/worker_image.hpp"
 #include "driver/plan/plan.hpp"
+#include "driver/run/output_check.hpp"
+#include "driver/tool/likeness.hpp"
 #include "gpukit/core/error.hpp"
 #include "gpukit/harness/npy_reader.hpp"
 #include "gpukit/io/open_file.hpp"
@@ -133,7 +136,41 @@ bool gives_sound_outcomes(const Read& read) {
 bool read_label_table(const std::string& input) {
   std::string bytes = input;
   bytes.resize(sizeof(LabelTable));
-  return gives_sound_outcomes([&] { return outcomes_from_label_table(bytes); });
+  return gives_sound_outcomes(
+      [&] { return outcomes_of_tallies({tally_from_label_table(bytes)}, 1.0); });
+}
+
+/// The first half is a record, and the second a follower's log.
+bool read_view_log(const std::string& input) {
+  const std::size_t half = input.size() / sizeof(LogEntry) / 2 * sizeof(LogEntry);
+  const std::vector<LogEntry> record = entries_from_log(input.substr(0, half), 0);
+  const std::vector<LogEntry> log = entries_from_log(input.substr(half), record.size());
+  next_first_watched(record, log);
+  for (const JudgedWrite& write : judge_writes(record, log, {})) {
+    must_hold(!write.differs || !write.skipped, "a write both differs and is skipped");
+  }
+  return !record.empty();
+}
+
+/// The two halves are states of one View.
+bool read_view_states(const std::string& input) {
+  std::vector<std::byte> bytes(input.size() / 2 * 2);
+  std::ranges::copy(std::as_bytes(std::span(input.data(), bytes.size())), bytes.begin());
+  const ByteSpan recorded = std::span(bytes).first(bytes.size() / 2);
+  const ByteSpan seen = std::span(bytes).last(bytes.size() / 2);
+  must_hold(compare_states(seen, seen, {}).agreement == Agreement::exact,
+            "a View differs from itself");
+  take_over(recorded, seen, compare_states(recorded, seen, {}).agreement);
+  return !bytes.empty();
+}
+
+bool read_output(const std::string& input) {
+  static const std::regex pattern = parse_line_pattern("[0-9a-z]");
+  for (const std::string& line : split(input, '\n')) {
+    must_hold(printable(readable_id("kernel/" + printable(line))).starts_with("kernel/"),
+              "a name lost its family");
+  }
+  return !numbers_printed(input, pattern).empty();
 }
 
 bool read_gbench_run(const std::string& input) {
@@ -165,7 +202,8 @@ const std::map<std::string, Reader>& fuzzed_readers() {
   static const std::map<std::string, Reader> readers{
       {"shape", read_shape},         {"config", read_config},      {"report", read_any_document},
       {"expectations", read_floors}, {"program", read_program},    {"npy", read_npy_header},
-      {"protocol", read_message},    {"labels", read_label_table}, {"gbench", read_gbench_run}};
+      {"protocol", read_message},    {"labels", read_label_table}, {"gbench", read_gbench_run},
+      {"log", read_view_log},        {"states", read_view_states}, {"output", read_output}};
   return readers;
 }
 

@@ -71,7 +71,8 @@ class WriteJudge {
       if (judged.is_lead && rules_.knows_steadiness) reordered_streams_.insert(entry.stream);
     } else if (agreement == Agreement::sensitive) {
       judged.skipped = SkipReason::sensitive;
-      view.drift = std::max(view.drift, std::min(entry.likeness.excess, 1.0));
+      if (grown_ > 0 || entry.likeness.excess <= creeping_excess)
+        grown_ = std::max(grown_, entry.likeness.excess);
     } else if (agreement == Agreement::unrecorded) {
       judged.skipped = SkipReason::over_the_limit;
     } else if (is_unsteady) {
@@ -92,8 +93,9 @@ class WriteJudge {
     if (!is_write(entry) || is_seen_[index]) return std::nullopt;
     const ViewFacts& view = facts_of(entry);
     JudgedWrite judged{&entry, &entry, true};
-    judged.differs = is_whole_ && !view.is_ignored && view.first_unsteady == nowhere &&
-                     index == view.last_recorded && view.writers.contains(entry.kernel) &&
+    judged.differs = is_whole_ && grown_ == 0 && !view.is_ignored &&
+                     view.first_unsteady == nowhere && index == view.last_recorded &&
+                     view.writers.contains(entry.kernel) &&
                      calls_of(rules_.calls, entry.kernel) < entry.call &&
                      view.last_match->digest != entry.digest;
     if (!judged.differs) {
@@ -120,8 +122,9 @@ class WriteJudge {
                reordered_streams_.contains(entry.stream)) {
       // They may be indices into what was reordered.
       judged.skipped = SkipReason::reordered;
-    } else if (entry.likeness.agreement == Agreement::reals_differ &&
-               entry.likeness.excess <= rounding_growth * std::max(view.drift, grown_)) {
+    } else if (entry.likeness.agreement == Agreement::reals_differ
+                   ? entry.likeness.excess <= rounding_growth * std::max(view.drift, grown_)
+                   : grown_ > creeping_excess) {
       // Rounding that is held outside the Views cannot be kept from growing.
       judged.skipped = SkipReason::sensitive;
       grown_ = std::max(grown_, entry.likeness.excess);

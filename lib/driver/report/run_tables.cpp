@@ -274,7 +274,8 @@ Table workload_table(const Report& report) {
                     {"wrong", count_cell(tally.wrong, Tone::bad), number},
                     {"unfinished", count_cell(tally.unfinished, Tone::bad), number},
                     {"unsupported", count_cell(tally.unsupported, Tone::quiet), number},
-                    {"values checked", figure_cell(tally.values, values_text), number},
+                    {"values checked",
+                     tally.values > 0 ? figure_cell(tally.values, values_text) : Cell{}, number},
                     {"worst err/tol", tally.worst_error, number},
                     {"unit", tally.unit}});
   }

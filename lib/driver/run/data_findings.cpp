@@ -71,12 +71,14 @@ DataFinding WriteTeller::finding(DataFault kind, const JudgedWrite& write,
     return finding;
   }
   const auto [index, recorded, seen, error] = write.entry->likeness.first;
-  finding.index = static_cast<std::int64_t>(index);
+  if (index != nowhere) finding.index = static_cast<std::int64_t>(index);
   if (write.entry->likeness.agreement == Agreement::poisoned) {
-    finding.message += fmt::format(", element {} of the View {} {}.", index, view,
-                                   write.counterpart != nullptr
-                                       ? "was given a value that had never been written"
-                                       : "or one soon after it was read, but never written");
+    const std::string where =
+        finding.index ? fmt::format(" at or soon after element {}", index) : "";
+    finding.message +=
+        write.counterpart != nullptr
+            ? fmt::format(", the View {} is given unwritten bytes{}.", view, where)
+            : fmt::format(", the View {} is read{} before it is written.", view, where);
     return finding;
   }
   finding.old_value = if_finite(recorded);

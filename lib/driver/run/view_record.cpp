@@ -65,8 +65,8 @@ Following ViewRecord::follow(const KokkosProgram& program, Orders orders) {
   orders.is_alike = rules.is_alike;
   orders.value_bytes = value_bytes_;
   if (rules_.tolerance) orders.tolerance = {*rules_.tolerance, *rules_.tolerance};
-  orders.tolerance.f64 *= 1 << orders.jitter_bit;
-  orders.tolerance.f32 *= 1 << orders.jitter_bit;
+  orders.tolerance.f64 *= 1 << orders.jitter.bit;
+  orders.tolerance.f32 *= 1 << orders.jitter.bit;
   // Poison or jitter may keep a solver from ever converging.
   const bool may_hang = &program == &program_;
   Inspected run = program.inspect(orders, values_.get(), entries_,
@@ -97,18 +97,23 @@ void ViewRecord::learn_steadiness(const Following& rerun) {
 void ViewRecord::learn_noise(bool is_coarse) {
   // Whoever asks for less than the default means it.
   if (rules_.tolerance.value_or(1) < RealTolerance().f64) return;
-  const std::uint32_t bit = is_coarse ? coarse_jitter_bit : 0;
-  // If jitter makes the program fail, what it showed until then still holds.
-  const Following jittered = follow(program_, {.errand = Errand::jitter, .jitter_bit = bit});
-  for (const LogEntry& entry : jittered.run.log) {
-    if (entry.counterpart == nowhere || entry.moment != Moment::after) continue;
-    LogEntry& recorded = entries_[entry.counterpart];
-    // Where the program is unsteady, other integers are not the jitter's doing.
-    if (entry.likeness.has_integer_noise && !is_coarse && !recorded.is_unsteady) {
-      recorded.likeness.has_integer_noise = true;
+  for (const bool takes_round_values : {false, true}) {
+    const Jitter jitter{is_coarse ? coarse_jitter_bit : 0, takes_round_values};
+    // If jitter makes the program fail, what it showed until then still holds.
+    const Following jittered = follow(program_, {.errand = Errand::jitter, .jitter = jitter});
+    for (const LogEntry& entry : jittered.run.log) {
+      if (entry.counterpart == nowhere) continue;
+      LogEntry& recorded = entries_[entry.counterpart];
+      recorded.is_adrift = recorded.is_adrift || entry.is_adrift;
+      // Where the program is unsteady, other integers are not the jitter's doing.
+      if (entry.likeness.has_integer_noise && !is_coarse && !takes_round_values &&
+          !recorded.is_unsteady) {
+        recorded.likeness.has_integer_noise = true;
+      }
+      if (entry.likeness.agreement == Agreement::reordered) continue;
+      recorded.likeness.noise =
+          std::max(recorded.likeness.noise, entry.likeness.noise / (1 << jitter.bit));
     }
-    if (entry.likeness.agreement == Agreement::reordered) continue;
-    recorded.likeness.noise = std::max(recorded.likeness.noise, entry.likeness.noise / (1 << bit));
   }
 }
 

@@ -39,24 +39,17 @@ class Follower final : public Inspector {
       log_.append(log_.entry(LogEntry::Kind::holds_poison, call, Moment::before, view));
     }
     if (orders_.seeks_reads) watch_unwritten_pages();
-    if (orders_.errand == Errand::jitter && has_values_) jitter_inputs(call);
   }
 
   void after(const KernelCall& call) override {
     if (!is_watched_) return;
     if (orders_.seeks_reads) log_unwritten_reads(call);
-    for (const Jittered& input : std::exchange(jittered_, {})) {
-      const bool is_unwritten = digest_of_contents(input.view->data) == input.digest;
-      if (is_unwritten)
-        jitter_reals(input.view->data, input.lanes, orders_.jitter_bit, call.ordinal << 32);
-    }
     look_at(views_.all(), call, Moment::after);
   }
 
   void freeing(LiveView& view, const KernelCall& last) override {
     pages_.stop();
     std::erase(poisoned_, &view);
-    std::erase_if(jittered_, [&](const Jittered& input) { return input.view == &view; });
     if (view.data.empty() || log_.size() >= 2 * most_entries) return;
     if (is_in_stretch_ || record_.own_write(view, last, Moment::freed) != nowhere) {
       look_at({&view}, last, Moment::freed);
@@ -64,12 +57,6 @@ class Follower final : public Inspector {
   }
 
  private:
-  struct Jittered {
-    LiveView* view;
-    Lanes lanes;
-    ContentDigest digest;
-  };
-
   /// The changed ones come first, since one of them may stand for a write to another.
   void look_at(const std::vector<LiveView*>& views, const KernelCall& call, Moment moment) {
     std::vector<LiveView*> unchanged;
@@ -104,6 +91,7 @@ class Follower final : public Inspector {
     entry.is_unchanged = is_unchanged;
     std::tie(entry.counterpart, entry.likeness) = best_of(candidates, view, own != nowhere);
     entry.is_unexpected = own == nowhere && entry.counterpart == expected;
+    entry.is_adrift = is_adrift_;
     log_.append(entry);
     if (entry.counterpart != nowhere) fall_into_step(view, entry);
   }
@@ -118,10 +106,12 @@ class Follower final : public Inspector {
     bool is_settled = false;
     for (const std::uint64_t index : candidates) {
       const LogEntry& write = record_[index];
-      const Likeness likeness =
-          write.values == nowhere
-              ? Likeness{Agreement::unrecorded}
-              : compare_states(values_of(write), view.data, {orders_.tolerance, write.likeness});
+      // Noise that has grown says nothing of a run that has been exact so far.
+      const Likeness jitter = write.is_adrift && !has_rounded_ ? Likeness{} : write.likeness;
+      const Likeness likeness = write.values == nowhere
+                                    ? Likeness{Agreement::unrecorded}
+                                    : compare_states(values_of(write), view.data,
+                                                     {orders_.tolerance, jitter, most_noise_});
       if (is_match(likeness.agreement)) return {index, likeness};
       if (is_settled || write.view != view.key) continue;
       const bool is_first = index == candidates.front();
@@ -134,23 +124,28 @@ class Follower final : public Inspector {
   void fall_into_step(LiveView& view, const LogEntry& entry) {
     const LogEntry& write = record_[entry.counterpart];
     const Agreement agreement = entry.likeness.agreement;
-    // What jitter did must go no further, however much that was.
-    const bool is_forced = orders_.errand == Errand::jitter && write.values != nowhere &&
-                           !write.is_unsteady && entry.moment == Moment::after;
-    if (is_match(agreement) || is_forced) {
+    // Whatever jitter did is noise.
+    const bool is_noise = agreement == Agreement::sensitive ||
+                          (orders_.errand == Errand::jitter && !is_match(agreement) &&
+                           write.values != nowhere && !write.is_unsteady);
+    if (is_match(agreement) || is_noise) {
       record_.pair(entry.counterpart);
     } else if (write.is_kept) {
       record_.reach(entry.counterpart);
     }
-    if (write.values == nowhere && entry.moment == Moment::after) has_values_ = false;
+    has_rounded_ = has_rounded_ || is_noise || agreement == Agreement::rounding;
+    if (is_noise && !entry.likeness.has_integer_noise && entry.likeness.excess <= creeping_excess) {
+      is_adrift_ = true;
+    }
 
     if (write.is_spoilt) {
       std::memset(view.data.data(), poison_byte ^ 0x80, view.data.size());
-    } else if (agreement == Agreement::exact || !(is_match(agreement) || is_forced)) {
+    } else if (is_noise ? !is_adrift_ : is_match(agreement) && agreement != Agreement::exact) {
+      take_over(values_of(write), view.data, agreement);
+    } else if (orders_.errand != Errand::jitter) {
       return;
-    } else {
-      take_over(values_of(write), view.data, is_forced ? Agreement::sensitive : agreement);
     }
+    if (orders_.errand == Errand::jitter && write.values != nowhere) jitter(view, entry.ordinal);
     view.digest = digest_of_contents(view.data);
   }
 
@@ -158,15 +153,14 @@ class Follower final : public Inspector {
     return {values_ + write.values, write.bytes};
   }
 
-  void jitter_inputs(const KernelCall& call) {
-    for (LiveView* view : views_.all()) {
-      auto& [digest, lanes] = lanes_[view->key];
-      if (std::exchange(digest, *view->digest) != *view->digest) {
-        lanes = guess_lanes(view->data, view->data);
-      }
-      if (!lanes.has_reals()) continue;
-      jitter_reals(view->data, lanes, orders_.jitter_bit, call.ordinal << 32);
-      jittered_.push_back({view, lanes, digest_of_contents(view->data)});
+  void jitter(const LiveView& view, std::uint64_t ordinal) {
+    const Lanes lanes = guess_lanes(view.data, view.data);
+    jitter_reals(view.data, lanes, orders_.jitter, view.key + (ordinal << 32));
+    for (std::size_t lane = 0; lane < lanes.period; ++lane) {
+      if (lanes.kinds[lane] == Lane::integer) continue;
+      const RealTolerance& tolerance = orders_.tolerance;
+      const double tiny = lanes.kinds[lane] == Lane::f64 ? 1000 * tolerance.f64 : tolerance.f32;
+      most_noise_ = std::max(most_noise_, tiny * lanes.typical[lane]);
     }
   }
 
@@ -178,7 +172,7 @@ class Follower final : public Inspector {
     // Poison looks like a `float`, whatever the View is meant for.
     const bool is_blank = view.digest->poison_words * 4 == view.data.size();
     entry.likeness.first.index =
-        is_blank ? 0 : offset / guess_lanes(view.data, view.data).element_bytes;
+        is_blank ? nowhere : offset / guess_lanes(view.data, view.data).element_bytes;
     log_.append(entry);
   }
 
@@ -234,11 +228,11 @@ class Follower final : public Inspector {
       static_cast<std::byte*>(map_shared(orders_.values, orders_.value_bytes));
   bool is_in_stretch_ = record_.starts_at_once();
   bool is_watched_ = false;
-  bool has_values_ = true;
+  bool has_rounded_ = false;
+  bool is_adrift_ = false;  ///< See `creeping_excess`.
+  double most_noise_ = orders_.jitter.takes_round_values ? 0 : INFINITY;
   std::set<std::uint64_t> once_poisoned_;  ///< Hashes of labels.
   std::vector<LiveView*> poisoned_;        ///< As this call began.
-  std::vector<Jittered> jittered_;
-  std::map<std::uint64_t, std::pair<ContentDigest, Lanes>> lanes_;  ///< By key.
   PageWatch pages_;
 };
 

@@ -19,7 +19,7 @@ enum class Errand : std::uint32_t {
   survey,  ///< Learns which allocations have Kokkos's header.
   record,
   follow,
-  jitter,  ///< Follows with a low bit of every input flipped at random, to see what that does.
+  jitter,  ///< Follows, and flips a low bit of the reals at random, to see what that does.
   count_bytes,
 };
 
@@ -32,6 +32,18 @@ struct RealTolerance {
 /// Rounding may move a value this many times as far as jitter did.
 inline constexpr double noise_margin = 16;
 
+/// Noise that leaps far beyond the tolerance, as at a tie, is taken back. Noise of at most this
+/// many tolerances is creeping up through what the host holds, such as a solver's scalars. New
+/// values in the Views would no longer suit those, so from then on it is left to grow.
+inline constexpr double creeping_excess = 1000;
+
+struct Jitter {
+  std::uint32_t bit = 0;
+  /// Round values may be flags or indices, which no rounding changes. If they are jittered too,
+  /// only effects that stay tiny count.
+  bool takes_round_values = false;
+};
+
 struct Orders {
   using Path = char[64];
   static constexpr std::uint64_t header_slots = 1 << 16;
@@ -42,7 +54,7 @@ struct Orders {
   bool is_alike = true;      ///< It has the same kernels, copies and allocations as the record's.
   std::uint64_t least_poisoned = 0;  ///< Only Views whose `label_hash` is in this range get poison.
   std::uint64_t most_poisoned = nowhere;
-  std::uint32_t jitter_bit = 0;
+  Jitter jitter = {};
   RealTolerance tolerance = {};
   std::uint64_t first_watched = 0;  ///< A record watches each kernel call from this `ordinal` on.
   std::uint64_t value_bytes = 0;    ///< The size of the file `values`.
@@ -120,6 +132,7 @@ struct LogEntry {
   bool is_unexpected = false;           ///< Only the follower has one.
   std::uint64_t counterpart = nowhere;  ///< The record's entry that it was compared with.
 
+  bool is_adrift = false;  ///< See `creeping_excess`. In a record: the run with jitter was.
   Likeness likeness = {};  ///< In a record, what jitter did to it.
   char label[128] = {};
 };

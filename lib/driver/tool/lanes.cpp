@@ -11,7 +11,7 @@
 namespace gpukit {
 namespace {
 
-/// Eight bytes that are not all zero.
+/// Eight bytes that are not all zero, nor those of the sample before.
 struct WordSample {
   std::size_t index;
   std::uint32_t low;
@@ -36,7 +36,9 @@ void add_samples(ConstByteSpan bytes, std::vector<WordSample>& samples) {
       for (std::size_t i = first; i < std::min(words, first + run); ++i) {
         const std::uint32_t low = without_poison(load_at<std::uint32_t>(bytes, 8 * i));
         const std::uint32_t high = without_poison(load_at<std::uint32_t>(bytes, 8 * i + 4));
-        if (low != 0 || high != 0) samples.push_back({i, low, high});
+        const bool is_repeat =
+            samples.size() > start && samples.back().low == low && samples.back().high == high;
+        if ((low != 0 || high != 0) && !is_repeat) samples.push_back({i, low, high});
       }
     }
   }
@@ -112,6 +114,16 @@ double mean_exponent(const Halves& halves) {
   return sum / static_cast<double>(halves.size());
 }
 
+/// Tells doubles that are a hair away from round numbers from integers beside floats.
+bool are_nearly_round(const Halves& lows, const Halves& highs) {
+  if (share_where(highs, [](std::uint32_t high) { return (high + 1) % 16 <= 1; }) < 0.9)
+    return false;
+  const auto is_just_below = [](std::uint32_t high) { return high % 256 == 255; };
+  const auto is_near_one = [](std::uint32_t high) { return std::abs(double_exponent(high)) <= 4; };
+  return std::ranges::any_of(highs, is_just_below) || std::ranges::all_of(highs, is_near_one) ||
+         highs.size() > 2 * lows.size() + 4;
+}
+
 /// Of a column whose upper halves could be those of doubles.
 bool are_doubles(const Halves& lows, const Halves& highs) {
   if (lows.empty()) {
@@ -119,13 +131,7 @@ bool are_doubles(const Halves& lows, const Halves& highs) {
     return highs.size() < telling_samples ||
            share_where(highs, [](std::uint32_t high) { return high % 2 == 1; }) < 0.4;
   }
-  if (share_where(lows, is_small_integer) > 0.9) {
-    // An integer beside a `float`, unless they are doubles a hair away from 1 or its like.
-    const auto is_round = [](std::uint32_t high) {
-      return (high + 1) % 4096 <= 1 && std::abs(double_exponent(high)) <= 4;
-    };
-    return share_where(highs, is_round) > 0.9;
-  }
+  if (share_where(lows, is_small_integer) > 0.9) return are_nearly_round(lows, highs);
   const auto is_short = [](std::uint32_t low) { return low << 4 == 0; };
   if (lows != highs && std::ranges::all_of(lows, is_short)) return true;
   if (!are_floats(lows)) return true;
@@ -141,6 +147,20 @@ std::array<Lane, 2> kinds_of_column(const Halves& lows, const Halves& highs, boo
   }
   return {are_floats(lows) ? Lane::f32 : Lane::integer,
           are_floats(highs) ? Lane::f32 : Lane::integer};
+}
+
+/// Whether a column is plainly something else, though doubles stand all around it.
+bool rules_out_doubles(const Halves& lows, const Halves& highs) {
+  const auto is_float = [](std::uint32_t half) { return std::abs(float_exponent(half)) <= 66; };
+  return highs.empty() || share_where(highs, is_small_integer) > 0.5 ||
+         (share_where(lows, is_small_integer) > 0.5 && !are_nearly_round(lows, highs)) ||
+         (lows.size() >= telling_samples && share_where(lows, is_float) > 0.97);
+}
+
+bool rules_out_floats(const Halves& lows, const Halves& highs) {
+  const auto is_huge = [](std::uint32_t half) { return float_exponent(half) > 66; };
+  return lows.empty() || std::ranges::any_of(lows, is_huge) ||
+         share_where(lows, is_small_integer) > 0.5 || share_where(highs, is_small_integer) > 0.5;
 }
 
 double median_magnitude(const Halves& halves, Lane kind) {
@@ -191,9 +211,22 @@ Lanes guess_lanes(ConstByteSpan one, ConstByteSpan other) {
     halves[lane].push_back(sample.low);
     halves[lane + 1].push_back(sample.high);
   }
-  for (Halves& lane : halves) lane = distinct_nonzero(std::move(lane));
+  // A few values can look like anything by chance, so their column goes by all columns together.
+  std::array<Halves, 2> pooled;
+  for (std::size_t lane = 0; lane < lanes.period; ++lane) {
+    halves[lane] = distinct_nonzero(std::move(halves[lane]));
+    pooled[lane % 2].insert(pooled[lane % 2].end(), halves[lane].begin(), halves[lane].end());
+  }
+  const bool can_be_double = one.size() % 8 == 0;
+  const auto mostly =
+      kinds_of_column(distinct_nonzero(pooled[0]), distinct_nonzero(pooled[1]), can_be_double);
   for (std::size_t lane = 0; lane < lanes.period; lane += 2) {
-    const auto kinds = kinds_of_column(halves[lane], halves[lane + 1], one.size() % 8 == 0);
+    auto kinds = kinds_of_column(halves[lane], halves[lane + 1], can_be_double);
+    const auto rules_out = mostly[0] == Lane::f64 ? rules_out_doubles : rules_out_floats;
+    if (mostly[0] == mostly[1] && mostly[0] != Lane::integer &&
+        !rules_out(halves[lane], halves[lane + 1])) {
+      kinds = mostly;
+    }
     for (const std::size_t half : {0U, 1U}) {
       lanes.kinds[lane + half] = kinds[half];
       lanes.typical[lane + half] =

@@ -18,6 +18,11 @@ double value_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
   return kind == Lane::f32 ? std::bit_cast<float>(low) : load_at<double>(bytes, offset);
 }
 
+bool is_normal_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
+  return kind == Lane::f32 ? std::isnormal(load_at<float>(bytes, offset))
+                           : std::isnormal(load_at<double>(bytes, offset));
+}
+
 /// A record has zeros where a follower has poison. In a struct's padding that may be single bytes.
 bool is_unwritten(std::uint32_t recorded, std::uint32_t seen, Lane kind) {
   if (kind != Lane::integer) return recorded == 0 && seen == poison_word;
@@ -72,14 +77,9 @@ double tolerance_for(Lane kind, const RealTolerance& tolerance) {
   return kind == Lane::f64 ? tolerance.f64 : tolerance.f32;
 }
 
-/// Calls `visit(offset, lane)` for each value. The lane is 0 throughout if the View has one type.
-void visit_values(std::size_t size, const Lanes& lanes, const auto& visit) {
-  const std::size_t period = lanes.is_uniform() ? 1 : lanes.element_bytes / 4;
-  for (std::size_t offset = 0; offset < size;) {
-    const std::size_t lane = period == 1 ? 0 : offset / 4 % period;
-    visit(offset, lane);
-    offset += bytes_of(lanes.kinds[lane]);
-  }
+/// Values can change places within a pool: one member of a struct, or all of a View of one type.
+std::size_t pool_at(const Lanes& lanes, std::size_t offset) {
+  return offset % lanes.element_bytes / 4;
 }
 
 double written_value_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
@@ -90,55 +90,61 @@ double written_value_at(ConstByteSpan bytes, std::size_t offset, Lane kind) {
 
 using RankedReals = std::array<std::vector<std::pair<double, std::size_t>>, Lanes::most>;
 
-/// For each lane, its reals in ascending order, with their offsets.
-RankedReals ranked_reals(ConstByteSpan bytes, const Lanes& lanes) {
+/// For each pool, the reals at these offsets in ascending order, each with its offset.
+RankedReals ranked_reals(ConstByteSpan bytes, const Lanes& lanes,
+                         const std::vector<std::size_t>& offsets) {
   RankedReals ranked;
-  visit_values(bytes.size(), lanes, [&](std::size_t offset, std::size_t lane) {
-    if (lanes.kinds[lane] == Lane::integer) return;
-    ranked[lane].emplace_back(written_value_at(bytes, offset, lanes.kinds[lane]), offset);
-  });
+  for (const std::size_t offset : offsets) {
+    const Lane kind = lanes.kinds[lanes.lane_at(offset)];
+    if (kind == Lane::integer) continue;
+    ranked[pool_at(lanes, offset)].emplace_back(written_value_at(bytes, offset, kind), offset);
+  }
   for (auto& reals : ranked) std::ranges::sort(reals);
   return ranked;
 }
 
-/// What no order changes, and far cheaper than sorting.
-struct OrderlessSums {
+/// Whether sums that no order changes are equal, although the values lie far apart. It is far
+/// cheaper than sorting.
+bool may_be_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
+                      const std::vector<std::size_t>& offsets, const Leeway& leeway) {
   std::uint64_t integers = 0;
-  long double magnitudes = 0;
-};
-
-OrderlessSums orderless_sums(ConstByteSpan bytes, const Lanes& lanes) {
-  OrderlessSums sums;
-  visit_values(bytes.size(), lanes, [&](std::size_t offset, std::size_t lane) {
-    const double value = written_value_at(bytes, offset, lanes.kinds[lane]);
+  double drift = 0;
+  double distance = 0;
+  double slack = 0;
+  for (const std::size_t offset : offsets) {
+    const std::size_t lane = lanes.lane_at(offset);
+    const double before = written_value_at(recorded, offset, lanes.kinds[lane]);
+    const double now = written_value_at(seen, offset, lanes.kinds[lane]);
     if (lanes.kinds[lane] == Lane::integer) {
-      sums.integers += scrambled(std::bit_cast<std::uint64_t>(value) + lane);
-    } else if (std::isfinite(value)) {
-      sums.magnitudes += std::abs(value);
+      const std::size_t pool = pool_at(lanes, offset);
+      integers += scrambled(std::bit_cast<std::uint64_t>(now) + pool) -
+                  scrambled(std::bit_cast<std::uint64_t>(before) + pool);
+    } else {
+      drift += now - before;
+      distance += std::abs(now - before);
+      slack += (tolerance_for(lanes.kinds[lane], leeway.tolerance) + 1e-14) *
+                   (std::abs(before) + std::abs(now) + lanes.typical[lane]) +
+               noise_margin * leeway.jitter.noise;
     }
-  });
-  return sums;
+  }
+  return integers == 0 &&
+         (!std::isfinite(distance) || (std::abs(drift) <= slack && distance >= 16 * slack));
 }
 
+/// Only the values that are out of place count. Among all, a wrong one would find a close
+/// neighbour.
 bool is_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
-                  const Leeway& leeway) {
-  const OrderlessSums before = orderless_sums(recorded, lanes);
-  const OrderlessSums now = orderless_sums(seen, lanes);
-  const double slack = lanes.kinds[0] == Lane::f64 && lanes.is_uniform() ? leeway.tolerance.f64
-                                                                         : leeway.tolerance.f32;
-  if (before.integers != now.integers ||
-      std::abs(before.magnitudes - now.magnitudes) >
-          (4 * slack + 1e-15) * before.magnitudes +
-              noise_margin * leeway.jitter.noise * static_cast<double>(seen.size())) {
-    return false;
-  }
-  const RankedReals old_reals = ranked_reals(recorded, lanes);
-  const RankedReals new_reals = ranked_reals(seen, lanes);
-  for (std::size_t lane = 0; lane < lanes.period; ++lane) {
-    for (std::size_t i = 0; i < old_reals[lane].size(); ++i) {
-      const RealError error =
-          error_between(old_reals[lane][i].first, new_reals[lane][i].first, lanes.typical[lane]);
-      if (error.relative > tolerance_for(lanes.kinds[lane], leeway.tolerance) &&
+                  const std::vector<std::size_t>& offsets, const Leeway& leeway) {
+  if (!may_be_reordered(recorded, seen, lanes, offsets, leeway)) return false;
+  const RankedReals old_reals = ranked_reals(recorded, lanes, offsets);
+  const RankedReals new_reals = ranked_reals(seen, lanes, offsets);
+  for (std::size_t pool = 0; pool < old_reals.size(); ++pool) {
+    for (std::size_t i = 0; i < old_reals[pool].size(); ++i) {
+      const auto [value, offset] = old_reals[pool][i];
+      const std::size_t lane = lanes.lane_at(offset);
+      const RealError error = error_between(value, new_reals[pool][i].first, lanes.typical[lane]);
+      // A value may have landed where its close neighbour was, and so be missing here.
+      if (error.relative > 4 * tolerance_for(lanes.kinds[lane], leeway.tolerance) &&
           error.absolute > noise_margin * leeway.jitter.noise) {
         return false;
       }
@@ -164,10 +170,9 @@ Discrepancy discrepancy_at(ConstByteSpan recorded, ConstByteSpan seen, const Lan
 Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway& leeway) {
   const Lanes lanes = guess_lanes(recorded, seen);
   Likeness likeness;
+  std::vector<std::size_t> beyond;  // Offsets.
   const auto note = [&](Agreement agreement, std::size_t offset) {
-    if (is_match(likeness.agreement) && !is_match(agreement)) {
-      likeness.first = discrepancy_at(recorded, seen, lanes, offset);
-    }
+    if (!is_match(agreement)) beyond.push_back(offset);
     likeness.agreement = std::max(likeness.agreement, agreement);
   };
   const auto compare_values = [&](std::size_t offset, std::size_t lane) {
@@ -182,7 +187,7 @@ Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway
     const RealError error = error_between(value_at(recorded, offset, kind),
                                           value_at(seen, offset, kind), lanes.typical[lane]);
     if (error.relative > 0) likeness.excess = std::max(likeness.excess, error.relative / tolerance);
-    if (error.relative * noise_margin > tolerance) {
+    if (error.relative * noise_margin > tolerance && error.absolute <= leeway.most_noise) {
       likeness.noise = std::max(likeness.noise, error.absolute);
     }
     const bool is_noise = error.absolute <= noise_margin * leeway.jitter.noise;
@@ -195,9 +200,10 @@ Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway
   if (has_addresses && likeness.agreement == Agreement::exact && !lanes.has_reals()) {
     likeness.agreement = Agreement::addresses;
   }
-  if (!is_match(likeness.agreement) && is_reordered(recorded, seen, lanes, leeway)) {
+  if (beyond.empty()) return likeness;
+  likeness.first = discrepancy_at(recorded, seen, lanes, beyond[0]);
+  if (is_reordered(recorded, seen, lanes, beyond, leeway))
     likeness.agreement = Agreement::reordered;
-  }
   return likeness;
 }
 
@@ -213,26 +219,35 @@ void take_over(ConstByteSpan recorded, ByteSpan seen, Agreement agreement) {
                       [&](std::size_t offset, std::size_t lane) { copy(offset, offset, lane); });
     return;
   }
-  const RankedReals old_reals = ranked_reals(recorded, lanes);
-  const RankedReals new_reals = ranked_reals(seen, lanes);
-  for (std::size_t lane = 0; lane < lanes.period; ++lane) {
-    for (std::size_t i = 0; i < old_reals[lane].size(); ++i) {
-      if (old_reals[lane][i].first == new_reals[lane][i].first) continue;
-      copy(old_reals[lane][i].second, new_reals[lane][i].second, lane);
+  std::vector<std::size_t> offsets;
+  visit_differences(recorded, seen, lanes,
+                    [&](std::size_t offset, std::size_t) { offsets.push_back(offset); });
+  const RankedReals old_reals = ranked_reals(recorded, lanes, offsets);
+  const RankedReals new_reals = ranked_reals(seen, lanes, offsets);
+  for (std::size_t pool = 0; pool < old_reals.size(); ++pool) {
+    for (std::size_t i = 0; i < old_reals[pool].size(); ++i) {
+      const auto [value, offset] = new_reals[pool][i];
+      if (old_reals[pool][i].first != value)
+        copy(old_reals[pool][i].second, offset, lanes.lane_at(offset));
     }
   }
 }
 
-void jitter_reals(ByteSpan bytes, const Lanes& lanes, std::uint32_t bit, std::uint64_t seed) {
-  const std::uint32_t flipped = 1U << bit;
+void jitter_reals(ByteSpan bytes, const Lanes& lanes, Jitter jitter, std::uint64_t seed) {
+  const std::uint32_t flipped = 1U << jitter.bit;
   for (std::size_t offset = 0, lane = 0; offset + 4 <= bytes.size(); offset += 4) {
     const Lane kind = lanes.kinds[lane];
     const bool starts_real = kind == Lane::f32 || (kind == Lane::f64 && lane % 2 == 0);
     lane = lane + 1 == lanes.period ? 0 : lane + 1;
-    const auto low = load_at<std::uint32_t>(bytes, offset);
-    const bool is_round = (low & ~flipped & (kind == Lane::f32 ? 0xff : 0xffffff)) == 0;
-    if (!starts_real || is_round || (low | flipped) == (poison_word | flipped)) continue;
-    bytes[offset + bit / 8] ^= static_cast<std::byte>(scrambled(seed + offset) % 2 << bit % 8);
+    if (!starts_real) continue;
+    const std::uint32_t low = load_at<std::uint32_t>(bytes, offset) & ~flipped;
+    const bool is_round = (low & (kind == Lane::f32 ? 0xff : 0xffffff)) == 0;
+    if ((is_round && !jitter.takes_round_values) || low == (poison_word & ~flipped) ||
+        !is_normal_at(bytes, offset, kind)) {
+      continue;
+    }
+    bytes[offset + jitter.bit / 8] ^=
+        static_cast<std::byte>(scrambled(seed + offset) % 2 << jitter.bit % 8);
   }
 }
 

@@ -1,6 +1,8 @@
 // Compares a View with its recorded state, and carries the recorded values over.
 #pragma once
 
+#include <cmath>
+
 #include "driver/tool/inspection.hpp"
 #include "driver/tool/lanes.hpp"
 
@@ -9,7 +11,8 @@ namespace gpukit {
 /// What a difference may be put down to.
 struct Leeway {
   RealTolerance tolerance;
-  Likeness jitter = {};  ///< What jitter did to the recorded state.
+  Likeness jitter = {};          ///< What jitter did to the recorded state.
+  double most_noise = INFINITY;  ///< A larger error does not count towards `Likeness::noise`.
 };
 
 /// A real's error is relative to the larger of its two values and its lane's typical one. Pointers
@@ -20,8 +23,7 @@ Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway
 /// real gets the recorded one of its own rank.
 void take_over(ConstByteSpan recorded, ByteSpan seen, Agreement agreement);
 
-/// Flips one bit of half the reals, but of none so round that it may be an index or a flag.
-/// The same arguments flip them back.
-void jitter_reals(ByteSpan bytes, const Lanes& lanes, std::uint32_t bit, std::uint64_t seed);
+/// Flips one bit of half the reals, other than zeros.
+void jitter_reals(ByteSpan bytes, const Lanes& lanes, Jitter jitter, std::uint64_t seed);
 
 }  // namespace gpukit

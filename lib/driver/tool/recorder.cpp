@@ -11,9 +11,9 @@
 namespace gpukit {
 namespace {
 
-/// A stretch ends once it has this many calls, and has hashed this much: a second or two.
+/// A stretch ends once it has this many calls, and has hashed this much: about a second.
 constexpr std::uint64_t least_stretch_calls = 256;
-constexpr std::uint64_t stretch_bytes = std::uint64_t{32} << 30;
+constexpr std::uint64_t stretch_bytes = std::uint64_t{12} << 30;
 
 class Recorder final : public Inspector {
  public:
