@@ -32,6 +32,7 @@ void InspectionRun::allocated(std::string_view label, void* allocation, std::siz
   // What a kernel allocates for itself comes and goes with its threads.
   if (running_ > 0) return;
   if (is_on_host) return views_.add(label, allocation, bytes);
+  if (orders_.errand == Errand::survey) return;
   const LiveView view{std::string(label), hash_of_label(label), 0, nullptr, {}};
   if (off_host_.size() < LabelTable::most_labels && off_host_.insert(view.label_hash).second) {
     log_.append(log_.entry(LogEntry::Kind::off_host, call_, Moment::before, &view));

@@ -42,22 +42,23 @@ std::vector<std::uint64_t> RecordIndex::other_writes(const LiveView& view, const
   constexpr std::size_t most_skipped = 8;
   const bool is_kept = this->call(call) != nullptr && this->call(call)->is_kept;
   std::vector<std::uint64_t> writes;
-  if (knows(view)) {
-    const ViewTrack& track = tracks_.at(view.key);
-    auto next = std::ranges::lower_bound(track.writes, track.next);
-    for (; next != track.writes.end() && writes.size() < most_skipped; ++next) {
-      const LogEntry& write = entries_[*next];
-      // A kernel that is still there will make its own writes.
-      const bool is_own = write.kernel == call.kernel && write.call == call.number;
-      if (is_kept && write.is_kept && write.moment == Moment::after && !is_own) break;
-      writes.push_back(*next);
+  if (const auto found = writes_at_.find({call.kernel, call.number, moment});
+      found != writes_at_.end()) {
+    for (const std::uint64_t index : found->second) {
+      const LogEntry& write = entries_[index];
+      if (write.view != view.key && write.bytes == view.data.size()) writes.push_back(index);
     }
   }
-  const auto found = writes_at_.find({call.kernel, call.number, moment});
-  if (found == writes_at_.end()) return writes;
-  for (const std::uint64_t index : found->second) {
-    const LogEntry& write = entries_[index];
-    if (write.view != view.key && write.bytes == view.data.size()) writes.push_back(index);
+  if (!knows(view)) return writes;
+  const ViewTrack& track = tracks_.at(view.key);
+  auto next = std::ranges::lower_bound(track.writes, track.next);
+  for (std::size_t skipped = 0; next != track.writes.end() && skipped < most_skipped;
+       ++next, ++skipped) {
+    const LogEntry& write = entries_[*next];
+    // A kernel that is still there will make its own writes.
+    const bool is_own = write.kernel == call.kernel && write.call == call.number;
+    if (is_kept && write.is_kept && write.moment == Moment::after && !is_own) break;
+    writes.push_back(*next);
   }
   return writes;
 }

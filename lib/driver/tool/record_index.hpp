@@ -33,7 +33,7 @@ class RecordIndex {
   /// What the View held when it was last paired, or `nowhere`.
   [[nodiscard]] std::uint64_t current_write(const LiveView& view) const;
 
-  /// The View's next writes, and this call's writes to other Views of its size.
+  /// This call's writes to other Views of its size, and then the View's own next writes.
   [[nodiscard]] std::vector<std::uint64_t> other_writes(const LiveView& view,
                                                         const KernelCall& call,
                                                         Moment moment) const;
