@@ -41,7 +41,7 @@ Config config_from(const Arguments& arguments) {
     if (program_kind(arguments) == ProgramKind::kokkos) {
       // Each round is two whole runs, and the check of the data comes on top.
       defaults.rounds = 8;
-      defaults.time_limit_s = 38;
+      defaults.time_limit_s = 40;
     }
     return {program_settings(arguments, defaults), {}};
   }

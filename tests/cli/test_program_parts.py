@@ -148,7 +148,7 @@ os.wait(); finalize()""")
         for name in ("old", "new"):
             path = kokkos_with_times(self.dir / name, {"kernel/a": (1, SECOND)})
             path.write_text(path.read_text() +
-                            "[ $(cat runs | wc -l) -lt 15 ] || { touch stuck; sleep 600; }\n")
+                            "[ $(cat runs | wc -l) -lt 13 ] || { touch stuck; sleep 600; }\n")
         with subprocess.Popen([DRIVER, "ab", "--program", "kokkos", "old", "new"], cwd=self.dir,
                               stdout=subprocess.PIPE, text=True) as driver:
             while not (self.dir / "stuck").exists() and driver.poll() is None:

@@ -77,8 +77,12 @@ class PairedJob {
         progress_(cases.size()) {}
 
   std::vector<std::optional<ComparedCase>> run() {
-    screen();
-    confirm();
+    if (one_order_ && cases_.size() > 1) {
+      measure_together();
+    } else {
+      screen();
+      confirm();
+    }
     std::vector<std::optional<ComparedCase>> verdicts;
     verdicts.reserve(progress_.size());
     for (CaseProgress& progress : progress_) verdicts.push_back(std::move(progress.judged));
@@ -86,6 +90,47 @@ class PairedJob {
   }
 
  private:
+  /// One run times all parts of a program, so there is nothing to save by choosing among them. All
+  /// are judged once, on the same pairs.
+  void measure_together() {
+    for (std::size_t pairs = rounds_; !in_state(CaseProgress::State::open).empty(); pairs += 2) {
+      for (CaseProgress& progress : progress_) progress.wanted = pairs;
+      gather(Stage::screening, pairs, time_limit_s_);
+      const std::vector<std::size_t> open = in_state(CaseProgress::State::open);
+      const auto is_trifle = [&](std::size_t index) { return source_.is_trifle(index); };
+      trifles_ = std::ranges::count_if(open, is_trifle);
+      bool needs_more = false;
+      for (const std::size_t index : open) {
+        ComparedCase& seen = progress_[index].judged.emplace(judge(index));
+        if (is_trifle(index)) {
+          leave_unconfirmed(seen, "a trifle, which fails no job");
+        } else {
+          needs_more = needs_more || needs_more_pairs(progress_[index], seen);
+        }
+      }
+      if (!needs_more) return;
+    }
+  }
+
+  /// To stop at the first sign of a slowdown would raise the false alarms. So a case that looks
+  /// slow goes on until that is twice as clear as it need be, or the time is up.
+  [[nodiscard]] bool needs_more_pairs(const CaseProgress& progress,
+                                      const ComparedCase& seen) const {
+    const std::size_t pairs = progress.pairs.size();
+    const Estimate change = log_ratio_of(progress);
+    const double threshold = std::log1p(seen.threshold);
+    const bool is_far = looks_far_slower(progress, seen);
+    const bool looks_slow =
+        is_far || (seen.verdict != Verdict::same && change.value > threshold / 2);
+    if (looks_slow && pairs < least_program_pairs) return true;
+    if (source_.elapsed_s() >= time_limit_s_ || pairs >= most_confirming_factor * rounds_)
+      return false;
+    if (is_far && seen.verdict != Verdict::slower) return true;
+    if (looks_slow)
+      return std::max(change.value, threshold) < 2 * noise_floor(change, judged_cases());
+    return seen.ci_high >= 1 + seen.threshold && pairs < rounds_ << (screening_looks - 1);
+  }
+
   void screen() {
     const double deadline_s = screening_share * time_limit_s_;
     for (int look = 0; look < screening_looks; ++look) {
@@ -102,12 +147,6 @@ class PairedJob {
   void triage(std::size_t index, bool last_look) {
     CaseProgress& progress = progress_[index];
     const ComparedCase& seen = progress.judged.emplace(judge(index));
-    if (source_.is_trifle(index)) {
-      leave_unconfirmed(*progress.judged, "a trifle, whose change is not confirmed");
-      progress.state = CaseProgress::State::settled;
-      ++trifles_;
-      return;
-    }
     const double change = std::log(seen.ratio.value_or(1));
     const double threshold = std::log1p(seen.threshold);
     const bool clear = std::abs(change) > threshold && (seen.ci_low > 1 || seen.ci_high < 1);
@@ -116,7 +155,7 @@ class PairedJob {
     const bool doubtful =
         last_look && (change > threshold / 2 || (may_hide_much && has_time_for_another_suspect()));
     // Screening only chooses where the time goes, and a lone case can have it all.
-    const bool alone = judged_cases() == 1 && has_time_for_another_suspect();
+    const bool alone = cases_.size() == 1 && has_time_for_another_suspect();
     const bool same = seen.verdict == Verdict::same;
     if (looks_far_slower(progress, seen) ||
         (!same && (seen.verdict != Verdict::inconclusive || clear || doubtful || alone))) {
@@ -141,7 +180,7 @@ class PairedJob {
   }
 
   [[nodiscard]] std::size_t essential_pairs() const {
-    return std::max(rounds_, one_order_ ? least_confirming_runs : least_confirming_pairs);
+    return std::max(rounds_, least_confirming_pairs);
   }
 
   /// The test is made once, on fresh pairs: a suspect was picked for looking bad, so its screening
@@ -332,8 +371,11 @@ std::string paired_evidence(const Comparison& comparison, bool is_foreign,
   if (unsure > 0) doubts.push_back(fmt::format("noise leaves {} of {} cases open", unsure, timed));
   if (!comparison.warnings.empty()) doubts.emplace_back("the times come with warnings");
   if (!caveat.empty()) doubts.push_back(caveat);
-  const char* method =
-      "the builds alternated on fresh processes, and any change is confirmed on new measurements";
+  const bool has_parts = std::ranges::any_of(
+      comparison.cases, [](const auto& each) { return each.share.has_value(); });
+  const char* method = has_parts ? "the builds alternated on fresh processes"
+                                 : "the builds alternated on fresh processes, and any change is "
+                                   "confirmed on new measurements";
   if (doubts.empty() && is_foreign) return fmt::format("Strong evidence: {}.", method);
   if (doubts.empty()) {
     return fmt::format(

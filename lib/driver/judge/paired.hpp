@@ -76,7 +76,8 @@ struct PairedPlan {
 };
 
 /// Screens every case, spends more rounds on the noisy ones, and measures each suspect afresh,
-/// once. Only those fresh pairs can make a case `slower` or `faster`.
+/// once. Only those fresh pairs can make a case `slower` or `faster`. The parts of one program are
+/// instead all judged on the same pairs.
 ///
 /// Gives one entry for each case. If the source gives out, a case is judged on the pairs that it
 /// has; its entry is empty if those are too few. Throws `InputError` if the plan has too few

@@ -182,7 +182,9 @@ Table parts_table(const Report& report, Detail detail) {
   }
   table.legend = parts_legend;
   table.legend += " time: of all calls in one run. +/-: the far end of its 95% interval.";
-  if (std::ranges::any_of(results, [](const Result* each) { return each->bytes.has_value(); })) {
+  if (std::ranges::any_of(results, [&](const Result* each) {
+        return each->bytes && (!each->is_trifle || detail == Detail::full);
+      })) {
     table.legend +=
         " GB/s: read and written in Views, where pages can tell. ceiling: its share of the best "
         "bandwidth measured for such traffic.";
@@ -214,14 +216,15 @@ Table parts_table(const Comparison& comparison, Detail detail) {
                     {"change", change_cell(compared), number},
                     {"interval", change_interval_cell(compared), number, true},
                     {"calls", calls_cell(compared), number},
-                    {"verdict", verdict_cell(compared)},
-                    {"note", {detail == Detail::full ? compared.message : "", Tone::quiet}}});
+                    {"verdict",
+                     {std::string(name_of(compared.verdict)) + (compared.unchecked ? " *" : ""),
+                      tone_of(compared)}}});
   }
   folded.add_row_to(table, "");
   table.legend = std::string(parts_legend) +
                  " It fails no job. Times and calls are for one run, and + is slower.";
   if (std::ranges::any_of(comparison.cases, &ComparedCase::unchecked)) {
-    table.legend += " unchecked: not all of its results were compared.";
+    table.legend += " *: unchecked, since not all of its results were compared.";
   }
   return table;
 }

@@ -46,9 +46,4 @@ Cell calls_cell(const ComparedCase& compared) {
   return figure_cell(after ? after : before, whole, Tone::quiet);
 }
 
-Cell verdict_cell(const ComparedCase& compared) {
-  return {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""),
-          tone_of(compared)};
-}
-
 }  // namespace gpukit

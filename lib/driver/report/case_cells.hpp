@@ -13,6 +13,5 @@ Cell change_cell(const ComparedCase& compared);
 Cell change_interval_cell(const ComparedCase& compared);
 /// `100`, or `100 -> 110`.
 Cell calls_cell(const ComparedCase& compared);
-Cell verdict_cell(const ComparedCase& compared);
 
 }  // namespace gpukit

@@ -27,7 +27,9 @@ void add_compared_row(Table& table, const ComparedCase& compared, Detail detail)
        {"change", change_cell(compared), number},
        {"interval", change_interval_cell(compared), number, true},
        {"calls", calls_cell(compared), number},
-       {"verdict", verdict_cell(compared)},
+       {"verdict",
+        {std::string(name_of(compared.verdict)) + (compared.unchecked ? ", unchecked" : ""),
+         tone_of(compared)}},
        {"sees", unsure ? figure_cell(compared.detectable_change, percent_text) : Cell{}, number},
        {"note", {detail == Detail::full ? compared.message : "", Tone::quiet}}});
 }

@@ -68,8 +68,8 @@ inline constexpr double screening_share = 0.5;
 inline constexpr std::size_t least_confirming_pairs = 24;
 inline constexpr std::size_t most_confirming_factor = 40;
 
-/// Each pair of a foreign program takes two whole runs. Past the time limit, this many must do.
-inline constexpr std::size_t least_confirming_runs = 12;
+/// A part of a program that looks slow gets at least this many pairs, whatever the time.
+inline constexpr std::size_t least_program_pairs = 12;
 
 // A foreign program's data
 

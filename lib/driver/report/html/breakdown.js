@@ -1,6 +1,6 @@
 // Where a program's time went: a bar of its parts for each side or thread count, on one scale.
 
-const BREAKDOWN = { named: 8 };
+const BREAKDOWN = { named: 7 };
 
 const secondsOf = (parts) => parts.reduce((sum, part) => sum + part.seconds, 0);
 
