@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "driver/tool/inspection_run.hpp"
 #include "driver/tool/ledger.hpp"
@@ -37,6 +37,7 @@ gpukit::InspectionRun* inspection = nullptr;
 void (*fence_devices)(uint32_t) = nullptr;
 thread_local Operation outermost;
 thread_local unsigned depth = 0;
+thread_local uint64_t last_kernel = 0;
 
 bool is_kokkos_own(std::string_view label) { return label.starts_with("Kokkos::"); }
 
@@ -67,6 +68,10 @@ void enter(std::string_view label, Activity activity, bool is_queued) {
   if (ledger == nullptr || depth++ > 0) return;
   wait_if(is_queued);
   gpukit::LabelTable::Slot* slot = ledger->slot_of(label, activity);
+  if (inspection != nullptr && activity == Activity::kernel && slot != nullptr) {
+    if (last_kernel == 0) gpukit::add_shared(ledger->table().launchers, 1);
+    gpukit::add_shared(slot->predecessors, std::exchange(last_kernel, slot->hash));
+  }
   if (inspection != nullptr && activity == Activity::kernel) {
     inspection->begin_kernel(hash_of_label(label, activity),
                              ledger->is_counting() ? slot : nullptr);

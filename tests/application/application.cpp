@@ -105,7 +105,8 @@ void other_types() {
   const double scale = has("unmanaged") ? 2.001 : 2;
   for_each("borrow", count, [=](int i) { borrowed(i) = scale * links(i).to->position; });
   const Array<double> kept("kept", count);
-  if (!has("dropped")) for_each("keep", count, [=](int i) { kept(i) = borrowed(i); });
+  if (!has("dropped"))
+    for_each("keep", has("idle") ? 0 : count, [=](int i) { kept(i) = borrowed(i); });
 
   // All that is left of it is rounding.
   const Array<double> residual("residual", count);
@@ -117,6 +118,17 @@ void other_types() {
   const Array<int> order("order", count);
   const bool reverses = has("reordered");
   for_each("order", count, [=](int i) { order(reverses ? count - 1 - i : i) = 3 * i; });
+
+  const Array<int> counts("counts", count);
+  for_each("count", has("integer_last") ? count / 2 : count, [=](int i) { counts(i) = 1 + i % 3; });
+  const Array<int> result("result", count);
+  if (!has("no_copy")) Kokkos::deep_copy(result, counts);
+
+  const Array<double> field("field", count);
+  const auto edge = [=] { for_each("edge", 1, [=](int) { field(0) = 0.7; }); };
+  if (has("edge_first")) edge();
+  for_each("inside", count - 1, [=](int i) { field(i + 1) = 0.3 * i; });
+  if (!has("edge_first")) edge();
 
   const Array<double> noise("noise", count);
   const double seed = has("unsteady") ? getpid() : 1;
@@ -132,6 +144,18 @@ void unwritten_views() {
   if (!has("unwritten")) Kokkos::deep_copy(bias, 0.0);
   const Array<double> biased("biased", count);
   for_each("bias", count, [=](int i) { biased(i) = 1 + 0.5 * bias(i % 16); });
+
+  struct Padded {
+    double value;
+    int tag;
+  };
+  const auto packed = unwritten<Padded>("packed", count);
+  const Array<Padded> copied("copied", count);
+  for_each("pack", count, [=](int i) {
+    packed(i).value = 0.1 * i;
+    packed(i).tag = i;
+  });
+  for_each("copy", count, [=](int i) { copied(i) = packed(i); });
 
   const int end = has("unwritten_sum") ? count : count / 2;
   double sum = 0;
@@ -159,6 +183,9 @@ void streams() {
   }
   for_each("update", size, [=](int i) { a(i) = 2 * a(i) + 1; });
   for_each("strided", size / 64, [=](int i) { a(64 * i) = i; });
+  for_each("sparse", size, [=](int i) {
+    if (b(i) + i % 512 == 0) b(i) = 0;
+  });
   for_each("outside", size, [=](int i) { a(i) = outside[i]; });
 }
 
@@ -169,7 +196,8 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   Chaos chaos;
   Kokkos::Profiling::pushRegion("steps");
-  for (int step = 0; step < steps - (has("fewer") ? 1 : 0); ++step) chaos.step(step);
+  for (int step = 0; step < steps - (has("fewer") ? 1 : 0) + (has("more") ? 1 : 0); ++step)
+    chaos.step(step);
   Kokkos::Profiling::popRegion();
   other_types();
   unwritten_views();

@@ -50,12 +50,12 @@ def kokkos_with_times(path, *ranks, host=0):
     tables = b""
     for rank, parts in enumerate(ranks):
         counted = host + sum(nanoseconds for _, nanoseconds in parts.values())
-        table = struct.pack("6Q", rank + 1, 1, 1, len(parts), counted, 0)
+        table = struct.pack("7Q", rank + 1, 1, 1, len(parts), counted, 0, 1)
         for order, (id, (calls, nanoseconds)) in enumerate(parts.items()):
             family, _, label = id.partition("/")
-            table += struct.pack("3Q2I224s2Q48x", order + 1, calls, nanoseconds,
+            table += struct.pack("3Q2I224s2Q56x", order + 1, calls, nanoseconds,
                                  activities.index(family), len(label), label.encode(), order, calls)
-        tables = tables.ljust(rank * (48 + 4096 * 320), b"\0") + table
+        tables = tables.ljust(rank * (56 + 4096 * 328), b"\0") + table
     path.with_suffix(".table").write_bytes(tables)
     return script(path, '[ -n "$GPUKIT_ORDERS" ] || echo "$0" >> runs\n'
                         'cat "$0.table" 1<> "$GPUKIT_LABEL_TABLE"')

@@ -38,7 +38,8 @@ class Application(DataTest):
                   "integer": ("bin", 1, "bin", 5), "floats": ("light", 1, "light", 123),
                   "struct": ("particles", 1, "particles", 9), "unmanaged": ("keep", 1, "kept", 0),
                   "late rounding": ("map", 31, "y", 2999), "short fused": ("both", 1, "y", 2999),
-                  "index renamed": ("logistic", 1, "y", 77), "fewer": ("rate", 40, "rate", None)}
+                  "index renamed": ("logistic", 1, "y", 77), "fewer": ("rate", 40, "rate", None),
+                  "more": ("rate", 41, "rate", 0), "reordered integer_last": ("count", 1, "counts", 1500)}
         for application in APPLICATIONS:
             for changes, place in faults.items():
                 with self.subTest(application=application.name, changes=changes):
@@ -67,7 +68,8 @@ class Application(DataTest):
                                      "fused": {"no_counterpart": {"rate"}},
                                      "absorbed rounding": {"no_counterpart": {"rate"},
                                                            "sensitive": {"residual"}},
-                                     "reordered": {"reordered": {"order"}}, "swap": None}.items():
+                                     "reordered": {"reordered": {"order"}}, "swap": None,
+                                     "edge_first": {"no_counterpart": {"field"}}}.items():
                 with self.subTest(application=application.name, changes=changes):
                     self.change(application, changes)
                     self.assertGreater(self.document["data"]["agreeing_writes"], 120)
@@ -85,8 +87,9 @@ class Application(DataTest):
                           if case["verdict"] in ("new", "missing")], [])
 
     def test_a_dropped_result_and_a_dropped_initialisation_do_not_pass(self):
-        self.change(APPLICATIONS[0], "dropped", expect=4)
-        self.assertIn("no other kernel writes", " ".join(self.table.split()))
+        for changes in ("dropped", "dropped renamed", "idle renamed", "no_copy"):
+            finding = self.change(APPLICATIONS[0], changes, expect=3)
+            self.assertEqual(finding["view"], "result" if changes == "no_copy" else "kept")
         finding = self.change(APPLICATIONS[0], "unwritten", expect=3)
         self.assertEqual((finding["kind"], finding["view"]), ("uninitialised", "bias"))
 
@@ -138,7 +141,7 @@ class Application(DataTest):
             self.assertAlmostEqual(results["kernel/update"]["bytes"] / (2 * array), 1, delta=0.01)
             self.assertEqual(results["kernel/triad"]["execution"]["mix"], "triad")
             self.assertGreater(results["kernel/triad"]["ceiling_fraction"], 0)
-            for kernel in ("strided", "outside", "map", "guarded"):
+            for kernel in ("strided", "sparse", "outside", "map", "guarded"):
                 self.assertIsNone(results[f"kernel/{kernel}"]["bytes"], kernel)
 
 
@@ -167,6 +170,25 @@ for call in range(1, 500):
     kernel(b"k", body=lambda: a.__setitem__(call, 0.1 * call + (NEW and call == 430)))''')
         finding = self.compare(*sides, "--case", "kernel/k", expect=3)
         self.assertEqual((finding["call"], finding["index"]), (430, 430))
+
+    def test_kernels_of_two_threads_are_judged_by_what_they_leave_in_the_end(self):
+        sides = self.sides('''import random, threading, time
+def work(data, last):
+    for step in range(20):
+        time.sleep(random.random() / 2000)
+        kernel(b"k", body=lambda: data.__setitem__(step, step + last))
+views = [view(b"a", 20, ctypes.c_int), view(b"b", 20, ctypes.c_int)]
+threads = [threading.Thread(target=work, args=(views[i], i * NEW)) for i in (0, 1)]
+[thread.start() for thread in threads]; [thread.join() for thread in threads]''')
+        self.check("validate", "--program", "kokkos", "old", expect=0)
+        self.assertEqual(self.compare(*sides, expect=3)["view"], "b")
+
+    def test_a_difference_that_only_the_new_side_shows_now_and_then_does_not_pass(self):
+        sides = self.sides('''a = view(b"a", 9)
+runs = open(f"runs{NEW}", "a"); runs.write("x")
+kernel(b"k", body=lambda: a.__setitem__(3, 0.1 + (NEW and runs.tell() == 2)))''')
+        self.compare(*sides, expect=4)
+        self.assertIn("now and then", self.table)
 
     def test_each_rank_is_held_to_its_own_record(self):
         for name in ("old", "new"):

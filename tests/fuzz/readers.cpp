@@ -158,9 +158,10 @@ bool read_view_states(const std::string& input) {
   std::ranges::copy(std::as_bytes(std::span(input.data(), bytes.size())), bytes.begin());
   const ByteSpan recorded = std::span(bytes).first(bytes.size() / 2);
   const ByteSpan seen = std::span(bytes).last(bytes.size() / 2);
-  must_hold(compare_states(seen, seen, {}).agreement == Agreement::exact,
+  const Lanes lanes = guess_lanes(recorded, seen);
+  must_hold(compare_states(seen, seen, lanes, {}).agreement == Agreement::exact,
             "a View differs from itself");
-  take_over(recorded, seen, compare_states(recorded, seen, {}).agreement);
+  take_over(recorded, seen, lanes, compare_states(recorded, seen, lanes, {}).agreement);
   return !bytes.empty();
 }
 

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -12,7 +13,9 @@ namespace {
 
 template <class T>
 Likeness compared(const std::vector<T>& recorded, const std::vector<T>& seen) {
-  return compare_states(std::as_bytes(std::span(recorded)), std::as_bytes(std::span(seen)), {});
+  const ConstByteSpan before = std::as_bytes(std::span(recorded));
+  const ConstByteSpan now = std::as_bytes(std::span(seen));
+  return compare_states(before, now, guess_lanes(before, now), {});
 }
 
 template <class T>
@@ -64,6 +67,35 @@ TEST_CASE("whole numbers in doubles are not taken for floats, nor integers for r
   CHECK(compared(wide, wrong).first.index == 9);
 }
 
+TEST_CASE("large ids, text and times are exact, and floats far from 1 are floats") {
+  std::vector<int> ids(1000);
+  std::iota(ids.begin(), ids.end(), 1'000'000'000);
+  std::vector<int> next = ids;
+  for (int& id : next) ++id;
+  CHECK(compared(ids, next).agreement == Agreement::integers_differ);
+
+  std::mt19937 random(3);
+  std::vector<char> text(4000);
+  for (char& letter : text) letter = "ACGT"[random() % 4];
+  std::vector<char> misread = text;
+  misread[40] = 'N';
+  CHECK(compared(text, misread).agreement == Agreement::integers_differ);
+
+  std::vector<std::int64_t> times(1000, 1'700'000'000'000'000'000);
+  for (std::int64_t& time : times) time += static_cast<std::int64_t>(random());
+  std::vector<std::int64_t> late = times;
+  ++late[5];
+  CHECK(compared(times, late).first.index == 5);
+
+  for (const float unit : {1e-27F, 6e23F}) {
+    std::vector<float> values = drawn<float>(1000, random, 0);
+    for (float& value : values) value *= unit;
+    std::vector<float> rounded = values;
+    rounded[1] = std::nextafter(rounded[1], 0.0F);
+    CHECK(compared(values, rounded).agreement == Agreement::rounding);
+  }
+}
+
 TEST_CASE("a huge marker hides no fault in the values around it") {
   std::vector<double> recorded(1000, 1e20);
   recorded[3] = 0.3;
@@ -86,6 +118,7 @@ TEST_CASE("a shuffle is a reordering and gets the recorded rounding, but a wrong
   for (double& value : rounded) value = std::nextafter(value, 0);
   CHECK(compared(exact, rounded).agreement == Agreement::reordered);
   take_over(std::as_bytes(std::span(exact)), std::as_writable_bytes(std::span(rounded)),
+            guess_lanes(std::as_bytes(std::span(exact)), std::as_bytes(std::span(rounded))),
             Agreement::reordered);
   CHECK(rounded == shuffled);
 }

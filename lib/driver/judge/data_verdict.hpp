@@ -15,7 +15,6 @@ struct DataVerdict {
   std::vector<std::string> failures;  ///< Why a check that was due gave no answer.
   std::set<std::string> checked;      ///< The kernels all of whose writes agree, by id.
   std::set<std::string> in_doubt;     ///< Those that made any other write.
-  std::set<std::string> undone;       ///< Those that are gone, although nothing does their work.
 
   /// Whether a case's results are known to be right. Where a kernel writes no View, only the
   /// program's output can tell. Most other parts have no results.

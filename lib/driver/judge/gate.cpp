@@ -221,12 +221,7 @@ void Gate::add(ComparedCase judged) {
 void Gate::add_missing(std::string id, std::string reason) {
   const ComparedCase* facts = admitted_.contains(id) ? &admitted_.at(id) : nullptr;
   const bool is_part_gone = facts != nullptr && facts->share && !facts->new_status;
-  bool is_excused = is_part_gone && (allows_new_division_ || family_of_case(id) == "copy");
-  if (data_ && data_->undone.contains(id)) {
-    reason += ", and no other kernel writes the results that it gave";
-    is_excused = false;
-    admitted_[id].is_trifle = false;
-  }
+  const bool is_excused = is_part_gone && (allows_new_division_ || family_of_case(id) == "copy");
   enter(uncompared(std::move(id), Verdict::missing, std::move(reason)),
         policy_.excuses.missing || is_excused ? Grade::excused : Grade::unjudged);
 }

@@ -23,9 +23,12 @@ std::uint64_t calls_of(const KernelCalls& calls, std::uint64_t kernel) {
 struct ViewFacts {
   std::uint64_t first_unsteady = nowhere;  ///< In the record.
   std::uint64_t last_recorded = nowhere;   ///< Of its writes by a kernel.
-  const LogEntry* last_match = nullptr;    ///< In the log.
-  std::set<std::uint64_t> writers = {};    ///< The follower's kernels.
-  double drift = 0;                        ///< The largest `excess` that was no failure.
+  std::uint64_t last_write = nowhere;      ///< Of all its writes.
+  const LogEntry* last_seen = nullptr;
+  bool is_swapped = false;               ///< It has stood for another View, or another for it.
+  const LogEntry* last_match = nullptr;  ///< In the log.
+  std::set<std::uint64_t> writers = {};  ///< The follower's kernels.
+  double drift = 0;                      ///< The largest `excess` that was no failure.
   bool is_ignored = false;
 };
 
@@ -41,13 +44,19 @@ class WriteJudge {
       ViewFacts& view = facts_of(entry);
       if (entry.is_unsteady) view.first_unsteady = std::min(view.first_unsteady, index);
       if (entry.moment == Moment::after) view.last_recorded = index;
+      view.last_write = index;
     }
     for (const LogEntry& entry : log) {
+      if (is_write(entry)) facts_of(entry).last_seen = &entry;
       if (!is_write(entry) || entry.counterpart == nowhere) continue;
       is_seen_[entry.counterpart] = true;
       if (!is_match(entry.likeness.agreement)) continue;
       is_matched_[entry.counterpart] = true;
       facts_of(entry).last_match = &entry;
+      if (const LogEntry& other = record[entry.counterpart];
+          other.view != entry.view && entry.moment == Moment::after) {
+        facts_of(entry).is_swapped = facts_of(other).is_swapped = true;
+      }
       if (entry.moment == Moment::after) facts_of(entry).writers.insert(entry.kernel);
     }
   }
@@ -93,13 +102,13 @@ class WriteJudge {
     if (!is_write(entry) || is_seen_[index]) return std::nullopt;
     const ViewFacts& view = facts_of(entry);
     JudgedWrite judged{&entry, &entry, true};
-    judged.differs = is_whole_ && grown_ == 0 && !view.is_ignored &&
-                     view.first_unsteady == nowhere && index == view.last_recorded &&
+    judged.differs = has_firm_ending(view) && index == view.last_recorded &&
                      view.writers.contains(entry.kernel) &&
                      calls_of(rules_.calls, entry.kernel) < entry.call &&
                      view.last_match->digest != entry.digest;
     if (!judged.differs) {
       judged.skipped = view.is_ignored ? SkipReason::ignored : SkipReason::no_counterpart;
+      judged.is_last = is_lost_ending(index, view);
     }
     return judged;
   }
@@ -114,12 +123,25 @@ class WriteJudge {
     return found->second;
   }
 
+  /// Whether both sides' last states of the View can be held against each other.
+  [[nodiscard]] bool has_firm_ending(const ViewFacts& view) const {
+    return is_whole_ && grown_ == 0 && !view.is_ignored && !view.is_swapped &&
+           view.first_unsteady == nowhere && view.last_seen != nullptr;
+  }
+
+  [[nodiscard]] bool is_lost_ending(std::uint64_t index, const ViewFacts& view) const {
+    const LogEntry& write = record_[index];
+    return has_firm_ending(view) && index == view.last_write && !is_matched_[index] &&
+           (write.moment == Moment::after || write.copy != 0) &&
+           view.last_seen->digest != write.digest;
+  }
+
   void judge_mismatch(JudgedWrite& judged, ViewFacts& view) {
     const LogEntry& entry = *judged.entry;
     if (!stands_for_counterpart(judged, view)) {
       judged.skipped = SkipReason::no_counterpart;
-    } else if (entry.likeness.agreement == Agreement::integers_differ &&
-               reordered_streams_.contains(entry.stream)) {
+      judged.is_last = entry.is_unchanged && is_lost_ending(entry.counterpart, view);
+    } else if (entry.likeness.may_be_relabelled && reordered_streams_.contains(entry.stream)) {
       // They may be indices into what was reordered.
       judged.skipped = SkipReason::reordered;
     } else if (entry.likeness.agreement == Agreement::reals_differ
@@ -141,7 +163,12 @@ class WriteJudge {
     // Only one side wrote here. That is to be expected once the work is divided in another way.
     if (entry.is_unexpected || entry.is_unchanged) {
       if (entry.is_unchanged && is_matched_[entry.counterpart]) return false;
-      return is_by_kernel ? rules_.calls == rules_.recorded_calls : rules_.is_alike;
+      if (!is_by_kernel) return rules_.is_alike;
+      judged.is_lead = entry.is_unexpected;
+      const bool spoils_result = entry.is_unexpected && has_firm_ending(view) &&
+                                 view.last_recorded != nowhere &&
+                                 entry.counterpart == view.last_write && view.last_match < &entry;
+      return spoils_result || rules_.has_same_kernels;
     }
     // It was a step on the way, as when a kernel is split.
     if (is_matched_[entry.counterpart]) return false;

@@ -16,9 +16,9 @@ namespace gpukit {
 using KernelCalls = std::map<std::uint64_t, std::uint64_t>;
 
 struct WriteRules {
-  KernelCalls recorded_calls;
-  KernelCalls calls;     ///< The follower's.
-  bool is_alike = true;  ///< See `Orders`.
+  KernelCalls calls;             ///< The follower's.
+  bool has_same_kernels = true;  ///< As often, and in the same order.
+  bool is_alike = true;          ///< See `Orders`.
   /// The record's program has been run again, so that its own reorderings are known.
   bool knows_steadiness = false;
   std::vector<std::string> ignored_views = {};  ///< Globs over labels.
@@ -32,6 +32,8 @@ struct JudgedWrite {
   bool differs = false;
   /// It is skipped, but would explain a later write that differs.
   bool is_lead = false;
+  /// It is skipped, but is the View's last in the record. If nothing uses it, it is a lost result.
+  bool is_last = false;
 };
 
 /// The follower's writes in its own order, and then those of the record that it never made.

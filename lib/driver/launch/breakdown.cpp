@@ -77,6 +77,7 @@ RankTally tally_from_label_table(std::string_view bytes) {
   }
   RankTally tally{static_cast<int>((table->owner - 1) % (1U << 31)),
                   table->finalised >= table->initialised, table->device_calls > 0,
+                  table->launchers > table->initialised,
                   1e-9 * static_cast<double>(table->counted_ns)};
   for (const LabelTable::Slot& slot : table->slots) {
     if (slot.hash != 0) tally.parts.push_back({id_of_slot(slot), slot});

@@ -18,6 +18,7 @@ struct RankTally {
   int rank = 0;
   bool is_finalised = false;
   bool has_device_calls = false;
+  bool has_rival_launchers = false;  ///< Several threads of one process launch kernels.
   double counted_s = 0;
   std::vector<CountedPart> parts = {};  ///< In the order of their first calls.
 };

@@ -54,9 +54,9 @@ std::vector<LogEntry> entries_from_log(std::string_view bytes, std::size_t recor
   std::ranges::copy(bytes.substr(0, entries.size() * sizeof(LogEntry)),
                     reinterpret_cast<char*>(entries.data()));
   for (LogEntry& entry : entries) {
-    for (bool* flag : {&entry.is_in_stretch, &entry.is_kept, &entry.is_unsteady, &entry.is_spoilt,
+    for (bool* flag : {&entry.is_in_stretch, &entry.is_kept, &entry.is_unsteady,
                        &entry.is_unchanged, &entry.is_unexpected, &entry.is_adrift,
-                       &entry.likeness.has_integer_noise}) {
+                       &entry.likeness.may_be_relabelled, &entry.likeness.has_integer_noise}) {
       *flag = *reinterpret_cast<const char*>(flag) != 0;
     }
     entry.label[sizeof entry.label - 1] = '\0';

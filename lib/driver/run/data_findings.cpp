@@ -53,6 +53,7 @@ DataFinding WriteTeller::place_of(DataFault kind, const LogEntry& entry) const {
   if (entry.moment != Moment::after) {
     finding.kernel = finding.case_id = ids_.contains(entry.copy) ? id_of(entry.copy) : host_case;
     finding.message = entry.copy != 0 ? "In a copy" : "On the host";
+    if (entry.call == 0 && entry.moment == Moment::freed) finding.message = "At its end";
     if (entry.call > 0)
       finding.message += (entry.moment == Moment::before ? " before " : " after ") + call;
   }
@@ -65,9 +66,8 @@ DataFinding WriteTeller::finding(DataFault kind, const JudgedWrite& write,
   DataFinding finding = place_of(kind, *write.entry);
   const std::string view = in_quotes(finding.view);
   if (write.is_missing) {
-    finding.message +=
-        fmt::format(", the View {} got its last values {}. That call is not made {}.", view,
-                    sides[0], sides[1]);
+    finding.message += fmt::format(", the View {} got its last values {}. It does not get them {}.",
+                                   view, sides[0], sides[1]);
     return finding;
   }
   const auto [index, recorded, seen, error] = write.entry->likeness.first;

@@ -6,12 +6,15 @@
 
 #include "driver/run/data_findings.hpp"
 #include "driver/stats/constants.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
 
 /// How often a record may be made again from a later call.
-constexpr int most_moves = 4;
+constexpr int most_moves = 8;
+/// How many writes are tried, each in a run of its own.
+constexpr int most_experiments = 8;
 constexpr std::size_t most_findings = 10;
 
 constexpr std::array<const char*, 2> two_sides = {"on the old side", "on the new side"};
@@ -30,18 +33,12 @@ Following follow_to_difference(ViewRecord& record, const KokkosProgram& program,
   }
 }
 
-/// The first write that differs in each View, as long as that is in the first call that has any.
-/// Before them stands a reordering or a new kernel that may be their cause.
+/// The writes that differ in the first call that has any.
 std::vector<DataFinding> first_findings(const std::vector<JudgedWrite>& writes, DataFault kind,
                                         std::array<const char*, 2> sides,
                                         const WriteTeller& teller) {
   const auto first = std::ranges::find_if(writes, &JudgedWrite::differs);
   std::vector<DataFinding> findings;
-  if (first == writes.end()) return findings;
-  const auto lead = std::find_if(writes.begin(), first, std::mem_fn(&JudgedWrite::is_lead));
-  if (lead != first && kind == DataFault::differs) {
-    findings.push_back(teller.finding(kind, *lead, sides));
-  }
   for (auto write = first; write != writes.end() && findings.size() < most_findings; ++write) {
     const LogEntry& entry = *write->entry;
     if (write->differs && entry.ordinal == first->entry->ordinal &&
@@ -65,6 +62,7 @@ class SideComparison {
   DataVerdict run() && {
     const char* side = "old";
     try {
+      record_.watches_no_call = has_rival_launchers(old_) || has_rival_launchers(new_);
       record_.record();
       looks_.push_back(follow_to_difference(record_, new_, orders_, teller_, verdict_));
       if (!record_.is_clean(looks_[0])) record_.learn_steadiness();
@@ -125,9 +123,9 @@ class SideComparison {
         if (looks.size() >= differing_runs) proven.insert(suspect);
       }
       if (seen_in.empty()) return {};
-      if (record_.reruns() < steady_runs) {
+      if (record_.reruns() < std::max(steady_runs, looks_.size() + 2)) {
         record_.learn_steadiness();
-      } else if (proven.empty() && looks_.size() < 2 * differing_runs) {
+      } else if (proven.empty() && looks_.size() < most_differing_tries) {
         looks_.push_back(record_.follow(new_, orders_));
       } else {
         return proven;
@@ -140,6 +138,11 @@ class SideComparison {
       std::vector<JudgedWrite> writes = record_.judge(look);
       for (const auto& [write, suspect] : suspects_in(writes)) {
         if (!proven.contains(suspect)) {
+          if (proven.empty() && std::get<2>(suspect) == nullptr && verdict_.failures.empty()) {
+            verdict_.failures.push_back(
+                "the new side differs now and then, too seldom to tell whether the old one does. " +
+                teller_.finding(DataFault::differs, *write, two_sides).message);
+          }
           writes[write - writes.data()] = {write->entry, nullptr, false, SkipReason::unsteady};
         }
       }
@@ -148,7 +151,7 @@ class SideComparison {
       if (!proven.empty() && !differs) continue;
       teller_.count(writes, look, verdict_, differs ? first->entry->ordinal + 1 : nowhere);
       if (differs || look.run.failure) return explain(look, writes);
-      return find_undone_work(writes);
+      return find_lost_result(writes);
     }
   }
 
@@ -166,39 +169,54 @@ class SideComparison {
     if (look.run.failure && (first == writes.end() || first->is_missing)) {
       throw NoAnswer(*look.run.failure);
     }
-    const bool may_have_grown = has_device_calls(new_) && !rules_.tolerance &&
+    if (const JudgedWrite* cause = find_cause(writes)) {
+      findings.insert(findings.begin(), teller_.finding(DataFault::differs, *cause, two_sides));
+    }
+    const bool may_have_grown = (has_device_calls(new_) || record_.watches_no_call) &&
+                                !rules_.tolerance &&
                                 first->entry->likeness.agreement == Agreement::reals_differ;
     if (!may_have_grown) {
       verdict_.findings = std::move(findings);
       return;
     }
     verdict_.failures.push_back(
-        "a View on the host differs, perhaps by rounding that grew unseen on the device; give "
+        "a View differs, perhaps by rounding that grew where it cannot be watched; give "
         "--tolerance to have it judged. " +
         findings[0].message);
   }
 
-  /// A kernel may vanish into another. But if no kernel is new, and no later one used what it
-  /// wrote, then it gave a result that the new side lacks.
-  void find_undone_work(const std::vector<JudgedWrite>& writes) {
-    const KernelCalls before = kernel_calls_of(old_);
-    const KernelCalls after = kernel_calls_of(new_);
-    if (std::ranges::any_of(after,
-                            [&](const auto& kernel) { return !before.contains(kernel.first); }))
+  /// A reordering or a new kernel is no failure by itself. It is the cause of the first difference
+  /// if that goes once the new side gets the old side's values there.
+  const JudgedWrite* find_cause(const std::vector<JudgedWrite>& writes) {
+    const auto first = std::ranges::find_if(writes, &JudgedWrite::differs);
+    std::map<std::pair<std::uint64_t, std::uint64_t>, const JudgedWrite*> leads;  // By View.
+    for (auto write = writes.begin(); write != first; ++write) {
+      const std::pair view(write->entry->stream, write->entry->view);
+      if (write->is_lead) leads.emplace(view, &*write);
+      if (!write->skipped) leads.erase(view);
+    }
+    int tries = 0;
+    for (const auto* lead : sorted_by(leads, [](const auto& each) { return each.second; })) {
+      if (++tries > most_experiments) break;
+      const Following mended =
+          record_.follow_with_imposed(*lead->second->counterpart, new_, orders_);
+      const auto agrees_there = [&](const JudgedWrite& write) {
+        return write.counterpart == first->counterpart && !write.differs && !write.skipped;
+      };
+      if (std::ranges::any_of(record_.judge(mended), agrees_there)) return lead->second;
+    }
+    return nullptr;
+  }
+
+  /// A View's last write may vanish as kernels are fused. But if no kernel used it, it was a
+  /// result.
+  void find_lost_result(const std::vector<JudgedWrite>& writes) {
+    int tries = 0;
+    for (const JudgedWrite& write : writes) {
+      if (!write.is_last || ++tries > most_experiments || record_.is_write_used(*write.counterpart))
+        continue;
+      verdict_.findings = {teller_.finding(DataFault::differs, write, two_sides)};
       return;
-    std::set<std::uint64_t> gone;
-    for (const JudgedWrite& write : writes) {
-      const bool is_lacking = write.skipped == SkipReason::no_counterpart && write.is_missing &&
-                              write.entry->moment == Moment::after;
-      if (is_lacking && !after.contains(write.entry->kernel)) gone.insert(write.entry->kernel);
-    }
-    for (const JudgedWrite& write : writes) {
-      if (!write.skipped && write.counterpart != nullptr &&
-          write.counterpart->moment == Moment::after)
-        gone.erase(write.counterpart->kernel);
-    }
-    for (const std::uint64_t kernel : gone) {
-      if (!record_.are_writes_used({kernel})) verdict_.undone.insert(teller_.id_of(kernel));
     }
   }
 
@@ -234,6 +252,8 @@ DataVerdict validate_views(const KokkosProgram& program, const DataRules& rules)
   const WriteTeller teller({&program});
   DataVerdict verdict;
   try {
+    record.watches_no_call = has_rival_launchers(program);
+    record.leeway = repeat_leeway;
     record.record();
     record.knows_steadiness = true;
     Following rerun = repeat_until_different(
@@ -243,9 +263,8 @@ DataVerdict validate_views(const KokkosProgram& program, const DataRules& rules)
       const std::vector<JudgedWrite> writes = record.judge(rerun);
       const JudgedWrite& first = *std::ranges::find_if(writes, &JudgedWrite::differs);
       // Far beyond the noise, another run could only miss a race that this one has shown.
-      const Discrepancy& at = first.entry->likeness.first;
-      if (!first.is_missing &&
-          std::abs(at.seen - at.recorded) <= noise_margin * first.counterpart->likeness.noise) {
+      if (first.counterpart != nullptr &&
+          first.entry->likeness.noise <= noise_margin * first.counterpart->likeness.noise) {
         rerun = repeat_until_different(record, program, record.follow(program, {}));
       }
     }

@@ -12,24 +12,32 @@ namespace {
 constexpr std::int64_t most_value_bytes = std::int64_t{1} << 30;
 constexpr std::uint32_t coarse_jitter_bit = 10;
 
-KernelCalls calls_where(const KokkosProgram& program, const auto& takes) {
-  KernelCalls calls;
+/// By slot: its calls, and what came before them.
+using Habits = std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>>;
+
+Habits habits_of(const KokkosProgram& program, std::initializer_list<Activity> activities) {
+  Habits habits;
   for (const RankTally& rank : program.survey()) {
-    for (const CountedPart& part : rank.parts) {
-      if (takes(part.slot.activity)) calls[part.slot.hash] += part.slot.calls_anywhere;
+    for (const auto& [id, slot] : rank.parts) {
+      if (std::ranges::count(activities, slot.activity) == 0) continue;
+      habits[slot.hash].first += slot.calls_anywhere;
+      habits[slot.hash].second += slot.predecessors;
     }
   }
-  return calls;
-}
-
-bool moves_data(Activity activity) {
-  return activity != Activity::region && activity != Activity::fence;
+  return habits;
 }
 
 }  // namespace
 
+bool has_rival_launchers(const KokkosProgram& program) {
+  return std::ranges::any_of(program.survey(), &RankTally::has_rival_launchers);
+}
+
 KernelCalls kernel_calls_of(const KokkosProgram& program) {
-  return calls_where(program, [](Activity activity) { return activity == Activity::kernel; });
+  KernelCalls calls;
+  for (const auto& [kernel, habit] : habits_of(program, {Activity::kernel}))
+    calls[kernel] = habit.first;
+  return calls;
 }
 
 ViewRecord::ViewRecord(const KokkosProgram& program, DataRules rules)
@@ -40,29 +48,40 @@ ViewRecord::ViewRecord(const KokkosProgram& program, DataRules rules)
 void ViewRecord::record(std::uint64_t first_watched) {
   rules_.before_run("recording the Views");
   values_ = std::make_unique<ResultFile>(value_bytes_);
-  Inspected run = program_.inspect(
-      {.errand = Errand::record, .first_watched = first_watched, .value_bytes = value_bytes_},
-      values_.get());
+  Inspected run = program_.inspect({.errand = Errand::record,
+                                    .watches_no_call = watches_no_call,
+                                    .first_watched = first_watched,
+                                    .value_bytes = value_bytes_},
+                                   values_.get());
   if (run.failure) throw NoAnswer(*run.failure);
   entries_ = std::move(run.log);
   seconds_ = run.seconds;
   reruns_ = 0;
+  if (!watches_no_call) return;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, int> namesakes;
+  for (const LogEntry& entry : entries_) ++namesakes[{entry.stream, entry.label_hash}];
+  for (LogEntry& entry : entries_)
+    entry.is_unsteady = namesakes[{entry.stream, entry.label_hash}] > 1;
 }
 
 WriteRules ViewRecord::rules_for(const KokkosProgram& follower) const {
-  return {kernel_calls_of(program_), kernel_calls_of(follower),
-          calls_where(program_, moves_data) == calls_where(follower, moves_data), knows_steadiness,
+  const auto are_same = [&](std::initializer_list<Activity> activities) {
+    return habits_of(program_, activities) == habits_of(follower, activities);
+  };
+  return {kernel_calls_of(follower), are_same({Activity::kernel}),
+          are_same({Activity::kernel, Activity::copy, Activity::allocate}), knows_steadiness,
           rules_.ignored_views};
 }
 
 Following ViewRecord::follow(const KokkosProgram& program, Orders orders) {
   rules_.before_run("comparing the Views");
-  WriteRules rules = rules_for(program);
-  for (LogEntry& entry : entries_) {
-    entry.is_kept = rules.calls[entry.kernel] == rules.recorded_calls[entry.kernel];
-  }
+  Habits recorded = habits_of(program_, {Activity::kernel});
+  Habits own = habits_of(program, {Activity::kernel});
+  for (LogEntry& entry : entries_) entry.is_kept = recorded[entry.kernel] == own[entry.kernel];
   if (orders.errand != Errand::jitter) orders.errand = Errand::follow;
-  orders.is_alike = rules.is_alike;
+  orders.is_alike = rules_for(program).is_alike;
+  orders.watches_no_call = watches_no_call;
+  orders.tolerance = {leeway * orders.tolerance.f64, leeway * orders.tolerance.f32};
   orders.value_bytes = value_bytes_;
   if (rules_.tolerance) orders.tolerance = {*rules_.tolerance, *rules_.tolerance};
   orders.tolerance.f64 *= 1 << orders.jitter.bit;
@@ -96,7 +115,7 @@ void ViewRecord::learn_steadiness(const Following& rerun) {
 
 void ViewRecord::learn_noise(bool is_coarse) {
   // Whoever asks for less than the default means it.
-  if (rules_.tolerance.value_or(1) < RealTolerance().f64) return;
+  if (rules_.tolerance.value_or(1) < RealTolerance().f64 || watches_no_call) return;
   for (const bool takes_round_values : {false, true}) {
     const Jitter jitter{is_coarse ? coarse_jitter_bit : 0, takes_round_values};
     // If jitter makes the program fail, what it showed until then still holds.
@@ -117,16 +136,16 @@ void ViewRecord::learn_noise(bool is_coarse) {
   }
 }
 
-bool ViewRecord::are_writes_used(const std::set<std::uint64_t>& kernels) {
-  for (LogEntry& entry : entries_) {
-    entry.is_spoilt = entry.kind == LogEntry::Kind::write && entry.moment == Moment::after &&
-                      kernels.contains(entry.kernel);
-  }
-  const Following spoilt = follow(program_, {});
-  for (LogEntry& entry : entries_) entry.is_spoilt = false;
-  return spoilt.run.failure || std::ranges::any_of(judge(spoilt), [&](const JudgedWrite& write) {
-           return write.differs && !kernels.contains(write.entry->kernel);
-         });
+bool ViewRecord::is_write_used(const LogEntry& write) {
+  const auto index = static_cast<std::uint64_t>(&write - entries_.data());
+  return !is_clean(follow(program_, {.seeks_reads = true, .spoilt_write = index}));
+}
+
+Following ViewRecord::follow_with_imposed(const LogEntry& write, const KokkosProgram& program,
+                                          const Orders& orders) {
+  Orders imposing = orders;
+  imposing.imposed_write = static_cast<std::uint64_t>(&write - entries_.data());
+  return follow(program, imposing);
 }
 
 std::vector<JudgedWrite> ViewRecord::judge(const Following& following) const {

@@ -41,8 +41,17 @@ class ViewRecord {
   /// effect down. That tells rounding from a race, whose effect would not have grown.
   void learn_noise(bool is_coarse);
 
-  /// Whether any other View changes, or the program fails, if these kernels' writes are spoilt.
-  bool are_writes_used(const std::set<std::uint64_t>& kernels);
+  /// The follower gets this write's values, however far its own are from them.
+  Following follow_with_imposed(const LogEntry& write, const KokkosProgram& program,
+                                const Orders& orders);
+
+  /// Whether any kernel reads this write of the record, or any other View depends on it.
+  bool is_write_used(const LogEntry& write);
+
+  /// Whether kernels come in no fixed order, so that only the Views' last states are compared.
+  bool watches_no_call = false;
+  /// The default tolerance is multiplied by this.
+  double leeway = 1;
 
   /// They point into this record and that run.
   [[nodiscard]] std::vector<JudgedWrite> judge(const Following& following) const;
@@ -68,6 +77,8 @@ class ViewRecord {
   double seconds_ = 0;
   std::size_t reruns_ = 0;
 };
+
+bool has_rival_launchers(const KokkosProgram& program);
 
 /// Of all ranks together.
 KernelCalls kernel_calls_of(const KokkosProgram& program);

@@ -78,6 +78,12 @@ inline constexpr std::size_t least_program_pairs = 12;
 inline constexpr std::size_t differing_runs = 3;
 inline constexpr std::size_t steady_runs = 5;
 
+/// A difference that comes and goes is sought in this many runs, and the old side gets more still.
+inline constexpr std::size_t most_differing_tries = 9;
+
+/// Like runs may differ this many times the usual tolerance, since atomic sums come in any order.
+inline constexpr double repeat_leeway = 100;
+
 /// An error of at most this many times the last is rounding that grows. A fault comes as a leap.
 inline constexpr double rounding_growth = 100;
 

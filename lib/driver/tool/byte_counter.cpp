@@ -27,8 +27,8 @@ double untouched_share(const WatchedRange& range) {
   double touched = 0;
   for (const WatchedRange::Sample& sample : range.samples) {
     if (sample.accesses == 0) continue;
-    lines += 64;
-    touched += std::popcount(sample.lines);
+    lines += 64 * std::popcount(range.pages[sample.page]);
+    touched += std::popcount(sample.lines[0]) + std::popcount(sample.lines[1]);
   }
   return lines > 0 ? 1 - touched / lines : 0;
 }

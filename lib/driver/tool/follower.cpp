@@ -81,9 +81,7 @@ class Follower final : public Inspector {
   void pair_write(LiveView& view, const KernelCall& call, Moment moment, bool is_unchanged) {
     const std::uint64_t own = record_.own_write(view, call, moment);
     std::vector<std::uint64_t> candidates;
-    if (!is_unchanged && (!orders_.is_alike || !record_.knows(view))) {
-      candidates = record_.other_writes(view, call, moment);
-    }
+    if (!is_unchanged) candidates = record_.other_writes(view, call, moment, orders_.is_alike);
     const std::uint64_t expected = own != nowhere ? own : record_.current_write(view);
     if (expected != nowhere) candidates.insert(candidates.begin(), expected);
 
@@ -96,29 +94,38 @@ class Follower final : public Inspector {
     if (entry.counterpart != nowhere) fall_into_step(view, entry);
   }
 
-  /// The first that matches. Failing that, its `own` write, or else the View's next by a kernel.
+  /// The first that matches. Failing that, its `own` write, or else the likest of those that
+  /// another kernel made.
   std::pair<std::uint64_t, Likeness> best_of(const std::vector<std::uint64_t>& candidates,
-                                             const LiveView& view, bool first_is_own) const {
+                                             const LiveView& view, bool first_is_own) {
     for (const std::uint64_t index : candidates) {
       if (record_[index].digest == view.digest->hash) return {index, {}};
     }
     std::pair best(nowhere, Likeness{Agreement::unpaired});
-    bool is_settled = false;
+    std::uint64_t fewest = nowhere;
     for (const std::uint64_t index : candidates) {
       const LogEntry& write = record_[index];
-      // Noise that has grown says nothing of a run that has been exact so far.
-      const Likeness jitter = write.is_adrift && !has_rounded_ ? Likeness{} : write.likeness;
-      const Likeness likeness = write.values == nowhere
-                                    ? Likeness{Agreement::unrecorded}
-                                    : compare_states(values_of(write), view.data,
-                                                     {orders_.tolerance, jitter, most_noise_});
+      const Likeness likeness = likeness_to(write, view);
       if (is_match(likeness.agreement)) return {index, likeness};
-      if (is_settled || write.view != view.key) continue;
-      const bool is_first = index == candidates.front();
-      is_settled = is_first ? first_is_own : write.moment == Moment::after && !write.is_kept;
-      if (is_first || is_settled) best = {index, likeness};
+      if (write.view != view.key) continue;
+      if (index == candidates.front()) {
+        best = {index, likeness};
+        if (first_is_own) fewest = 0;
+      } else if (write.moment == Moment::after && !write.is_kept && likeness.beyond < fewest) {
+        best = {index, likeness};
+        fewest = likeness.beyond;
+      }
     }
     return best;
+  }
+
+  Likeness likeness_to(const LogEntry& write, const LiveView& view) {
+    if (write.values == nowhere) return {Agreement::unrecorded};
+    // Noise that has grown says nothing of a run that has been exact so far.
+    const Likeness jitter = write.is_adrift && !has_rounded_ ? Likeness{} : write.likeness;
+    return compare_states(values_of(write), view.data,
+                          lanes_.of(view.key, values_of(write), view.data),
+                          {orders_.tolerance, jitter, most_noise_});
   }
 
   void fall_into_step(LiveView& view, const LogEntry& entry) {
@@ -138,10 +145,14 @@ class Follower final : public Inspector {
       is_adrift_ = true;
     }
 
-    if (write.is_spoilt) {
-      std::memset(view.data.data(), poison_byte ^ 0x80, view.data.size());
+    if (entry.counterpart == orders_.spoilt_write) {
+      std::memset(view.data.data(), poison_byte, view.data.size());
+    } else if (entry.counterpart == orders_.imposed_write && write.values != nowhere) {
+      take_over(values_of(write), view.data, lanes_.of(view.key, values_of(write), view.data),
+                Agreement::sensitive);
     } else if (is_noise ? !is_adrift_ : is_match(agreement) && agreement != Agreement::exact) {
-      take_over(values_of(write), view.data, agreement);
+      take_over(values_of(write), view.data, lanes_.of(view.key, values_of(write), view.data),
+                agreement);
     } else if (orders_.errand != Errand::jitter) {
       return;
     }
@@ -154,7 +165,7 @@ class Follower final : public Inspector {
   }
 
   void jitter(const LiveView& view, std::uint64_t ordinal) {
-    const Lanes lanes = guess_lanes(view.data, view.data);
+    const Lanes lanes = lanes_.of(view.key, view.data, view.data);
     jitter_reals(view.data, lanes, orders_.jitter, view.key + (ordinal << 32));
     for (std::size_t lane = 0; lane < lanes.period; ++lane) {
       if (lanes.kinds[lane] == Lane::integer) continue;
@@ -182,7 +193,8 @@ class Follower final : public Inspector {
     if (index == nowhere) index = record_.current_write(view);
     if (index == nowhere || record_[index].values == nowhere) return false;
     for (std::size_t offset = 0; offset < view.data.size(); offset += 4) {
-      if (load_at<std::uint32_t>(view.data, offset) != poison_word ||
+      // A single word may be a struct's padding.
+      if (load_at<std::uint64_t>(view.data, offset) != poison_word * 0x100000001U ||
           load_at<std::uint32_t>(values_of(record_[index]), offset) == poison_word) {
         continue;
       }
@@ -233,6 +245,7 @@ class Follower final : public Inspector {
   double most_noise_ = orders_.jitter.takes_round_values ? 0 : INFINITY;
   std::set<std::uint64_t> once_poisoned_;  ///< Hashes of labels.
   std::vector<LiveView*> poisoned_;        ///< As this call began.
+  RecentLanes lanes_;
   PageWatch pages_;
 };
 

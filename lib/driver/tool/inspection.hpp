@@ -51,10 +51,14 @@ struct Orders {
   Errand errand = Errand::survey;
   bool poisons = false;      ///< New allocations get poison in place of zeros.
   bool seeks_reads = false;  ///< Kernels are watched for reads of whole pages of poison.
-  bool is_alike = true;      ///< It has the same kernels, copies and allocations as the record's.
+  bool is_alike = true;  ///< Its kernels, their order, its copies and allocations are the record's.
+  /// Views are looked at only as they are freed, since kernels come in no fixed order.
+  bool watches_no_call = false;
   std::uint64_t least_poisoned = 0;  ///< Only Views whose `label_hash` is in this range get poison.
   std::uint64_t most_poisoned = nowhere;
   Jitter jitter = {};
+  std::uint64_t spoilt_write = nowhere;   ///< In the record. It gets poison, to see if it is used.
+  std::uint64_t imposed_write = nowhere;  ///< Its values are taken over in any case.
   RealTolerance tolerance = {};
   std::uint64_t first_watched = 0;  ///< A record watches each kernel call from this `ordinal` on.
   std::uint64_t value_bytes = 0;    ///< The size of the file `values`.
@@ -95,6 +99,8 @@ struct Discrepancy {
 struct Likeness {
   Agreement agreement = Agreement::exact;
   bool has_integer_noise = false;  ///< Some integer differs.
+  bool may_be_relabelled = false;  ///< Many differ but as many are 0, as among other indices.
+  std::uint64_t beyond = 0;        ///< Values that differ.
   double excess = 0;               ///< The largest error of a real, over its tolerance.
   double noise = 0;                ///< The largest absolute error that comes near the tolerance.
   Discrepancy first = {};
@@ -123,9 +129,8 @@ struct LogEntry {
   // Only in a record.
   std::uint64_t values = nowhere;  ///< Where in the file of values.
   bool is_in_stretch = false;      ///< The call after this one is watched too.
-  bool is_kept = false;            ///< The follower calls this kernel as often.
-  bool is_unsteady = false;        ///< The recorded program does not reproduce it.
-  bool is_spoilt = false;          ///< The follower is to overwrite it, to see if it is ever used.
+  bool is_kept = false;      ///< The follower calls this kernel as often, after the same ones.
+  bool is_unsteady = false;  ///< The recorded program does not reproduce it.
 
   // Only in a follower's log.
   bool is_unchanged = false;            ///< Only the record has a write here.

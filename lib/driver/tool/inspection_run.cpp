@@ -43,7 +43,9 @@ void InspectionRun::freeing(const void* allocation) {
   const std::lock_guard lock(mutex_);
   LiveView* view = views_.find(allocation);
   if (view == nullptr) return;
-  if (!view->data.empty()) inspector_->freeing(*view, call_);
+  // With no calls to tell them apart, Views of one label cannot be paired. Two show that.
+  const bool is_surplus = orders_.watches_no_call && ++times_freed_[view->label_hash] > 2;
+  if (!view->data.empty() && !is_surplus) inspector_->freeing(*view, call_);
   views_.remove(*view);
 }
 
@@ -54,14 +56,14 @@ void InspectionRun::copying(const void* destination, std::uint64_t slot) {
 
 void InspectionRun::begin_kernel(std::uint64_t kernel, LabelTable::Slot* counted_in) {
   const std::lock_guard lock(mutex_);
-  if (running_++ > 0) return;
+  if (orders_.watches_no_call || running_++ > 0) return;
   call_ = {kernel, ++calls_[kernel], call_.ordinal + 1, counted_in};
   inspector_->before(call_);
 }
 
 void InspectionRun::end_kernel() {
   const std::lock_guard lock(mutex_);
-  if (--running_ == 0) inspector_->after(call_);
+  if (!orders_.watches_no_call && --running_ == 0) inspector_->after(call_);
 }
 
 void InspectionRun::finalise() {

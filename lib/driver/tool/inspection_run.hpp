@@ -30,8 +30,9 @@ class InspectionRun {
   LiveViews views_;
   InspectionLog log_;
   std::unique_ptr<Inspector> inspector_;
-  std::map<std::uint64_t, std::uint64_t> calls_;  ///< By kernel.
-  std::set<std::uint64_t> off_host_;              ///< Hashes of labels.
+  std::map<std::uint64_t, std::uint64_t> calls_;        ///< By kernel.
+  std::set<std::uint64_t> off_host_;                    ///< Hashes of labels.
+  std::map<std::uint64_t, std::uint64_t> times_freed_;  ///< By the hash of a label.
   KernelCall call_;
   int running_ = 0;
 };

@@ -47,7 +47,7 @@ class Inspector {
 
  protected:
   /// No process logs more, which bounds the memory of a log.
-  static constexpr std::size_t most_entries = 200'000;
+  static constexpr std::size_t most_entries = 60'000;
 
   const Orders& orders_;
   LiveViews& views_;

@@ -41,6 +41,7 @@ struct LabelTable {
     char text[224];
     std::uint64_t order;           ///< How many labels came before it.
     std::uint64_t calls_anywhere;  ///< Also outside the region of `--within`.
+    std::uint64_t predecessors;  ///< Over a kernel's calls, the sum of the hashes of those before.
     PageTraffic traffic;
   };
 
@@ -50,6 +51,7 @@ struct LabelTable {
   std::uint64_t labels;        ///< Past `most_labels`, the table is of no use.
   std::uint64_t counted_ns;    ///< Kokkos's lifetime, or the time in the region of `--within`.
   std::uint64_t device_calls;  ///< Kernels that did not run on the host.
+  std::uint64_t launchers;     ///< Threads that have launched a kernel.
   Slot slots[slot_count];
 };
 

@@ -105,7 +105,14 @@ bool has_real_exponents(const Halves& halves, int (*exponent)(std::uint32_t), in
 }
 
 bool are_floats(const Halves& halves) {
-  return has_real_exponents(halves, float_exponent, 66, 0.85);
+  if (has_real_exponents(halves, float_exponent, 66, 0.85)) return true;
+  if (halves.empty()) return false;
+  // Physical units can put them all far from 1.
+  const int middle = float_exponent(halves[halves.size() / 2]);
+  const auto is_near = [middle](std::uint32_t half) {
+    return std::abs(float_exponent(half) - middle) <= 12;
+  };
+  return std::abs(middle) <= 100 && share_where(halves, is_near) > 0.95;
 }
 
 double mean_exponent(const Halves& halves) {
@@ -138,6 +145,28 @@ bool are_doubles(const Halves& lows, const Halves& highs) {
   return lows.size() < telling_samples && std::abs(mean_exponent(lows) - mean_exponent(highs)) > 12;
 }
 
+/// Large 64-bit integers, such as times, differ in their lower halves far more than in their upper.
+bool are_wide_integers(const Halves& lows, const Halves& highs) {
+  return 8 * highs.size() < lows.size() && !are_floats(lows) &&
+         share_where(lows, is_small_integer) < 0.5;
+}
+
+/// Text and pixels have much the same bytes in every place, and ids count up in even steps. Either
+/// can look like reals, and the tolerance would then hide a fault.
+bool are_bytes_or_ids(const std::vector<WordSample>& samples) {
+  std::array<bool, 256> is_top_byte = {};
+  for (const WordSample& sample : samples) is_top_byte[sample.high >> 24] = true;
+  std::size_t bytes = 0;
+  std::size_t ids = 0;
+  for (const auto& [index, low, high] : samples) {
+    const auto is_like_top = [&](std::uint32_t byte) { return is_top_byte[byte & 0xff]; };
+    bytes += low != 0 && is_like_top(low) && is_like_top(low >> 8) && is_like_top(high) ? 1 : 0;
+    const std::uint32_t step = high - low;
+    ids += step != 0 && step + 8 <= 16 && step == samples[0].high - samples[0].low ? 1 : 0;
+  }
+  return 5 * bytes > 4 * samples.size() || (samples.size() > 8 && 5 * ids > 4 * samples.size());
+}
+
 std::array<Lane, 2> kinds_of_column(const Halves& lows, const Halves& highs, bool can_be_double) {
   const auto is_of_address = [](std::uint32_t high) { return high >= 0x5500 && high < 0x8000; };
   if (can_be_double && share_where(highs, is_of_address) > 0.9) return {};
@@ -145,6 +174,7 @@ std::array<Lane, 2> kinds_of_column(const Halves& lows, const Halves& highs, boo
       are_doubles(lows, highs)) {
     return {Lane::f64, Lane::f64};
   }
+  if (can_be_double && are_wide_integers(lows, highs)) return {};
   return {are_floats(lows) ? Lane::f32 : Lane::integer,
           are_floats(highs) ? Lane::f32 : Lane::integer};
 }
@@ -204,6 +234,7 @@ Lanes guess_lanes(ConstByteSpan one, ConstByteSpan other) {
   if (other.data() != one.data()) add_samples(other, samples);
 
   Lanes lanes;
+  if (are_bytes_or_ids(samples)) return lanes;
   lanes.period = 2 * find_period(samples);
   std::vector<Halves> halves(lanes.period);
   for (const WordSample& sample : samples) {
@@ -241,6 +272,18 @@ Lanes guess_lanes(ConstByteSpan one, ConstByteSpan other) {
     std::copy_n(&lanes.kinds[(lane + lanes.period - 2) % lanes.period], 2, &lanes.kinds[lane]);
   }
   lanes.element_bytes = element_bytes_of(lanes, samples);
+  if (!lanes.has_reals() && can_be_double && are_wide_integers(pooled[0], pooled[1]))
+    lanes.element_bytes = 8;
+  lanes.is_well_founded = pooled[0].size() > 4 * telling_samples;
+  return lanes;
+}
+
+const Lanes& RecentLanes::of(std::uint64_t view, ConstByteSpan one, ConstByteSpan other) {
+  constexpr int uses = 16;
+  auto& [lanes, uses_left] = guesses_[view];
+  if (uses_left-- > 0) return lanes;
+  lanes = guess_lanes(one, other);
+  uses_left = lanes.is_well_founded && lanes.is_uniform() ? uses : 0;
   return lanes;
 }
 

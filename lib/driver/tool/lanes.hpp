@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 
 #include "driver/tool/contents.hpp"
 
@@ -22,6 +23,8 @@ struct Lanes {
   std::array<double, most> typical = {};
   std::size_t element_bytes = 4;  ///< Of the one type that it holds, or else of its struct.
 
+  bool is_well_founded = false;  ///< On many distinct values.
+
   [[nodiscard]] std::size_t lane_at(std::size_t offset) const { return offset / 4 % period; }
   [[nodiscard]] bool is_uniform() const;
   [[nodiscard]] bool has_reals() const;
@@ -29,5 +32,15 @@ struct Lanes {
 
 /// From two states of one View, which may be the same.
 Lanes guess_lanes(ConstByteSpan one, ConstByteSpan other);
+
+/// A guess costs more than to compare a small View. So one that is well founded serves a few times.
+class RecentLanes {
+ public:
+  const Lanes& of(std::uint64_t view, ConstByteSpan one, ConstByteSpan other);
+
+ private:
+  std::map<std::uint64_t, std::pair<Lanes, int>>
+      guesses_;  ///< By View, with the uses that are left.
+};
 
 }  // namespace gpukit

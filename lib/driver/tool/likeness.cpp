@@ -153,6 +153,19 @@ bool is_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes
   return true;
 }
 
+bool may_be_relabelled(ConstByteSpan recorded, ConstByteSpan seen, std::size_t differing) {
+  const auto nonzero_words = [](ConstByteSpan bytes) {
+    double count = 0;
+    for (std::size_t offset = 0; offset < bytes.size(); offset += 4) {
+      count += without_poison(load_at<std::uint32_t>(bytes, offset)) != 0 ? 1 : 0;
+    }
+    return count;
+  };
+  const double before = nonzero_words(recorded);
+  return static_cast<double>(differing) > before / 100 + 1 &&
+         std::abs(nonzero_words(seen) - before) < static_cast<double>(differing) / 4;
+}
+
 Discrepancy discrepancy_at(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
                            std::size_t offset) {
   const Lane kind = lanes.kinds[lanes.lane_at(offset)];
@@ -167,8 +180,8 @@ Discrepancy discrepancy_at(ConstByteSpan recorded, ConstByteSpan seen, const Lan
 
 }  // namespace
 
-Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway& leeway) {
-  const Lanes lanes = guess_lanes(recorded, seen);
+Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
+                        const Leeway& leeway) {
   Likeness likeness;
   std::vector<std::size_t> beyond;  // Offsets.
   const auto note = [&](Agreement agreement, std::size_t offset) {
@@ -201,14 +214,16 @@ Likeness compare_states(ConstByteSpan recorded, ConstByteSpan seen, const Leeway
     likeness.agreement = Agreement::addresses;
   }
   if (beyond.empty()) return likeness;
+  likeness.beyond = beyond.size();
   likeness.first = discrepancy_at(recorded, seen, lanes, beyond[0]);
+  likeness.may_be_relabelled =
+      likeness.has_integer_noise && may_be_relabelled(recorded, seen, beyond.size());
   if (is_reordered(recorded, seen, lanes, beyond, leeway))
     likeness.agreement = Agreement::reordered;
   return likeness;
 }
 
-void take_over(ConstByteSpan recorded, ByteSpan seen, Agreement agreement) {
-  const Lanes lanes = guess_lanes(recorded, seen);
+void take_over(ConstByteSpan recorded, ByteSpan seen, const Lanes& lanes, Agreement agreement) {
   const auto copy = [&](std::size_t from, std::size_t to, std::size_t lane) {
     const std::size_t room = seen.size() - std::max(from, to);
     std::memcpy(seen.data() + to, recorded.data() + from,

@@ -118,9 +118,9 @@ WatchedRange::Sample* PageWatch::sample_for(WatchedRange& range, std::size_t pag
   const std::uint32_t nth = is_first ? ++std::atomic_ref(range.touched) : 0;
   for (std::size_t i = 0; i < range.samples.size() && takes_samples_; ++i) {
     WatchedRange::Sample& sample = range.samples[i];
-    if (nth == 3U << 2 * i) sample = {page, 0, 1};
+    if (nth == 3U << 2 * i) sample = {page, {}, 1};
     const bool is_open = sample.accesses > 0 && sample.accesses < most_sampled_accesses;
-    if (sample.page == page && is_open && ~sample.lines != 0) return &sample;
+    if (sample.page == page && is_open) return &sample;
   }
   return nullptr;
 }
@@ -138,15 +138,19 @@ bool PageWatch::take_fault(std::byte* address, void* context) {
   const std::uint8_t use = is_write_fault(context) ? page_written : page_read;
   const std::uint8_t earlier = std::atomic_ref(range.pages[page]).fetch_or(use);
   auto& open_pages = open_pages_[&place_of_thread() - thread_ids_.data()];
+  bool stays_writable = ((earlier | use) & page_written) != 0;
   if (WatchedRange::Sample* sample = sample_for(range, page, earlier == 0)) {
-    std::atomic_ref(sample->lines) |= std::uint64_t{1} << offset % page_bytes / 64;
+    const std::uint64_t line = std::uint64_t{1} << offset % page_bytes / 64;
+    const std::uint64_t lines = std::atomic_ref(sample->lines[use / page_written]) |= line;
     ++std::atomic_ref(sample->accesses);
-    if (const auto free = std::ranges::find(open_pages, nullptr); free != open_pages.end()) {
+    stays_writable = use == page_written;
+    const auto free = std::ranges::find(open_pages, nullptr);
+    if (~lines != 0 && free != open_pages.end()) {
       *free = start;
       set_stepping(context, true);
     }
   }
-  const int access = ((earlier | use) & page_written) != 0 ? PROT_READ | PROT_WRITE : PROT_READ;
+  const int access = stays_writable ? PROT_READ | PROT_WRITE : PROT_READ;
   if (mprotect(start, page_bytes, access) == 0) return true;
   // Linux limits how often a mapping can be split.
   is_whole_ = false;

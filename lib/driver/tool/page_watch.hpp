@@ -22,7 +22,7 @@ struct WatchedRange {
   /// A page on which every access is caught, to see how much of it is used.
   struct Sample {
     std::size_t page = 0;
-    std::uint64_t lines = 0;  ///< A bit for each 64 bytes.
+    std::array<std::uint64_t, 2> lines = {};  ///< A bit for each 64 bytes: read, and written.
     std::uint32_t accesses = 0;
   };
 

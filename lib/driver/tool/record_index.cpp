@@ -38,7 +38,7 @@ std::uint64_t RecordIndex::current_write(const LiveView& view) const {
 }
 
 std::vector<std::uint64_t> RecordIndex::other_writes(const LiveView& view, const KernelCall& call,
-                                                     Moment moment) const {
+                                                     Moment moment, bool is_alike) const {
   constexpr std::size_t most_skipped = 8;
   const bool is_kept = this->call(call) != nullptr && this->call(call)->is_kept;
   std::vector<std::uint64_t> writes;
@@ -46,10 +46,12 @@ std::vector<std::uint64_t> RecordIndex::other_writes(const LiveView& view, const
       found != writes_at_.end()) {
     for (const std::uint64_t index : found->second) {
       const LogEntry& write = entries_[index];
-      if (write.view != view.key && write.bytes == view.data.size()) writes.push_back(index);
+      if (write.view != view.key && write.bytes == view.data.size() &&
+          (!is_alike || !knows(view) || write.label_hash == view.label_hash))
+        writes.push_back(index);
     }
   }
-  if (!knows(view)) return writes;
+  if (is_alike || !knows(view)) return writes;
   const ViewTrack& track = tracks_.at(view.key);
   auto next = std::ranges::lower_bound(track.writes, track.next);
   for (std::size_t skipped = 0; next != track.writes.end() && skipped < most_skipped;
@@ -58,7 +60,8 @@ std::vector<std::uint64_t> RecordIndex::other_writes(const LiveView& view, const
     // A kernel that is still there will make its own writes.
     const bool is_own = write.kernel == call.kernel && write.call == call.number;
     if (is_kept && write.is_kept && write.moment == Moment::after && !is_own) break;
-    writes.push_back(*next);
+    // New Views all look the same, so before a kernel its own come first.
+    writes.insert(moment == Moment::after ? writes.end() : writes.begin() + skipped, *next);
   }
   return writes;
 }

@@ -34,9 +34,10 @@ class RecordIndex {
   [[nodiscard]] std::uint64_t current_write(const LiveView& view) const;
 
   /// This call's writes to other Views of its size, and then the View's own next writes.
+  /// Where the programs are alike, only Views of the same label can stand for each other.
   [[nodiscard]] std::vector<std::uint64_t> other_writes(const LiveView& view,
-                                                        const KernelCall& call,
-                                                        Moment moment) const;
+                                                        const KernelCall& call, Moment moment,
+                                                        bool is_alike) const;
 
   [[nodiscard]] bool knows(const LiveView& view) const { return tracks_.contains(view.key); }
 
