@@ -39,7 +39,8 @@ class Application(DataTest):
                   "struct": ("particles", 1, "particles", 9), "unmanaged": ("keep", 1, "kept", 0),
                   "late rounding": ("map", 31, "y", 2999), "short fused": ("both", 1, "y", 2999),
                   "index renamed": ("logistic", 1, "y", 77), "fewer": ("rate", 40, "rate", None),
-                  "more": ("rate", 41, "rate", 0), "reordered integer_last": ("count", 1, "counts", 1500)}
+                  "more": ("rate", 41, "rate", 0),
+                  "reordered integer_last": ("count", 1, "counts", 1500)}
         for application in APPLICATIONS:
             for changes, place in faults.items():
                 with self.subTest(application=application.name, changes=changes):
@@ -79,7 +80,8 @@ class Application(DataTest):
             self.change(application, "unsteady", "--old-arg=unsteady")
             self.assertEqual(self.skipped["unsteady"], {"noise"})
             self.assertEqual({case["id"] for case in self.document["cases"]
-                              if case["unchecked"]} & {"kernel/noise", "kernel/map"}, {"kernel/noise"})
+                              if case["unchecked"]} & {"kernel/noise", "kernel/map"},
+                             {"kernel/noise"})
 
     def test_one_source_passes_on_another_kokkos(self):
         self.compare(APPLICATIONS[0], APPLICATIONS[-1], "--threads", 1, expect=0)
@@ -137,7 +139,8 @@ class Application(DataTest):
         for application in APPLICATIONS:
             results = self.run_program("kokkos", application, "--threads", 2,
                                        "--", "streams", env=QUIET_THREADS)
-            self.assertAlmostEqual(results["kernel/triad"]["bytes"] / (30 * 3 * array), 1, delta=0.01)
+            self.assertAlmostEqual(results["kernel/triad"]["bytes"] / (30 * 3 * array), 1,
+                                   delta=0.01)
             self.assertAlmostEqual(results["kernel/update"]["bytes"] / (2 * array), 1, delta=0.01)
             self.assertEqual(results["kernel/triad"]["execution"]["mix"], "triad")
             self.assertGreater(results["kernel/triad"]["ceiling_fraction"], 0)
@@ -152,7 +155,8 @@ class Scripted(DataTest):
         return "old", "new"
 
     def test_device_memory_is_never_touched_and_is_not_called_passed(self):
-        sides = self.sides('allocate(b"d", 1 << 30, 1 << 20, b"Cuda"); kernel(b"k", device=2 << 24)')
+        sides = self.sides(
+            'allocate(b"d", 1 << 30, 1 << 20, b"Cuda"); kernel(b"k", device=2 << 24)')
         self.compare(*sides, expect=0)
         self.assertEqual(self.skipped, {"device_memory": {"d"}})
         self.assertIn("UNCHECKED", self.table)
@@ -160,7 +164,8 @@ class Scripted(DataTest):
         self.assertIsNone(self.run_program("kokkos", "old")["kernel/k"]["bytes"])
 
     def test_a_difference_that_a_device_may_have_grown_is_neither_wrong_nor_passed(self):
-        sides = self.sides('h = view(b"h", 9); kernel(b"k", device=2 << 24); h[0] = 0.3 + NEW / 1e6')
+        sides = self.sides(
+            'h = view(b"h", 9); kernel(b"k", device=2 << 24); h[0] = 0.3 + NEW / 1e6')
         self.compare(*sides, expect=4)
         self.compare(*sides, "--tolerance", "1e-9", expect=3)
 
@@ -195,6 +200,7 @@ kernel(b"k", body=lambda: a.__setitem__(3, 0.1 + (NEW and runs.tell() == 2)))'''
             kokkos_caller(self.dir / f"{name}.py", f'''a = view(b"a", 9)
 rank = int(os.environ["PMI_RANK"])
 kernel(b"k", body=lambda: a.__setitem__(3, 0.1 + rank + ({name == "new"} and rank == 2)))''')
-            self.write(name, "#!/bin/sh\nfor r in 0 1 2; do PMI_RANK=$r $0.py & done; wait\n").chmod(0o755)
+            launcher = "#!/bin/sh\nfor r in 0 1 2; do PMI_RANK=$r $0.py & done; wait\n"
+            self.write(name, launcher).chmod(0o755)
         self.compare("old", "old", expect=0)
         self.assertIn("on rank 2", self.compare("old", "new", expect=3)["message"])

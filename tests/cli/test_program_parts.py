@@ -61,14 +61,15 @@ os.wait(); finalize()""")
             self.assertTrue(form == "csv" or "<script>x" not in text)
         self.assertEqual(list(self.run_program("kokkos", "app", "--case", "kernel/=1,*|")),
                          ["kernel/=1,*|"])
-        self.assertEqual(set(results) - set(self.run_program("kokkos", "app", "--exclude", "*=1,*|")),
-                         {"kernel/=1,*|"})
+        others = self.run_program("kokkos", "app", "--exclude", "*=1,*|")
+        self.assertEqual(set(results) - set(others), {"kernel/=1,*|"})
         done = self.gpukit("run", "--program", "kokkos", "app", "--dry-run", "--exclude", "kernal")
         self.assertIn("--exclude 'kernal' matches no case", done.stderr)
 
     def test_more_launches_are_told_from_a_slower_kernel(self):
         kokkos_with_times(self.dir / "old", {"kernel/big": (100, 10 * SECOND),
-                                             "kernel/often": (10, SECOND), "kernel/same": (1, SECOND)})
+                                             "kernel/often": (10, SECOND),
+                                             "kernel/same": (1, SECOND)})
         kokkos_with_times(self.dir / "new", {"kernel/big": (100, 11 * SECOND),
                                              "kernel/often": (20, 2 * SECOND),
                                              "kernel/same": (1, SECOND)})
@@ -89,13 +90,15 @@ os.wait(); finalize()""")
 
     def test_a_trifle_fails_nothing_unless_it_is_asked_for_or_grows_out_of_being_one(self):
         main = {"kernel/main": (1, SECOND)}
-        kokkos_with_times(self.dir / "old", {**main, "kernel/tiny": (1, 10**5), "kernel/gone": (1, 9)})
+        kokkos_with_times(self.dir / "old",
+                          {**main, "kernel/tiny": (1, 10**5), "kernel/gone": (1, 9)})
         kokkos_with_times(self.dir / "new", {**main, "kernel/tiny": (1, 5 * 10**5)})
         self.assertTrue(self.ab()["kernel/tiny"]["trifle"])
         self.assertNotIn("tiny", self.table)
         self.ab("--case", "kernel/tiny", expect=1)
         for run in range(12):
-            self.run_program("kokkos", "old" if run < 9 else "new", "--workload", "kernel", rounds=3)
+            side = "old" if run < 9 else "new"
+            self.run_program("kokkos", side, "--workload", "kernel", rounds=3)
             self.report["context"].update(date=f"2030-01-{run + 1:02}T00:00:00Z", executable="app")
             self.write(f"night{run:02}.json", self.report)
         self.gpukit("compare", "night00.json", "night11.json")

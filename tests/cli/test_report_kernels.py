@@ -82,7 +82,8 @@ class KernelReportTest(CliTest):
     def test_an_untimed_unchecked_case_is_counted_apart(self):
         lines = self.lines(made_up.report([{**result, "timing": None}
                                            for result in (made_up.result(), UNCHECKED)]))
-        self.assertIn("workload passed unchecked values checked", lines)
+        self.assertIn("workload passed unchecked", lines)
+        self.assertIn("reduce.sum 1 1", lines)
 
     def test_a_comparison_marks_its_unchecked_cases(self):
         comparison = made_up.comparison({"a": 1.0, "b": 1.0})

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+from mock_programs import kokkos_with_times
 from mock_worker import MockWorker
 from support import DRIVER, ROOT, CliTest
 
@@ -100,12 +101,13 @@ class Help(UsageTest):
         self.assertIn("gives none. Default: 5% ", ab)
 
     def test_the_examples_that_choose_cases_are_accepted(self):
+        kokkos_with_times(self.dir / "app", {"kernel/a": (1, 100)})
         for command in ("run", "validate", "selftest"):
             examples = re.findall(r"^  gpukit-bench (.*)", self.gpukit(command, "-h").stdout, re.M)
             self.assertTrue(examples)
             for example in examples:
                 # A build may lack the backend that an example names, which is exit code 4.
-                done = self.gpukit(*shlex.split(example), "--dry-run", expect=None)
+                done = self.gpukit(command, "--dry-run", *shlex.split(example)[1:], expect=None)
                 self.assertTrue(done.stdout or "backend" in done.stderr, done.stderr)
                 self.assertIn(done.returncode, (0, 4), done.stderr)
 

@@ -85,20 +85,23 @@ class SimulatedRunner final : public PairSource {
 };
 
 /// In how many of `jobs` jobs case 0 gets this verdict, when its true ratio is `ratio`.
-int jobs_with_verdict(Verdict verdict, double ratio, Weather weather, int jobs) {
+int jobs_with_verdict(Verdict verdict, double ratio, Weather weather, int jobs,
+                      PairedPlan plan = {}) {
   int count = 0;
   for (std::uint64_t job = 0; job < static_cast<std::uint64_t>(jobs); ++job) {
     SimulatedRunner runner(weather, job);
     runner.set_ratio(ratio);
-    count += runner.run(20, {.seed = job}).front()->verdict == verdict ? 1 : 0;
+    plan.seed = job;
+    count += runner.run(20, plan).front()->verdict == verdict ? 1 : 0;
   }
   return count;
 }
 
-int false_alarms(Weather weather, double threshold, int jobs) {
+int false_alarms(Weather weather, double threshold, int jobs, PairedPlan plan = {}) {
   int count = 0;
   for (std::uint64_t job = 0; job < static_cast<std::uint64_t>(jobs); ++job) {
-    const auto verdicts = SimulatedRunner(weather, job).run(20, {.seed = job}, threshold);
+    plan.seed = job;
+    const auto verdicts = SimulatedRunner(weather, job).run(20, plan, threshold);
     const auto is_slower = [](const auto& entry) { return entry->verdict == Verdict::slower; };
     count += std::any_of(verdicts.begin(), verdicts.end(), is_slower) ? 1 : 0;
   }
@@ -153,6 +156,14 @@ TEST_CASE("ab holds its false alarm rate with no threshold to help it") {
 TEST_CASE("ab finds a 10% slowdown in one case of twenty") {
   CHECK(jobs_with_verdict(Verdict::slower, 1.1, calm_weather, 100) >= 99);
   CHECK(jobs_with_verdict(Verdict::slower, 1.1, stormy_weather, 100) >= 90);
+}
+
+TEST_CASE("the parts of a program, judged again as pairs come, hold the false alarm rate") {
+  const PairedPlan program{.rounds = 8, .time_limit_s = 20, .one_order = true};
+  CHECK(false_alarms(calm_weather, 0.05, 200, program) <= false_alarm_rate * 200);
+  CHECK(false_alarms(stormy_weather, 0.05, 200, program) <= false_alarm_rate * 200);
+  CHECK(false_alarms(stormy_weather, 0, 200, program) <= false_alarm_rate * 200);
+  CHECK(jobs_with_verdict(Verdict::slower, 1.1, calm_weather, 50, program) >= 49);
 }
 
 TEST_CASE("ab seldom calls a slowdown of the threshold's size the same") {
@@ -292,13 +303,14 @@ TEST_CASE("a job that is out of time still confirms its suspects") {
   CHECK(runner.run(20, {.time_limit_s = 0}).front()->verdict == Verdict::slower);
 }
 
-TEST_CASE("a case that fails in either stage gets no verdict, and the others go on") {
+TEST_CASE("a case that stops in either stage is not called slower, and the others go on") {
   for (const std::size_t fails_at : {3U, 15U}) {
     SimulatedRunner runner(still_air, 1);
     runner.set_ratio(2);
     runner.fails_at = fails_at;
     const auto verdicts = runner.run();
-    CHECK_FALSE(verdicts[0].has_value());
+    REQUIRE(verdicts[0].has_value() == (fails_at > 12));
+    if (verdicts[0]) CHECK(verdicts[0]->verdict == Verdict::inconclusive);
     CHECK(runner.screened.size() + runner.confirmed.size() == fails_at);
     CHECK(verdicts[1]->verdict == Verdict::same);
   }
