@@ -166,6 +166,19 @@ TEST_CASE("the parts of a program, judged again as pairs come, hold the false al
   CHECK(jobs_with_verdict(Verdict::slower, 1.1, calm_weather, 50, program) >= 49);
 }
 
+TEST_CASE("a program that is out of time goes on only while a part may be far slower") {
+  const PairedPlan plan{.rounds = 8, .time_limit_s = 3, .one_order = true};
+  SimulatedRunner calm(calm_weather, 1);
+  calm.run(20, plan);
+  CHECK(calm.screened.size() == 8);
+
+  SimulatedRunner busy(calm_weather, 1);
+  busy.extra_spread = 1;
+  busy.run(20, plan);
+  CHECK(busy.screened.size() > least_program_pairs);
+  CHECK(busy.elapsed_s() < program_overtime * plan.time_limit_s + 1);
+}
+
 TEST_CASE("ab seldom calls a slowdown of the threshold's size the same") {
   for (const Weather& weather : {calm_weather, stormy_weather}) {
     CHECK(jobs_with_verdict(Verdict::same, 1.05, weather, 200) <=

@@ -123,9 +123,15 @@ class PairedJob {
     const bool looks_slow =
         is_far || (seen.verdict != Verdict::same && change.value > threshold / 2);
     if (looks_slow && pairs < least_program_pairs) return true;
-    if (source_.elapsed_s() >= time_limit_s_ || pairs >= most_confirming_factor * rounds_)
+    // On a busy machine one of many short parts soon looks far slower, which fails the job even
+    // unproven. Overtime lasts until that is ruled out, so that no lucky pair can end it.
+    const bool may_be_far =
+        seen.verdict != Verdict::slower &&
+        (is_far || is_far_slower(seen.ci_high.value_or(1), seen.threshold, false));
+    const double deadline_s = (may_be_far ? program_overtime : 1) * time_limit_s_;
+    if (source_.elapsed_s() >= deadline_s || pairs >= most_confirming_factor * rounds_)
       return false;
-    if (is_far && seen.verdict != Verdict::slower) return true;
+    if (may_be_far) return true;
     if (looks_slow)
       return std::max(change.value, threshold) < 2 * noise_floor(change, judged_cases());
     return seen.ci_high >= 1 + seen.threshold && pairs < rounds_ << (screening_looks - 1);

@@ -70,6 +70,8 @@ inline constexpr std::size_t most_confirming_factor = 40;
 
 /// A part of a program that looks slow gets at least this many pairs, whatever the time.
 inline constexpr std::size_t least_program_pairs = 12;
+/// While one may be `far_slower`, the job goes on for up to so many times its time limit.
+inline constexpr double program_overtime = 2;
 
 // A foreign program's data
 
