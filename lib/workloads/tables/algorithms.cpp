@@ -168,11 +168,12 @@ class AlgorithmDraw {
       probe_.expect(names[k], got[k], spread(expected_[k], stride));
     }
     if (probe_.found().mismatches == 0) return;
+    const int threads = in_team ? static_cast<int>(answers.size()) : probe_.backend().concurrency;
     if (wrong_answers == 0) {
-      explain_elements(got, in_team);
+      explain_elements(got, in_team, threads);
     } else if (wrong_answers == probe_.found().mismatches &&
                answers == filled(answers.size(), answers[0])) {
-      explain_answer(static_cast<std::int64_t>(answers[0]));
+      explain_answer(static_cast<std::int64_t>(answers[0]), threads);
     }
   }
 
@@ -196,14 +197,14 @@ class AlgorithmDraw {
   }
 
   /// Where only the answer is wrong.
-  void explain_answer(std::int64_t got) {
+  void explain_answer(std::int64_t got, int threads) {
     open_defect(probe_, has("_element.op") && scalars.before.descends && got < 0,
                 "min_element, max_element and minmax_element return an iterator outside the range, "
                 "with a comparator that reverses the order");
     const bool joins = is("reduce.op") || has("transform_reduce.");
+    // At least one thread has work.
     const bool is_one_for_each_thread =
-        got > answer_ &&
-        (probe_.backend().is_device() || got - answer_ <= probe_.backend().concurrency);
+        got > answer_ && (probe_.backend().is_device() || got - answer_ < threads);
     open_defect(
         probe_, joins && scalars.join.kind == Join::sum_and_one && is_one_for_each_thread,
         "reduce and transform_reduce join a 0 for each idle thread, though it may not be neutral");
@@ -226,15 +227,37 @@ class AlgorithmDraw {
     return out[0] == scalars.value;
   }
 
+  /// The scan, if each of a host's threads folds its block from 0, and the blocks' folds are added.
+  [[nodiscard]] Numbers scan_of_added_parts(int threads) const {
+    const int block = (probe_.n + threads - 1) / threads, init = scalars.value;
+    const Join join = scalars.join;
+    Numbers out;
+    for (int i = 0, earlier = 0, part = 0, running = 0; i < probe_.n; ++i) {
+      if (i % block == 0) running = earlier += std::exchange(part, 0);
+      const int x = static_cast<int>(start_[0][i]), term = has("transform_") ? Twist()(x) : x;
+      const int before = std::exchange(running, join(running, term));
+      part = join(part, term);
+      if (has("exclusive")) {
+        out.push_back(i == 0 ? init : join(before, init));
+      } else {
+        out.push_back(has(".init") ? join(running, init) : running);
+      }
+    }
+    return spread(out, stride);
+  }
+
   /// Where only elements are wrong.
-  void explain_elements(const Numbers* got, bool in_team) {
+  void explain_elements(const Numbers* got, bool in_team, int threads) {
+    const bool kept_inputs =
+        got[0] == spread(start_[0], stride) && got[1] == spread(start_[1], stride);
     const bool joins = has("_scan.op") || has("_scan.init") || (has("transform_") && has("_scan"));
     open_defect(
         probe_,
-        in_team && joins && scalars.join.kind != Join::sum && got[0] == spread(start_[0], stride),
+        in_team && joins && kept_inputs && scalars.join.kind != Join::sum &&
+            (probe_.backend().is_device() || got[2] == scan_of_added_parts(threads)),
         "a team's scan with an operator of its own adds the threads' parts, and starts from 0");
     open_defect(probe_,
-                !in_team && is("transform_exclusive_scan") &&
+                !in_team && is("transform_exclusive_scan") && kept_inputs &&
                     scalars.join.kind == Join::sum_and_one && has_only_extra_ones(got[2]),
                 "transform_exclusive_scan starts from 0, though it may not be neutral");
     if (!is("exclusive_scan.in_place")) return;
