@@ -135,27 +135,43 @@ void append(Numbers& numbers, const T& value) {
   }
 }
 
+template <class T>
+struct AtomicKernel {
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const int slot = i % slots;
+    for (int round = 0; round < rounds; ++round)
+      returned[i] = atomically(row, &held[slot], operand[slot], first[slot]);
+  }
+  int row, slots;
+  T *held, *returned;
+  const T *operand, *first;
+  int rounds = 1;
+};
+
 /// A complex element is two numbers of the type `Lane`.
 template <class Exec, class T, class Lane = T>
 void check_atomic_on(Probe& probe, int row) {
   constexpr int lanes = std::is_same_v<T, Lane> ? 1 : 2;
-  const int n = probe.n;
+  const bool is_contended = probe.flag("contended");
+  const int n = is_contended ? probe.n + 2 : probe.n;
   // On a GPU, more items in a slot would retry for minutes.
-  const int slots = probe.flag("contended") ? probe.pick("slots", 1, 3) + n / 256 : std::max(n, 1);
+  const int slots =
+      is_contended ? probe.pick("slots", 1, std::min(3, n / 2)) + n / 256 : std::max(n, 1);
   const AtomicRow& described = atomic_rows[row];
-  AtomicOperands drawn(probe, described.domain, dtype_for<Lane>(), slots * lanes, slots < n);
+  AtomicOperands drawn(probe, described.domain, dtype_for<Lane>(), slots * lanes, is_contended);
   // Powers of -i stay small.
-  if (lanes == 2 && slots < n && described.domain == Domain::products) {
+  if (lanes == 2 && is_contended && described.domain == Domain::products) {
     for (int slot = 0; slot < slots; ++slot) drawn.operand[2 * slot] = 0;
   }
   T* held = reinterpret_cast<T*>(probe.put<Lane>(drawn.start));
   T* returned = reinterpret_cast<T*>(probe.put<Lane>(filled(n * lanes)));
-  const T* first = reinterpret_cast<T*>(probe.put<Lane>(drawn.start));
-  const T* operand = reinterpret_cast<T*>(probe.put<Lane>(drawn.operand));
-  launch<Exec>(
-      n, KOKKOS_LAMBDA(int i) {
-        returned[i] = atomically(row, &held[i % slots], operand[i % slots], first[i % slots]);
-      });
+  AtomicKernel<T> kernel{row,
+                         slots,
+                         held,
+                         returned,
+                         reinterpret_cast<T*>(probe.put<Lane>(drawn.operand)),
+                         reinterpret_cast<T*>(probe.put<Lane>(drawn.start))};
+  launch<Exec>(n, kernel);
 
   const Numbers got = probe.get(returned);
   Numbers last, all_got, all_expected;
@@ -175,6 +191,23 @@ void check_atomic_on(Probe& probe, int row) {
   }
   probe.expect("slots", probe.get(held), last);
   probe.expect("the sorted results", all_got, all_expected);
+
+  // One thread may end so few items before another begins, and then no update can be lost.
+  constexpr int updates_in_a_race = 2048;
+  const bool counts_updates =
+      described.domain != Domain::any && described.domain != Domain::ordered;
+  if (!is_contended || !counts_updates || probe.backend().concurrency < 2) return;
+  kernel.rounds = updates_in_a_race / n + 1;
+  launch<Exec>(n, kernel);
+  Numbers raced;
+  for (int slot = 0; slot < slots; ++slot) {
+    const T b = element_at<T>(drawn.operand, slot), c = element_at<T>(drawn.start, slot);
+    T a = element_at<T>(last, slot);
+    for (int left = (n - slot + slots - 1) / slots * kernel.rounds; left > 0; --left)
+      a = serially(row, a, b, c);
+    append(raced, a);
+  }
+  probe.expect("slots after a long race", probe.get(held), raced);
 }
 
 template <class Exec>

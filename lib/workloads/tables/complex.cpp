@@ -101,10 +101,17 @@ special::Complex complex_by_std(int row, special::Complex a, special::Complex b,
   return 0;
 }
 
+/// Whether a row has no cut on the imaginary axis, or else on the positive reals.
+bool takes_axis(const ComplexRow& row, bool is_imaginary) {
+  const std::string_view name = row.name;
+  if (is_imaginary) return row.low < 0 && row.height > 0 && name != "atan" && name != "asinh";
+  return name != "asin" && name != "acos" && name != "acosh" && name != "atanh";
+}
+
 template <class Exec>
 void check_complex(Probe& probe, int which) {
   const ComplexRow& row = complex_rows[which];
-  // Away from the axes, where the cuts and the poles are. The positive reals have none of note.
+  // Away from the axes, where the cuts and the poles are.
   const auto part = [&](double low, double high) -> Number {
     const auto value =
         static_cast<double>(probe.real_between(low, high)) / (probe.between(0, 3) == 0 ? 8 : 1);
@@ -114,9 +121,12 @@ void check_complex(Probe& probe, int which) {
   Numbers arguments;
   for (int i = 0; i < n; ++i) {
     const bool is_real = row.height == 0 || (row.high > 9 && probe.between(0, 2) == 0);
-    arguments.insert(arguments.end(),
-                     {part(row.low, row.high), is_real ? 0 : part(-row.height, row.height),
-                      part(-3, 3), part(-3, 3), part(-3, 3)});
+    Number real = part(row.low, row.high), imaginary = is_real ? 0 : part(-row.height, row.height);
+    // Implementations have branches of their own for the axes.
+    const int axis = is_real ? -1 : probe.between(0, 7);
+    if (axis == 0 && takes_axis(row, true)) real = 0;
+    if (axis == 1 && takes_axis(row, false)) real = std::abs(real), imaginary = 0;
+    arguments.insert(arguments.end(), {real, imaginary, part(-3, 3), part(-3, 3), part(-3, 3)});
   }
   probe.note("a, b and r for each", arguments);
   const double* x = probe.put<double>(arguments);

@@ -55,8 +55,8 @@
   ROW("reduce", 40600, all, V(simd::reduce(a, std::plus<>())), sum_of(all)) \
   ROW("reduce_min", 40600, all, V(simd::reduce_min(a)), sorted(all).front()) \
   ROW("reduce_max", 40600, all, V(simd::reduce_max(a)), sorted(all).back()) \
-  ROW("reduce_min.masked", 50000, all, V(simd::any_of(a < b) ? simd::reduce_min(a, a < b) : T(0)), chosen.empty() ? 0 : sorted(chosen).front()) \
-  ROW("reduce_max.masked", 50000, all, V(simd::any_of(a < b) ? simd::reduce_max(a, a < b) : T(0)), chosen.empty() ? 0 : sorted(chosen).back()) \
+  ROW("reduce_min.masked", 50000, all, unless_neutral(simd::reduce_min(a, a < b), highest), chosen.empty() ? unwritten : sorted(chosen).front()) \
+  ROW("reduce_max.masked", 50000, all, unless_neutral(simd::reduce_max(a, a < b), lowest), chosen.empty() ? unwritten : sorted(chosen).back()) \
   ROW("load.masked", 40200, all, masked_load(from_c, a < b), a < b ? c : 0) \
   ROW("store.masked", 40200, all, masked_store(c, to, a < b), a < b ? c : unwritten) \
   ROW("gather", 50100, all, gather(from_c), c) \
@@ -97,6 +97,13 @@ template <class T>
 struct SimdKernel {
   using V = Simd<T>;
   using Mask = typename V::mask_type;
+  static constexpr T lowest = std::numeric_limits<T>::lowest();
+  static constexpr T highest = std::numeric_limits<T>::max();
+
+  /// A reduction of no lanes gives that end of the type, or an infinity beyond it.
+  static KOKKOS_FUNCTION V unless_neutral(T value, T end) {
+    return V((end < 0 ? value <= end : value >= end) ? T(unwritten) : value);
+  }
 
 #if KOKKOS_VERSION >= 50000
   static KOKKOS_FUNCTION V load(const T* from) { return V(from, simd::simd_flag_default); }
@@ -131,24 +138,29 @@ struct SimdKernel {
 #endif
 
 #if KOKKOS_VERSION >= 50100
-  struct Lanes {
+  /// No lane's place is its own number, so that a call which ignores its indices shows.
+  struct Places {
     KOKKOS_FUNCTION std::int32_t operator()(std::size_t lane) const {
-      return static_cast<std::int32_t>(lane);
+      return static_cast<std::int32_t>(3 * V::size() - 2 * lane - 1);
     }
   };
   using Indices = simd::basic_simd<std::int32_t, typename V::abi_type>;
-  using Array = Kokkos::Array<T, V::size()>;
+  using Array = Kokkos::Array<T, 3 * V::size()>;
 
-  static KOKKOS_FUNCTION V gather(const T* from) {
-    Array lanes;
-    store(load(from), lanes.data());
-    return simd::unchecked_gather_from<V>(lanes, Indices(Lanes()));
+  static KOKKOS_FUNCTION Array at_places(const T* lanes) {
+    Array wide{};
+    for (int lane = 0; lane < int(V::size()); ++lane) wide[Places()(lane)] = lanes[lane];
+    return wide;
   }
-  static KOKKOS_FUNCTION V masked_scatter(const V& value, const T* to, const Mask& mask) {
-    Array lanes;
-    store(load(to), lanes.data());
-    simd::unchecked_scatter_to(value, lanes, typename Indices::mask_type(mask), Indices(Lanes()));
-    return load(lanes.data());
+  static KOKKOS_FUNCTION V gather(const T* from) {
+    Array wide = at_places(from);
+    return simd::unchecked_gather_from<V>(wide, Indices(Places()));
+  }
+  static KOKKOS_FUNCTION V masked_scatter(const V& value, T* to, const Mask& mask) {
+    Array wide = at_places(to);
+    simd::unchecked_scatter_to(value, wide, typename Indices::mask_type(mask), Indices(Places()));
+    for (int lane = 0; lane < int(V::size()); ++lane) to[lane] = wide[Places()(lane)];
+    return load(to);
   }
 #endif
 
@@ -216,7 +228,8 @@ void check_simd_on(Probe& probe, int row) {
   const Numbers got = probe.get(kernel.out);
   probe.expect("out", got, expected, {16.0L * std::numeric_limits<T>::epsilon()});
   std::replace(expected.begin(), expected.end(), unwritten, 0);
-  open_defect(probe, simd_rows[row].name == std::string("scatter.masked") && got == expected,
+  open_defect(probe,
+              width == 1 && simd_rows[row].name == std::string("scatter.masked") && got == expected,
               "a masked scatter of a scalar SIMD type writes 0 where its mask is false");
 }
 

@@ -144,30 +144,46 @@ void check_bin_sort(Probe& probe, int call) {
   probe.expect("the keys' bins", got, sorted(got));
 }
 
-/// Each key lies in the middle of a cell.
+/// Each key lies in the middle of an eighth of a cell.
 template <class Exec>
 void check_bin_sort_3d(Probe& probe, int /*which*/) {
   using Keys = Kokkos::View<double* [3], Kokkos::LayoutRight, Exec>;
   using Bins = Kokkos::BinOp3D<Keys>;
   int bins[3];
   double least[3], most[3];
-  Numbers keys(3 * probe.n), cells(probe.n);
+  Numbers keys(3 * probe.n), cells(probe.n), eighths(probe.n);
   for (int d = 0; d < 3; ++d) {
     bins[d] = probe.pick("bins", 1, 5);
     least[d] = probe.pick("min", -9, 9);
     most[d] = least[d] + 2 * bins[d];
     const Numbers along = probe.whole("cells", probe.n, 0, bins[d] - 1);
     for (int i = 0; i < probe.n; ++i) {
-      keys[3 * i + d] = least[d] + 2 * along[i] + 1;
+      const int half = probe.between(0, 1);
+      keys[3 * i + d] = least[d] + 2 * along[i] + half + 0.5;
+      eighths[i] = 2 * eighths[i] + half;
       cells[i] = cells[i] * bins[d] + along[i];
     }
   }
+  probe.note("keys", keys);
+  const bool within_bins = probe.flag("within bins");
   const Vector<Exec, int> values(probe.put<int>(counting(probe.n)), probe.n);
   Kokkos::BinSort<Keys, Bins> sorter(Keys(probe.put<double>(keys), probe.n),
-                                     Bins(bins, least, most), probe.flag("within bins"));
+                                     Bins(bins, least, most), within_bins);
   sorter.create_permute_vector();
   sorter.sort(values);
-  expect_carried(probe, cells, sorted(cells), probe.get(values.data()));
+  const Numbers places = probe.get(values.data());
+  expect_carried(probe, cells, sorted(cells), places);
+  if (!within_bins || probe.found().mismatches > 0) return;
+
+  // Kokkos does not say whether the keys of a bin rise or fall.
+  Numbers rising, falling;
+  for (const Number place : places) {
+    const auto i = static_cast<int>(place);
+    rising.push_back(8 * cells[i] + eighths[i]);
+    falling.push_back(8 * cells[i] + 7 - eighths[i]);
+  }
+  const Numbers& ranks = rising == sorted(rising) ? rising : falling;
+  probe.expect("the keys' ranks", ranks, sorted(ranks));
 }
 
 struct Sorts {
