@@ -49,6 +49,29 @@ class Tables(CliTest):
             self.assertEqual(wrong["known_defect"]["fixed_in"], "")
             self.assertIn("allocates = yes", wrong["message"])
 
+    def test_a_known_defect_neither_hides_a_crash_in_its_row_nor_keeps_it_large(self):
+        for seed in (2, 3, 5):
+            report = self.gpukit_json("soak", "--duration", "0.5s", "--workload", "check.scatter",
+                                      "--backend", "serial", "--set", "op=max.atomic",
+                                      "--seed", seed, expect=3)
+            if releases(report)["serial"] >= (3, 6, 1):
+                self.skipTest("this Kokkos does not crash")
+            [crash] = [result for result in report["results"] if result["status"] == "crashed"]
+            self.assertLessEqual(int(crash["id"].split("/")[3]), 4)
+
+    def test_the_defects_of_operators_are_known_on_any_number_of_threads(self):
+        rows = ("reduce.op,transform_reduce.op,exclusive_scan.op,inclusive_scan.op,"
+                "inclusive_scan.init,transform_exclusive_scan,transform_inclusive_scan.init")
+        results = self.gpukit_json("validate", "--workload", "check.*algorithm", "--threads", "1,3",
+                                   "--set", f"op={rows},draws=48", "--no-search", env=YIELDING,
+                                   expect=None)["results"]
+        for result in results:
+            with self.subTest(result["id"], message=result["message"]):
+                if result["status"] not in ("passed", "unsupported"):
+                    self.assertIsNotNone(result["known_defect"])
+                    # One thread leaves none idle.
+                    self.assertNotRegex(result["id"], "reduce.*threads=1$")
+
     def test_only_the_commands_that_check_take_the_suites_tables(self):
         for command, has_tables in (("validate", True), ("soak", True), ("run", False)):
             ids = self.gpukit(command, "--suite", "kokkos", "--dry-run").stdout.split()

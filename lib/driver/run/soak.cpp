@@ -142,10 +142,11 @@ class Soaker {
     report.complete = report.complete && was_complete;
   }
 
-  /// Two kinds may shrink to one case, and then a wrong result must not be hidden by a crash.
+  /// Of kinds that share a case the first is kept: a wrong result, a crash, then a known defect.
   std::vector<Result>& findings() {
-    std::stable_partition(findings_.begin(), findings_.end(),
-                          [](const Result& finding) { return finding.status == Status::wrong; });
+    std::ranges::stable_sort(findings_, {}, [](const Result& finding) {
+      return std::pair(finding.known_defect.has_value(), finding.status != Status::wrong);
+    });
     return findings_;
   }
 
@@ -240,6 +241,14 @@ class Soaker {
     return std::nullopt;
   }
 
+  /// A report has one result for a case, and a known defect must not share it with a new failure.
+  [[nodiscard]] bool would_hide_or_be_hidden(const Result& failure, const Case& spec) const {
+    return std::ranges::any_of(findings_, [&](const Result& other) {
+      return other.spec.id == spec.id &&
+             other.known_defect.has_value() != failure.known_defect.has_value();
+    });
+  }
+
   /// The smallest case that fails in the same way, and how often it does.
   Result narrowed(const Draw& draw, Result first) {
     if (first.status == Status::timed_out) return first;
@@ -261,16 +270,30 @@ class Soaker {
     const RepeatLimits tries{is_row(draw) ? checks_of_a_row : static_cast<int>(checks), 1,
                              pace_.rating / 2};
     const double end_s = awake_seconds() + pace_.shrinking;
+    // A row's known defect ends the checks, so they start again from the next seed.
+    Draw failing = draw;
+    const auto fails_alike = [&](const Case& spec) {
+      if (would_hide_or_be_hidden(first, spec)) return false;
+      Draw next = draw;
+      while (next.seed - draw.seed < checks_of_a_row && awake_seconds() < end_s) {
+        const std::optional<Measurement> tried = check_afresh(next, spec, tries);
+        if (is_alike(tried)) {
+          failing = next;
+          return true;
+        }
+        if (!tried || !is_row(draw) || !tried->result.known_defect) break;
+        next.seed += tried->result.checks->made;
+      }
+      return false;
+    };
     const Case smallest =
-        shrink(first.spec, workload_of(draw.planned, workers_.catalogues), [&](const Case& spec) {
-          return awake_seconds() < end_s && is_alike(check_afresh(draw, spec, tries));
-        });
+        shrink(first.spec, workload_of(draw.planned, workers_.catalogues), fails_alike);
     if (smallest != first.spec) {
       // A race may have been shrunk until it hardly ever shows.
-      std::optional<Measurement> small = check_afresh(draw, smallest, rate_limits(draw));
+      std::optional<Measurement> small = check_afresh(failing, smallest, rate_limits(draw));
       if (is_alike(small)) rated = std::move(small);
     }
-    Result result = with_rates(draw, *rated);
+    Result result = with_rates(rated->result.spec == first.spec ? draw : failing, *rated);
     if (result.spec.id != first.spec.id) result.message += ". It was drawn as " + first.spec.id;
     failed_ids_.insert(result.spec.id);
     options_.on_result(result);
@@ -356,6 +379,10 @@ void search_plan(const Plan& plan, const WorkerSet& workers, RunOptions options,
   }
 
   if (!failed_rows.cases.empty()) {
+    // The time may not last for all, and a known defect has least need of it.
+    std::ranges::stable_partition(failed_rows.cases, [&](const PlannedCase& planned) {
+      return !find_result(report, planned.spec.id)->known_defect;
+    });
     // Each has been announced already.
     RunOptions silent = options;
     silent.on_result = [](const Result&) {};
