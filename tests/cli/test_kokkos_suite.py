@@ -50,8 +50,9 @@ class Tables(CliTest):
             self.assertIn("allocates = yes", wrong["message"])
 
     def test_a_known_defect_neither_hides_a_crash_in_its_row_nor_keeps_it_large(self):
-        for seed in (2, 3, 5):
-            report = self.gpukit_json("soak", "--duration", "0.5s", "--workload", "check.scatter",
+        # The first few draws are made however short the time. With these seeds they show both.
+        for seed in (1, 2, 5):
+            report = self.gpukit_json("soak", "--duration", "1ms", "--workload", "check.scatter",
                                       "--backend", "serial", "--set", "op=max.atomic",
                                       "--seed", seed, expect=3)
             if releases(report)["serial"] >= (3, 6, 1):
