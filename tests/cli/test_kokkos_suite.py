@@ -49,6 +49,19 @@ class Tables(CliTest):
             self.assertEqual(wrong["known_defect"]["fixed_in"], "")
             self.assertIn("allocates = yes", wrong["message"])
 
+    def test_the_table_tells_other_failures_from_known_defects(self):
+        report = self.gpukit_json("validate", "--workload", "check.scatter", "--backend", "serial",
+                                  "--set", "op=sum.atomic", "--no-search", expect=3)
+        table = self.gpukit("report", self.write("known.json", report)).stdout
+        self.assertIn("Every failure is a known defect", " ".join(table.split()))
+        known = report["results"][0]
+        report["results"].append({**known, "id": known["id"] + "2", "known_defect": None,
+                                  "message": "something new"})
+        table = " ".join(self.gpukit("report", self.write("both.json", report)).stdout.split())
+        self.assertIn("explain 1 failure, and not the other 1.", table)
+        self.assertLess(table.index("something new"),
+                        table.index(known["known_defect"]["description"]))
+
     def test_a_known_defect_neither_hides_a_crash_in_its_row_nor_keeps_it_large(self):
         # The first few draws are made however short the time. With these seeds they show both.
         for seed in (1, 2, 5):

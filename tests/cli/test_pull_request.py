@@ -99,7 +99,7 @@ class PullRequestTest(CliTest):
             git("add", "source")
             git("commit", "-qm", f"commit {number}")
         git("tag", "v1.0", "HEAD~15")
-        manual = (ROOT / "docs/ci.md").read_text()
+        manual = (ROOT / "docs/gate.md").read_text()
         recipe = re.search(r"^```sh\n(git bisect.*?)^```", manual, re.M | re.S)[1]
         self.command("sh", "-ec", recipe, cwd=tree, env=env)
         log = git("bisect", "log")

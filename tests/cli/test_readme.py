@@ -27,7 +27,17 @@ class ReadmeTest(CliTest):
         self.assertEqual(through_script, self.gpukit(*arguments).stdout)
 
     def test_every_link_between_pages_has_a_target(self):
-        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
-            for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+        def prose_of(page):
+            return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+        for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+            links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)",
+                               re.sub(r"`[^`]*`", "", prose_of(page)))
+            for path, anchor in links:
+                with self.subTest(page=page.name, path=path, anchor=anchor):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        headings = re.findall(r"^#+ (.*)", prose_of(target), re.M)
+                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
+                                               for text in headings])

@@ -81,12 +81,14 @@ class BadUsage(UsageTest):
 
 
 class Help(UsageTest):
-    def test_the_manual_has_every_subcommand_and_flag(self):
-        manual = "".join((ROOT / "docs" / page).read_text()
-                         for page in ("commands.md", "config-and-report.md"))
+    def test_each_subcommand_has_a_page_that_explains_its_own_flags(self):
+        pages = {path.name: path.read_text() for path in (ROOT / "docs").glob("*.md")}
+        shared = "".join(pages[f"{name}.md"]
+                         for name in ("commands", "config-and-report", "programs", "applications"))
         for command in self.subcommands():
-            for name in self.flags_of(command) | {command}:
-                self.assertRegex(manual, rf"[` ]{name}[` ]", f"in {command}")
+            own = re.search(rf"\[`{command}`\]\(([^)#]*)", pages["commands.md"])[1]
+            for flag in self.flags_of(command):
+                self.assertRegex(shared + pages.get(own, ""), rf"[` ]{flag}[` ]", f"in {command}")
 
     def test_the_help_has_each_setting_as_the_schema_describes_it(self):
         # A unit test holds the schema to the table of settings.

@@ -43,13 +43,11 @@ std::string layout_caveat(const Comparison& comparison, const Context& old_conte
   const bool new_is_stable = has_stable_layout(new_context);
   if ((old_is_stable && new_is_stable) || std::ranges::none_of(comparison.cases, changed))
     return {};
-  const char* sides = old_is_stable   ? "the new side"
-                      : new_is_stable ? "the old side"
-                                      : "either side";
+  const char* sides = old_is_stable   ? "the new side was"
+                      : new_is_stable ? "the old side was"
+                                      : "both sides were";
   return fmt::format(
-      "code placement may explain a change, since nothing shows that {} has a stable layout; to "
-      "rule that out, build both with gpukit::stable_layout",
-      sides);
+      "code placement may explain a change, unless {} built with gpukit::stable_layout", sides);
 }
 
 void warn_of_dropped_offers(Comparison& comparison, const std::vector<WorkloadInfo>& old_workloads,

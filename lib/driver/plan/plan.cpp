@@ -80,7 +80,6 @@ class Planner {
   /// For workers that have only users' workloads. Each runs at its default shape. The suite's
   /// entries for any workload, or any fault, also go to those that state no shape of their own.
   void add_own_workloads() {
-    plan_.notes.emplace_back("the workers have no workload of the default suite; taking theirs");
     Entry own;
     own.is_built_in = true;
     for (const Entry& entry : cases_.entries) {

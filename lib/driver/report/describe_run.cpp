@@ -99,12 +99,14 @@ std::vector<Remark> run_warnings(const Report& report) {
 }
 
 /// Every workload's first failure comes before any one's second, so that a short list shows all.
+/// Known defects come last, so that they hide nothing new.
 std::vector<Remark> failed_cases(const Report& report) {
-  std::map<std::string, std::size_t> failures_of;
-  std::multimap<std::size_t, const Result*> by_turn;
+  std::map<std::pair<bool, std::string>, std::size_t> failures_of;
+  std::multimap<std::pair<bool, std::size_t>, const Result*> by_turn;
   for (const Result& result : report.results) {
     if (exit_code_of(result, report.context) == ExitCode::ok) continue;
-    by_turn.emplace(failures_of[result.spec.workload]++, &result);
+    const bool is_known = result.known_defect.has_value();
+    by_turn.emplace(std::pair(is_known, failures_of[{is_known, result.spec.workload}]++), &result);
   }
   return mapped(by_turn, [](const auto& turn) {
     Remark failure = case_failure(*turn.second);
@@ -123,6 +125,20 @@ std::string soak_summary(const Soak& soak) {
   return fmt::format("{} of {} in {}: {} failed", counted(all.checks, "check"),
                      counted(all.cases, "drawn case"), duration_text(soak.duration_s),
                      all.failed > 0 ? std::to_string(all.failed) : "none");
+}
+
+/// Every Kokkos has some, so its users need to know whether anything else failed.
+std::string known_defects_summary(const Report& report) {
+  std::size_t known = 0;
+  std::size_t others = 0;
+  for (const Result& result : report.results) {
+    if (exit_code_of(result, report.context) != ExitCode::ok)
+      ++(result.known_defect ? known : others);
+  }
+  if (known == 0) return {};
+  if (others == 0) return " Every failure is a known defect of Kokkos.";
+  return fmt::format(" Known defects of Kokkos explain {}, and not the other {}.",
+                     counted(known, "failure"), others);
 }
 
 std::string run_summary(const Report& report) {
@@ -159,7 +175,8 @@ std::string run_summary(const Report& report) {
   for (const WorkerInfo& worker : report.context.workers) {
     if (!worker.error.empty()) add_to_list(text, "a worker could not start");
   }
-  return text + (report.complete ? "." : "; the run is not complete.");
+  return text + (report.complete ? "." : "; the run is not complete.") +
+         known_defects_summary(report);
 }
 
 }  // namespace
