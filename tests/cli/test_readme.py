@@ -39,5 +39,5 @@ class ReadmeTest(CliTest):
                     self.assertTrue(target.exists())
                     if anchor:
                         headings = re.findall(r"^#+ (.*)", prose_of(target), re.M)
-                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
-                                               for text in headings])
+                        words = [re.sub(r"[^\w -]", "", text).lower() for text in headings]
+                        self.assertIn(anchor, [text.replace(" ", "-") for text in words])
