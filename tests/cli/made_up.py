@@ -30,6 +30,13 @@ def report(results, **context):
             "results": results}
 
 
+def two_versions(results, **context):
+    """A report whose two backends have each their own version of Kokkos."""
+    workers = [{"kokkos_version": version, "backends": [{"name": name}]}
+               for name, version in (("serial", "3.4.1"), ("openmp", "5.2.1"))]
+    return report(results, workers=workers, **context)
+
+
 def stencil(variant, seconds, tile=8, size=4096, **more):
     """A case of a user's own workload, with 2 flops a byte. `tile` is 8 by default."""
     made = result("my.stencil", size=size, variant=variant, seconds=seconds)

@@ -1,34 +1,7 @@
-"""The HTML report, in a real Chromium. Set CHROMIUM where it is not on the PATH."""
-
-import os
-import shutil
-import unittest
+"""The HTML of a run, a comparison and a fleet, in a real Chromium."""
 
 import made_up
-import stored_runs
-from support import CliTest
-
-try:
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-except ImportError:
-    webdriver = None
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-CHROMEDRIVER = shutil.which("chromedriver")
-FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-         "--disable-component-update --disable-sync --disable-dev-shm-usage "
-         "--window-size=1280,900").split()
-
-
-def start_browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM
-    # Chromium's sandbox refuses to start as root.
-    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service(CHROMEDRIVER), options=options)
+from browser import PageTest
 
 
 def sweep():
@@ -39,30 +12,7 @@ def sweep():
         for power in (10, 15, 20) for variant, speed in (("plain", 1e10), ("tuned", 4e10))])
 
 
-@unittest.skipUnless(webdriver and CHROMIUM and CHROMEDRIVER,
-                     "needs chromium, chromedriver and selenium")
-class HtmlTest(CliTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = start_browser()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self):
-        """A script error shows here, as does any request, which the page's policy blocks."""
-        self.assertEqual(self.browser.get_log("browser"), [])
-
-    def show(self, document):
-        self.gpukit("report", self.write("in.json", document), "--format", "html", "-o", "out.html")
-        self.browser.get((self.dir / "out.html").as_uri())
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def each(self, selector, expression="node.textContent"):
-        return self.browser.execute_script(
-            f"return [...document.querySelectorAll(arguments[0])].map(node => {expression})",
-            selector)
-
+class HtmlTest(PageTest):
     def sort_by(self, title):
         column = self.each("th").index(title) + 1
         self.find(f"th:nth-child({column}) button").click()
@@ -193,20 +143,32 @@ class HtmlTest(CliTest):
             self.assertIsNone(self.browser.execute_script("return window.broken"))
             self.assertIn("</script><img src=x", self.find("tbody").text)
 
-    def test_a_timeline_marks_changes_tells_hardware_apart_and_zooms(self):
-        runs = stored_runs.stepping(60, 45, name=made_up.HOSTILE)
-        runs += stored_runs.stepping(20, 20, name=made_up.HOSTILE, cache=1 << 20)
-        self.show(self.gpukit_json("history", stored_runs.save(self, runs)))
-        first = ".timelines figure:first-child"
-        self.assertEqual(self.each("img"), [])
-        self.assertEqual(len(set(self.each(f"{first} .dots", "getComputedStyle(node).color"))), 2)
-        self.assertRegex(self.each(".shift text")[0], r"\+[45]\d")
-        dots = "node.getAttribute('d').split('M').length - 1"
-        self.assertEqual(sorted(self.each(f"{first} .dots", dots)), [20, 60])
-        mark = self.find(f"{first} .shift rect")
-        actions = webdriver.ActionChains(self.browser, duration=0)
-        actions.move_to_element_with_offset(mark, -40, 0).click_and_hold().move_by_offset(80, 0)
-        actions.perform()
-        self.assertRegex(self.find(f"{first} .readout").text, r"1[45]\d ns .* c04\d")
-        actions.release().perform()
-        self.assertLess(sum(self.each(f"{first} .dots", dots)), 10)
+    def test_the_filter_finds_a_case_by_its_id(self):
+        self.show(sweep())
+        self.find("input").send_keys("fill.value/serial/f32/1024/plain")
+        self.assertEqual(self.each("td:nth-child(2)", "node.title"),
+                         ["fill.value/serial/f32/1024/plain"])
+
+    def test_a_lone_sweep_fills_the_page_and_marks_its_noisy_points(self):
+        results = [made_up.result(size=size) for size in (8, 64, 512)]
+        results[1]["timing"]["ci_high_s"] = 1.5e-6
+        self.show(made_up.report(results))
+        self.assertGreater(self.find(".bandwidth figure svg").rect["width"], 1100)
+        self.assertEqual(self.each("figure .point", "node.matches('.noisy')"), [False, True, False])
+        firm, noisy, _ = self.each(".whisker", "node.y1.baseVal.value - node.y2.baseVal.value")
+        self.assertGreater(noisy, 10 * firm)
+
+    def test_two_versions_of_kokkos_are_named_under_the_verdict_and_in_the_plots(self):
+        self.show({**sweep(), "context": made_up.two_versions([])["context"]})
+        self.assertIn("openmp has 5.2.1, serial has 3.4.1", self.find("header").text)
+        named = ["serial, Kokkos 3.4.1", "openmp, Kokkos 5.2.1"]
+        self.assertEqual(self.each(".overview h3"), named)
+        self.assertEqual(self.each(".bandwidth .key")[:2], named)
+
+    def test_a_forest_marks_a_cut_interval_and_keeps_its_dots_on_a_narrow_screen(self):
+        document = made_up.comparison({"long/" * 20: 1.02, "wide": 0.98})
+        document["cases"][1]["ci_high"] = 50
+        for width in (1280, 400):
+            self.show(document, width)
+            self.assertEqual(self.each(".estimate", "node.querySelectorAll('.cut').length"), [0, 1])
+            self.assertEqual(self.hidden(".estimate .point, .estimate text"), [])

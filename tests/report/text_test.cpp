@@ -11,6 +11,8 @@ TEST_CASE("a figure that rounds up moves to the next decade or unit") {
   CHECK(three_digits(0.51234) == "0.512");
   CHECK(three_digits(9.996) == "10.0");
   CHECK(three_digits(1234.4) == "1234");
+  CHECK(three_digits(1.234e27) == "1.23e+27");
+  CHECK(percent_text(9e9) == ">99999%");
   CHECK(duration_text(812e-9) == "812 ns");
   CHECK(duration_text(999.7e-6) == "1.00 ms");
   CHECK(duration_text(1500) == "1500 s");

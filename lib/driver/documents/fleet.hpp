@@ -75,8 +75,9 @@ struct Fleet {
   std::string summary;  ///< One sentence.
   std::vector<FleetMember> members;
   std::vector<HardwareGroup> groups;
-  std::vector<Finding> findings;   ///< Those that belong to no one member.
-  std::vector<std::string> notes;  ///< What could not be judged, and why.
+  std::vector<Finding> findings;          ///< Those that belong to no one member.
+  std::vector<std::string> notes;         ///< What could not be judged, and why.
+  std::vector<std::string> caveats = {};  ///< What else sets apart the times that it lists.
 };
 
 }  // namespace gpukit

@@ -90,6 +90,7 @@ void describe(const auto& field, Is<Fleet> auto& fleet) {
   field("groups", fleet.groups);
   field("findings", fleet.findings);
   field("notes", fleet.notes);
+  field("caveats", fleet.caveats);
 }
 
 namespace {

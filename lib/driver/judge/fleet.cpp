@@ -159,6 +159,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
   check_identity(member, report.context);
   check_own_run(member, report);
   check_floors(member, report);
+  versions_.add(report);
   Traits& traits = traits_[members_.size()];
   traits.warnings = warning_codes(report);
   traits.cpu = report.context.cpu;
@@ -169,7 +170,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     const std::string hardware = hardware_of(report.context, backend);
     // A soak's cases are drawn, so another member need not have the same ones.
     if (report.context.command != CommandKind::soak) {
-      groups_[hardware].add(members_.size(), result,
+      groups_[hardware].add(members_.size(), member.has(Problem::duplicate), result,
                             treatment_of(result, report.context, rules_.allow_unchecked));
     }
     if (result.status == Status::unsupported) continue;
@@ -368,6 +369,7 @@ void FleetSurvey::find_missing(Fleet& fleet) const {
 Fleet FleetSurvey::conclude() const {
   Fleet fleet;
   fleet.members = members_;
+  fleet.caveats = versions_.caveats();
   judge_speeds(fleet);
   find_absent_backends(fleet);
   find_stale(fleet);

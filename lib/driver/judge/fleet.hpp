@@ -11,6 +11,7 @@
 #include "driver/documents/fleet.hpp"
 #include "driver/judge/expectations.hpp"
 #include "driver/judge/fleet_peers.hpp"
+#include "driver/judge/kokkos_versions.hpp"
 #include "driver/stats/constants.hpp"
 #include "gpukit/io/glob.hpp"
 
@@ -69,6 +70,7 @@ class FleetSurvey {
   std::map<std::string, std::string> file_of_;     ///< By the identity of each distinct member.
   std::map<std::string, std::size_t> card_users_;  ///< The first member, by host and card.
   ReachedFloors reached_;
+  KokkosVersions versions_;
   std::set<int> ranks_;
   bool all_ranked_ = true;
   int world_size_ = 0;

@@ -26,8 +26,15 @@ double low_median_of(const auto& items, const auto& figure) {
   return *middle;
 }
 
+/// A second report of one member is held to the norm, but has no part in setting it.
+std::vector<PeerTime> without_duplicates(std::vector<PeerTime> times) {
+  std::erase_if(times, [](const PeerTime& peer) { return peer.is_duplicate; });
+  return times;
+}
+
 /// Where a healthy member's median lies, and how far one strays.
-Estimate norm_of(const std::vector<PeerTime>& times) {
+Estimate norm_of(const std::vector<PeerTime>& reported) {
+  const std::vector<PeerTime> times = without_duplicates(reported);
   const double time = low_median_of(times, [](const PeerTime& peer) { return peer.median.value; });
   const auto deviation = [&](const PeerTime& peer) { return std::abs(peer.median.value - time); };
   const double spread = std::max(deviation_per_mad * median(mapped(times, deviation)),
@@ -45,11 +52,12 @@ using PeerFindings = std::multimap<double, std::pair<std::size_t, Finding>, std:
 /// Names those who are `margin` behind the norm or, by either figure, far from it.
 void hold_to_norm(const std::string& id, const std::vector<PeerTime>& times, double margin,
                   double threshold, PeerFindings& found) {
+  const std::vector<PeerTime> members = without_duplicates(times);
   std::set<std::size_t> named;
   for (const auto figure : {&PeerTime::median, &PeerTime::mean}) {
     const bool is_median = figure == &PeerTime::median;
     const double norm =
-        low_median_of(times, [&](const PeerTime& peer) { return (peer.*figure).value; });
+        low_median_of(members, [&](const PeerTime& peer) { return (peer.*figure).value; });
     for (const PeerTime& peer : times) {
       const double behind = (peer.*figure).value - norm;
       const double at_least = (peer.*figure).low - norm;
@@ -64,7 +72,7 @@ void hold_to_norm(const std::string& id, const std::vector<PeerTime>& times, dou
       Finding finding{
           is_slow ? Problem::slow : Problem::unproven, id,
           fmt::format("{:.2f}x the {} time of {} like members.{}", std::exp(behind),
-                      is_median ? "median" : "mean", times.size(), is_slow ? "" : doubt)};
+                      is_median ? "median" : "mean", members.size(), is_slow ? "" : doubt)};
       found.emplace(std::abs(behind), std::pair(peer.member, std::move(finding)));
     }
   }
@@ -87,7 +95,8 @@ std::vector<PeerTime> overall_times(const std::map<std::size_t, std::vector<Peer
         low_median_of(cases, [](const PeerTime& one) { return one.median.low; })};
     const double error = low_median_of(cases, &PeerTime::standard_error) /
                          std::sqrt(static_cast<double>(cases.size()));
-    overall.push_back({member, figure, figure, error, cases.front().rounds});
+    overall.push_back(
+        {member, figure, figure, error, cases.front().rounds, cases.front().is_duplicate});
   }
   return overall;
 }
@@ -102,13 +111,21 @@ std::string oddity_text(const Treatment& own, const Treatment& usual) {
 
 }  // namespace
 
-void PeerGroup::add(std::size_t member, const Result& result, Treatment treatment) {
-  if (members_.empty() || members_.back() != member) members_.push_back(member);
+void PeerGroup::add(std::size_t member, bool is_duplicate, const Result& result,
+                    Treatment treatment) {
+  if (members_.empty() || members_.back() != member) {
+    members_.push_back(member);
+    distinct_members_ += is_duplicate ? 0 : 1;
+  }
   backend_ = result.spec.backend;
   PeerTime& peer = cases_[result.spec.id][std::move(treatment)].emplace_back(PeerTime{member});
   if (!is_timed(result)) return;
-  peer = {member, median_figure(*result.timing), mean_figure(result),
-          log_time_of(result).standard_error, result.timing->rounds.size()};
+  peer = {member,
+          median_figure(*result.timing),
+          mean_figure(result),
+          log_time_of(result).standard_error,
+          result.timing->rounds.size(),
+          is_duplicate};
 }
 
 void PeerGroup::find_odd_members(bool mixed, std::vector<MemberEvidence>& evidence) const {
@@ -148,16 +165,15 @@ void PeerGroup::find_odd_members(bool mixed, std::vector<MemberEvidence>& eviden
 
 HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold, double alarm_rate,
                                std::vector<MemberEvidence>& evidence) const {
-  HardwareGroup group{
-      hardware, static_cast<int>(members_.size()), static_cast<int>(cases_.size()), 0, {}};
+  HardwareGroup group{hardware, distinct_members_, static_cast<int>(cases_.size()), 0, {}};
   std::vector<std::pair<std::string, const std::vector<PeerTime>*>> compared;
   std::vector<Estimate> norms;
   std::set<std::size_t> alone;
   for (const auto& [id, record] : cases_) {
     for (const auto& [treatment, times] : record) {
       if (!treatment.is_timed) continue;
-      if (times.size() == 1) {
-        alone.insert(times.front().member);
+      if (std::ranges::count(times, false, &PeerTime::is_duplicate) < 2) {
+        for (const PeerTime& peer : times) alone.insert(peer.member);
         continue;
       }
       if (compared.empty() || compared.back().first != id) ++group.judged_cases;
@@ -178,12 +194,14 @@ HardwareGroup PeerGroup::judge(const std::string& hardware, double threshold, do
     hold_to_norm(id, *times, margins.back(), threshold, found);
     for (const PeerTime& peer : *times) {
       const TimeFigure gap{peer.median.value - norms[i].value, peer.median.low - norms[i].value};
-      behind[peer.member].push_back({peer.member, gap, gap, norms[i].standard_error, peer.rounds});
+      behind[peer.member].push_back(
+          {peer.member, gap, gap, norms[i].standard_error, peer.rounds, peer.is_duplicate});
       evidence[peer.member].log_ratios.push_back(gap.value);
       alone.erase(peer.member);
     }
   }
-  if (const std::vector<PeerTime> overall = overall_times(behind); overall.size() > 1) {
+  if (const std::vector<PeerTime> overall = overall_times(behind);
+      without_duplicates(overall).size() > 1) {
     PeerFindings in_all;
     hold_to_norm("", overall, margin_behind(norm_of(overall), threshold, tail), threshold, in_all);
     for (auto& [member, finding] : in_all | std::views::values) {

@@ -19,6 +19,7 @@ struct PeerTime {
   TimeFigure mean = {};
   double standard_error = 0;  ///< Of the median.
   std::size_t rounds = 0;
+  bool is_duplicate = false;  ///< It is from a member's second report.
 };
 
 /// What holding one member against its peers has shown.
@@ -42,7 +43,7 @@ struct Treatment {
 class PeerGroup {
  public:
   /// Add all the results of one member before any of the next.
-  void add(std::size_t member, const Result& result, Treatment treatment);
+  void add(std::size_t member, bool is_duplicate, const Result& result, Treatment treatment);
 
   /// Names the members that lack a case, or treated it otherwise than the rest. In a `mixed` fleet,
   /// a minority may have cases of its own, and two members a revision or inputs of their own.
@@ -58,6 +59,7 @@ class PeerGroup {
  private:
   std::string backend_;
   std::vector<std::size_t> members_;
+  int distinct_members_ = 0;
   std::map<std::string, std::map<Treatment, std::vector<PeerTime>>> cases_;
 };
 

@@ -9,6 +9,7 @@
 
 #include "driver/judge/archive.hpp"
 #include "driver/judge/case_traits.hpp"
+#include "driver/judge/kokkos_versions.hpp"
 #include "driver/judge/run_times.hpp"
 #include "driver/judge/verdict.hpp"
 #include "gpukit/io/input.hpp"
@@ -178,6 +179,39 @@ TimeRatio geometric_mean(const std::vector<VersusRow>& rows) {
   return ratio_with_margin(mean, margin);
 }
 
+/// The sides go by their backends, and by their values of the key where those do not tell.
+void add_versions(const VersusEntries& runs, const VersusEntries& baselines, const std::string& key,
+                  KokkosVersions& versions) {
+  const auto version_of = [](const VersusEntry* entry) {
+    return kokkos_version_of(entry->source->report.context, entry->result->spec.backend);
+  };
+  const bool by_value =
+      !same_name(key, "backend") && version_of(runs.front()) != version_of(baselines.front());
+  for (const VersusEntries* side : {&runs, &baselines}) {
+    for (const VersusEntry* entry : *side) {
+      const std::string& backend = entry->result->spec.backend;
+      versions.add(by_value ? fmt::format("{} with {}={}", backend, key, entry->value) : backend,
+                   version_of(entry));
+    }
+  }
+}
+
+/// What disturbed a time disturbs its ratio. Each kind of warning is passed on once.
+void pass_on_warnings(const VersusEntries& entries, std::vector<Warning>& warnings) {
+  const auto pass_on = [&](const std::string& where, const std::vector<Warning>& own) {
+    for (const auto& [code, message] : own) {
+      // No ratio depends on a ceiling.
+      if (code.ends_with("_ceiling") || std::ranges::count(warnings, code, &Warning::code) > 0)
+        continue;
+      warnings.push_back({code, fmt::format("First in {}: {}", where, message)});
+    }
+  };
+  for (const VersusEntry* entry : entries) {
+    pass_on(input_name(entry->source->file), entry->source->report.context.warnings);
+    pass_on(entry->result->spec.id, entry->result->warnings);
+  }
+}
+
 }  // namespace
 
 Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key,
@@ -212,6 +246,7 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
   std::vector<std::string> unpaired;
   std::vector<std::string> on_other_inputs;
   std::set<std::pair<std::string, std::string>> crossings;
+  KokkosVersions versions;
   for (const VersusEntries& runs : others) {
     const VersusEntry& entry = *runs.front();
     const auto candidates = baselines.find(loose_identity(entry, key));
@@ -220,6 +255,9 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
     } else {
       const VersusEntries closest = closest_baselines(entry, candidates->second);
       rows[entry.value].push_back(versus_row(runs, closest));
+      add_versions(runs, closest, key, versions);
+      pass_on_warnings(runs, versus.warnings);
+      pass_on_warnings(closest, versus.warnings);
       const VersusEntry& base = *closest.front();
       if (entry.inputs != base.inputs && !entry.inputs.empty() && !base.inputs.empty() &&
           entry.result->spec.id == base.result->spec.id) {
@@ -236,6 +274,7 @@ Versus versus_of(const std::vector<NamedReport>& reports, const std::string& key
                     "in the same way",
                     in_quotes(key + '=' + baseline)));
   }
+  versus.caveats = versions.caveats();
   for (const std::string& value : values) {
     if (!rows.contains(value)) continue;
     versus.groups.push_back({value, geometric_mean(rows[value]), std::move(rows[value])});

@@ -43,7 +43,8 @@ struct Versus {
   std::string baseline;
   std::vector<std::string> files;
   std::vector<VersusGroup> groups;
-  std::vector<Warning> warnings;
+  std::vector<Warning> warnings;  ///< The runs' own too.
+  std::vector<std::string> caveats = {};
 };
 
 /// Throws `InputError`, saying what would do, if no case has this value or nothing pairs with one.

@@ -70,7 +70,7 @@ std::string part_name(const Case& spec) {
 
 Cell name_cell(const std::string& id, std::string name) {
   const bool is_sum = id == kernels_case || id == copies_case;
-  return {is_sum ? name + " (sum)" : std::move(name)};
+  return {.text = is_sum ? name + " (sum)" : std::move(name), .in_full = id};
 }
 
 Cell rank_cell(std::optional<int> rank, std::optional<double> imbalance) {
@@ -222,7 +222,8 @@ Table parts_table(const Comparison& comparison, Detail detail) {
   }
   folded.add_row_to(table, "");
   table.legend = std::string(parts_legend) +
-                 " It fails no job. Times and calls are for one run, and + is slower.";
+                 " It fails no job. Times and calls are for one run, and + is slower." +
+                 change_mark_legend(table);
   if (std::ranges::any_of(comparison.cases, &ComparedCase::unchecked)) {
     table.legend += " *: unchecked, since not all of its results were compared.";
   }

@@ -3,9 +3,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "driver/report/figures.hpp"
 
 namespace gpukit {
+namespace {
+
+/// Whether a reader who divides the new time by the old would get quite another change.
+bool differs_from_medians(const ComparedCase& compared) {
+  if (!(compared.ratio > 0 && compared.old_median_s > 0 && compared.new_median_s > 0)) return false;
+  const double of_medians = *compared.new_median_s / *compared.old_median_s;
+  return std::abs(std::log(*compared.ratio / of_medians)) > std::log1p(default_threshold);
+}
+
+}  // namespace
 
 Cell interval_cell(const std::optional<Timing>& timing) {
   if (!timing || !timing->ci_low_s || !timing->ci_high_s || timing->median_s <= 0) return {};
@@ -24,7 +37,19 @@ Cell ceiling_cell(std::optional<double> fraction) {
 
 Cell change_cell(const ComparedCase& compared) {
   const Tone tone = tone_of(compared);
-  return figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone);
+  Cell cell = figure_cell(compared.ratio, change_text, tone == Tone::quiet ? Tone::plain : tone);
+  if (differs_from_medians(compared)) cell.text.insert(0, "^");
+  return cell;
+}
+
+std::string change_mark_legend(const Table& table) {
+  const auto column = std::ranges::find(table.columns, "change", &Column::title);
+  const auto is_marked = [&](const Row& row) {
+    return row[column - table.columns.begin()].text.starts_with('^');
+  };
+  if (std::ranges::none_of(table.rows, is_marked)) return "";
+  return " ^: the times varied, so new over old is not the change, which compares the two sides "
+         "turn by turn.";
 }
 
 Cell change_interval_cell(const ComparedCase& compared) {

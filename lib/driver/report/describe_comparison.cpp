@@ -21,7 +21,9 @@ void add_compared_row(Table& table, const ComparedCase& compared, Detail detail)
   const bool unsure = compared.verdict == Verdict::inconclusive;
   add_row(
       table,
-      {{"case", {readable_id(compared.id)}, compared.id.starts_with("kernel/") ? name : text},
+      {{"case",
+        {.text = readable_id(compared.id), .in_full = compared.id},
+        compared.id.starts_with("kernel/") ? name : text},
        {"old", figure_cell(compared.old_median_s, duration_text), number},
        {"new", figure_cell(compared.new_median_s, duration_text), number},
        {"change", change_cell(compared), number},
@@ -51,7 +53,7 @@ Table compared_table(const Comparison& comparison, Detail detail) {
   }
   if (std::ranges::any_of(comparison.cases,
                           [](const auto& each) { return each.ratio.has_value(); })) {
-    table.legend = "change: in time, so + is slower.";
+    table.legend = "change: in time, so + is slower." + change_mark_legend(table);
   }
   if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
   if (any_unchecked)
@@ -76,7 +78,8 @@ std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
     // What was fixed, excused or let go missing would be lost at the end of a long table.
     const bool is_notable = compared.verdict == Verdict::faster ||
                             (!compared.ratio && compared.verdict != Verdict::added);
-    const int rank = compared.fails_gate ? 0 : is_notable ? 1 : 2;
+    const bool is_unsure = compared.verdict == Verdict::inconclusive;
+    const int rank = compared.fails_gate ? 0 : is_unsure ? 2 : is_notable ? 1 : 3;
     if (compared.time_lost_s) return std::pair(rank, *compared.time_lost_s * (rank == 1 ? 1 : -1));
     return std::pair(rank, rank < 2 ? -std::abs(std::log(compared.ratio.value_or(1e9))) : 0.0);
   });

@@ -96,6 +96,7 @@ Remark fleet_failure(const Finding& finding) {
 Description describe(const Fleet& fleet, Detail detail) {
   Description description{"gpukit-bench fleet", fleet.exit_code, fleet.summary};
   description.has_unchecked = std::ranges::any_of(fleet.members, &FleetMember::unchecked_cases);
+  description.caveats = fleet.caveats;
   add_table(description, hardware_table(fleet));
   add_table(description, member_table(fleet, detail));
   for (const std::string& note : fleet.notes) description.warnings.push_back({"note", "", note});

@@ -11,6 +11,7 @@
 #include "driver/report/history_places.hpp"
 #include "driver/report/history_views.hpp"
 #include "gpukit/core/median.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -23,15 +24,13 @@ constexpr std::size_t most_label_bytes = 200;
 
 using Changes = std::vector<const Change*>;
 
-const char* state_text(const Change& change) {
-  if (change.fails_gate) return change.proven ? "fails" : "fails, unproven";
-  if (!change.holds) return "undone";
-  return change.accepted ? "accepted" : change.habitual ? "unsteady" : "holds";
-}
-
 std::string kind_text(const Change& change) {
   if (change.kind == ChangeKind::step) return "step";
   return "creep over " + counted(std::max(0, change.last_run - change.first_run) + 1, "run");
+}
+
+Cell range_cell(const Place& place) {
+  return {.text = range_name(place), .in_full = joined(place.commits, " ")};
 }
 
 /// Each is empty where all tracks agree in it.
@@ -50,7 +49,7 @@ struct TrackLabels {
 
   [[nodiscard]] Cell hardware(const Track& track) const {
     const auto number = std::distance(kinds.begin(), kinds.find(track.hardware)) + 1;
-    return {kinds.size() > 1 ? fmt::format("#{}", number) : "", Tone::quiet};
+    return {kinds.size() > 1 ? fmt::format("#{}", number) : "", Tone::quiet, {}, track.hardware};
   }
 
   std::set<std::string> programs;
@@ -75,9 +74,10 @@ Table changes_table(std::string title, const Changes& changes, const History& hi
     const Track& track = history.tracks[change->track];
     const Place& place = change->place;
     const Tone tone = tone_of(*change);
-    table.rows.push_back({{is_full ? range_name(place) : ""},
+    table.rows.push_back({is_full ? range_cell(place) : Cell{},
                           {is_full ? day_of(place.date) : ""},
-                          {is_full ? change->id : clipped(change->id, most_label_bytes)},
+                          {.text = is_full ? change->id : clipped(change->id, most_label_bytes),
+                           .link = change_link(*change, history)},
                           figure_cell(change->ratio, shift_text, tone),
                           figure_cell(change->before_s, duration_text),
                           figure_cell(change->after_s, duration_text),
@@ -85,6 +85,41 @@ Table changes_table(std::string title, const Changes& changes, const History& hi
                           {state_text(*change), tone},
                           labels.hardware(track),
                           labels.program(track)});
+  }
+  return table;
+}
+
+/// What a page opens with: the slowdowns that fail the job or, if it passes, the newest that hold.
+Table leading_table(Changes changes, const History& history) {
+  const bool passes = history.exit_code == ExitCode::ok;
+  std::erase_if(changes, [&](const Change* change) {
+    return passes ? !change->holds || change->ratio <= 1 : !change->fails_gate;
+  });
+  if (passes) {
+    std::ranges::stable_sort(changes, std::greater(), [&](const Change* change) {
+      return std::pair(day_of(change->place.date),
+                       change->place.date.empty() ? change->first_run : 0);
+    });
+    changes.resize(std::min(changes.size(), most_brief_changes));
+  }
+  Table table{passes ? "The newest slowdowns, which do not fail the job"
+                     : "Slowdowns that fail the job"};
+  table.leads = true;
+  if (passes) {
+    table.legend =
+        "unsteady: the case often moves as much. holds: it is still slower, but that "
+        "is no longer recent, or the case is a trifle or is no longer run.";
+  }
+  for (const Change* change : changes) {
+    const Track& track = history.tracks[change->track];
+    add_row(table, {{"case", {.text = change->id, .link = change_link(*change, history)}},
+                    {"change", figure_cell(change->ratio, shift_text, tone_of(*change)),
+                     ColumnKind::number},
+                    {"now", {state_text(*change), tone_of(*change)}},
+                    {"made in", range_cell(change->place)},
+                    {"likeliest", {likeliest_name(*change)}},
+                    {"hardware", {track.hardware}},
+                    {"program", {program_label(track), Tone::quiet}}});
   }
   return table;
 }
@@ -122,16 +157,21 @@ void add_brief_groups(Description& description, const std::vector<Changes>& grou
 }
 
 /// One for a commit, which may have slowed hundreds of cases.
-void add_group_failure(Description& description, Changes changes) {
+void add_group_failure(Description& description, Changes changes, const History& history) {
   std::erase_if(changes, [](const Change* change) { return !change->fails_gate; });
   if (changes.empty()) return;
   const Change& worst = *changes.front();
   const std::string others =
       changes.size() > 1 ? ", and less in " + counted(changes.size() - 1, "other") : "";
+  std::vector<std::string> kinds;
+  for (const Change* change : changes) add_once(kinds, history.tracks[change->track].hardware);
+  std::erase(kinds, "");
+  const std::string where = kinds.empty() ? "" : "\nOn: " + joined(kinds, "; ");
   description.failures.push_back(
       {worst.proven ? "slower" : "inconclusive", place_title(worst.place),
-       fmt::format("{} in {} ({}){}.\n{}\n{}", shift_text(worst.ratio), worst.id, kind_text(worst),
-                   others, place_text(worst.place, true, worst.kind), advice_text(worst))});
+       fmt::format("{} in {} ({}){}.{}\n{}\n{}", shift_text(worst.ratio), worst.id,
+                   kind_text(worst), others, where, place_text(worst.place, true, worst.kind),
+                   advice_text(worst))});
 }
 
 Table commits_table(const std::vector<Changes>& groups, const History& history) {
@@ -141,17 +181,25 @@ Table commits_table(const std::vector<Changes>& groups, const History& history) 
                {"date"},
                {"largest", ColumnKind::number},
                {"changes", ColumnKind::number},
+               {"failing", ColumnKind::number},
                {"subject"},
                {"also changed"}}};
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (groups[i].empty()) continue;
-    const Place& place = history.groups[i];
-    const Change& largest = *groups[i].front();
-    table.rows.push_back({{range_name(place)},
+  const auto failing = [](const Changes& changes) {
+    return std::ranges::count_if(changes, &Change::fails_gate);
+  };
+  for (const Changes* group :
+       sorted_by(groups, [&](const Changes& own) { return failing(own) == 0; })) {
+    if (group->empty()) continue;
+    const Change& largest = *group->front();
+    const Place& place = history.groups[largest.group];
+    Cell range = range_cell(place);
+    range.link = change_link(largest, history);
+    table.rows.push_back({std::move(range),
                           {run_name(place.previous_file, place.previous_commit)},
                           {day_of(place.date)},
                           figure_cell(largest.ratio, shift_text, tone_of(largest)),
-                          count_cell(groups[i].size()),
+                          count_cell(group->size()),
+                          count_cell(failing(*group), Tone::bad),
                           {place_subject(place)},
                           {also_changed_text(place), Tone::warn}});
   }
@@ -281,6 +329,16 @@ std::string shift_text(double ratio) {
   return ratio >= 2 ? three_digits(ratio) + 'x' : change_text(ratio);
 }
 
+std::string change_link(const Change& change, const History& history) {
+  return fmt::format("change-{}", &change - history.changes.data());
+}
+
+const char* state_text(const Change& change) {
+  if (change.fails_gate) return change.proven ? "fails" : "fails, unproven";
+  if (!change.holds) return "undone";
+  return change.accepted ? "accepted" : change.habitual ? "unsteady" : "holds";
+}
+
 Tone tone_of(const Change& change) {
   if (change.fails_gate) return Tone::bad;
   if (!change.holds) return Tone::quiet;
@@ -320,12 +378,20 @@ Description describe(const History& history, Detail detail) {
     all.push_back(&change);
     groups[change.group].push_back(&change);
   }
-  for (std::size_t i = 0; i < groups.size(); ++i) add_group_failure(description, groups[i]);
+  const std::size_t lapses = description.failures.size();
+  for (const Changes& changes : groups) add_group_failure(description, changes, history);
+  const std::size_t slowdowns = std::ranges::count_if(all, &Change::fails_gate);
+  if (slowdowns + lapses > description.failures.size()) {
+    description.failures_title = counted(slowdowns, "slowdown") + ", grouped by commit";
+    if (lapses > 0) description.failures_title += ", and " + counted(lapses, "other failure");
+  }
   if (detail == Detail::brief) {
     add_brief_groups(description, groups, history, labels);
     add_table(description, unsteady_table(history, labels, detail));
     add_table(description, tracks_table(history, labels));
   } else {
+    std::ranges::stable_partition(all, &Change::fails_gate);
+    add_table(description, leading_table(all, history));
     add_table(description, commits_table(groups, history));
     add_table(description, changes_table("Changes", all, history, labels, detail));
     add_table(description, unsteady_table(history, labels, detail));

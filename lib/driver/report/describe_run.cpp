@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "driver/documents/parts.hpp"
+#include "driver/judge/kokkos_versions.hpp"
 #include "driver/judge/run_verdict.hpp"
 #include "driver/report/application.hpp"
 #include "driver/report/description.hpp"
@@ -198,6 +199,9 @@ Description describe(const Report& report, Detail detail) {
   if (!context.host.empty()) description.title += " on " + context.host;
   add_run_facts(description, context, detail);
   add_program_facts(description, report);
+  KokkosVersions versions;
+  versions.add(report);
+  description.caveats = versions.caveats();
 
   const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
   add_table(description, fault_table(report));

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/report/figures.hpp"
+
 namespace gpukit {
 
 Cell headline(const Description& description) {
@@ -14,6 +16,11 @@ Cell headline(const Description& description) {
   }
   if (code == ExitCode::wrong) return {"WRONG", Tone::bad};
   return {code == ExitCode::incomplete ? "INCOMPLETE" : "FAILED", Tone::bad};
+}
+
+std::string failures_heading(const Description& description) {
+  return description.failures_title.empty() ? counted(description.failures.size(), "failure")
+                                            : description.failures_title;
 }
 
 void add_row(Table& table, std::vector<NamedCell> cells) {

@@ -21,6 +21,8 @@ struct Cell {
   std::string text = {};
   Tone tone = Tone::plain;
   std::optional<double> value = {};  ///< What it sorts by, where that is not its text.
+  std::string in_full = {};  ///< What it is short for. A page shows that on request, and finds it.
+  std::string link = {};     ///< The place on a page that shows it.
 };
 
 enum class ColumnKind {
@@ -45,6 +47,7 @@ struct Table {
   std::vector<Row> rows = {};
   std::string legend = {};
   bool has_heading = false;  ///< A terminal shows its title, and keeps its legend close.
+  bool leads = false;        ///< A page shows it straight under the verdict.
 };
 
 /// A failure or a warning.
@@ -68,8 +71,11 @@ struct Description {
   std::vector<Table> tables = {};
   std::vector<Remark> warnings = {};
   std::vector<Remark> failures = {};  ///< Formats with little room show only the first.
-  bool has_unchecked = false;         ///< Some case has no reference.
-  bool judges_nothing = false;        ///< It gives figures, and so neither passes nor fails.
+  std::string failures_title = {};    ///< Where their count would not be the summary's.
+  /// What would make a reader mistake the figures. Every format puts these beside the verdict.
+  std::vector<std::string> caveats = {};
+  bool has_unchecked = false;   ///< Some case has no reference.
+  bool judges_nothing = false;  ///< It gives figures, and so neither passes nor fails.
 };
 
 /// `brief` sums up where there may be thousands of rows. `full` has a row for everything.
@@ -89,7 +95,8 @@ Remark floor_failure(const MissedExpectation& miss);
 Tone tone_of(const ComparedCase& compared);
 Tone tone_of(const FleetMember& member);
 
-/// The cases that fail the gate, then the faster ones, each by size of change; then the rest.
+/// The cases that fail the gate, then the faster ones, each by size of change; then the
+/// inconclusive ones; then the rest.
 std::vector<const ComparedCase*> gravest_first(const Comparison& comparison);
 
 /// `ok`, `unchecked` or `not_compared`: what a member is if it has no findings.
@@ -97,6 +104,9 @@ std::string clear_status(const FleetMember& member);
 
 /// `PASSED`, `UNCHECKED`, `FAILED`, `WRONG` or `INCOMPLETE`, with its tone.
 Cell headline(const Description& description);
+
+/// `2 failures`, unless the description has a title for them.
+std::string failures_heading(const Description& description);
 
 inline constexpr const char* unchecked_detail =
     "It has no reference, so a wrong result would not be noticed.";

@@ -27,6 +27,7 @@ std::string in_units(double value, double step, std::initializer_list<const char
 
 std::string three_digits(double value) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{:.0f}", value);
+  if (std::abs(value) >= 1e7 || std::abs(value) < 1e-7) return fmt::format("{:.2e}", value);
   // The factor moves 9.996, which rounds to 10.0, into the decade that it is printed in.
   const double decade = std::floor(std::log10(std::abs(value) / 0.9995));
   return fmt::format("{:.{}f}", value, static_cast<int>(std::clamp(2 - decade, 0.0, 9.0)));
@@ -50,6 +51,7 @@ std::string flop_rate_text(double flops_per_second) {
 
 std::string percent_text(double fraction) {
   const double percent = 100 * fraction;
+  if (percent >= 1e5) return ">99999%";
   return fmt::format("{:.{}f}%", percent, std::abs(percent) < 9.95 ? 1 : 0);
 }
 

@@ -10,7 +10,8 @@
 
 namespace gpukit {
 
-/// Three significant digits with no exponent, and whole numbers in full: `0.512`, `12.3`, `1234`.
+/// Three significant digits, and whole numbers of up to seven in full: `0.512`, `12.3`, `1234`,
+/// `1.23e+27`.
 std::string three_digits(double value);
 
 /// `812 ns`, `12.3 us`, `1.50 s`.

@@ -138,6 +138,7 @@ void write_plot_data(JsonWriter& json, const History& history) {
   for (const Change& change : history.changes) {
     json.begin_object();
     json.key("id").string(printable(change.id));
+    json.key("link").string(change_link(change, history));
     json.key("track").integer(change.track);
     json.key("first").integer(change.first_run);
     json.key("last").integer(change.last_run);
@@ -146,7 +147,10 @@ void write_plot_data(JsonWriter& json, const History& history) {
     json.key("after").real(change.after_s);
     json.key("text").string(shift_text(change.ratio));
     json.key("fails").boolean(change.fails_gate);
-    json.key("subject").string(printable(place_title(change.place)));
+    json.key("state").string(state_text(change));
+    json.key("place").string(printable(place_title(change.place)));
+    json.key("likeliest").string(printable(likeliest_name(change)));
+    json.key("suspects").string(printable(joined(change.place.commits, " ")));
     json.end_object();
   }
   json.end_array();

@@ -53,6 +53,12 @@ std::string range_name(const Place& place) {
   return run_name(place.files.front(), "") + " to " + run_name(place.files.back(), "");
 }
 
+std::string likeliest_name(const Change& change) {
+  const Place& place = change.place;
+  const bool has_range = change.kind == ChangeKind::step && suspects_of(place).size() > 1;
+  return has_range ? run_name(place.file, place.commit) : "";
+}
+
 std::string also_changed_text(const Place& place) {
   std::vector<std::string> parts;
   const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };

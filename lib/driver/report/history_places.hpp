@@ -16,6 +16,9 @@ std::string run_text(const std::string& file, const std::string& commit);
 std::string run_name(const std::string& file, const std::string& commit);
 std::string range_name(const Place& place);
 
+/// The likeliest commit or run of a step's range. Empty for creep, and where there is no range.
+std::string likeliest_name(const Change& change);
+
 /// A subject would blame one commit, so a range has none.
 std::string place_subject(const Place& place);
 std::string place_title(const Place& place);

@@ -26,6 +26,12 @@ std::string program_label(const Track& track);
 /// `+12.3%`, or `15.2x` from twice the time on.
 std::string shift_text(double ratio);
 
+/// The place on the page that shows one of the history's changes on its timeline.
+std::string change_link(const Change& change, const History& history);
+
+/// `fails`, `holds`, `undone` and so on.
+const char* state_text(const Change& change);
+
 Tone tone_of(const Change& change);
 Remark change_failure(const Change& change, const History& history);
 Remark lapse_remark(const Lapse& lapse);

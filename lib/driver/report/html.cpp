@@ -7,6 +7,8 @@
 #include "driver/report/escape.hpp"
 #include "driver/report/figures.hpp"
 #include "driver/report/formats.hpp"
+#include "gpukit/io/lists.hpp"
+#include "gpukit/io/text.hpp"
 #include "gpukit/protocol/codec.hpp"
 
 namespace gpukit {
@@ -17,8 +19,15 @@ const std::map<std::string_view, std::string_view>& html_assets();
 void write_json(JsonWriter& json, const Cell& cell) {
   json.begin_array();
   json.string(printable(cell.text));
-  if (cell.value || cell.tone != Tone::plain) json.string(name_of(cell.tone));
-  if (cell.value) json.real(*cell.value);
+  const bool has_more = cell.value || !cell.in_full.empty() || !cell.link.empty();
+  if (has_more || cell.tone != Tone::plain) json.string(name_of(cell.tone));
+  if (has_more) {
+    json.begin_object();
+    if (cell.value) json.key("value").real(*cell.value);
+    if (!cell.in_full.empty()) json.key("full").string(printable(cell.in_full));
+    if (!cell.link.empty()) json.key("link").string(cell.link);
+    json.end_object();
+  }
   json.end_array();
 }
 
@@ -30,6 +39,7 @@ void describe(const FieldWriter& field, const Column& column) {
 void describe(const FieldWriter& field, const Table& table) {
   field("title", printable(table.title));
   field("legend", printable_lines(table.legend));
+  field("leads", table.leads);
   field("columns", table.columns);
   field("rows", table.rows);
 }
@@ -47,11 +57,11 @@ std::string html_remark(const Remark& remark) {
 }
 
 /// Failures start unfolded. Warnings do not, so that they do not push the plots off the screen.
-std::string html_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view noun) {
+std::string html_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view heading) {
   if (remarks.empty()) return "";
   std::string text =
       fmt::format("<details class=\"remarks {}\"{}><summary>{}</summary><ul>\n", name_of(tone),
-                  tone == Tone::bad ? " open" : "", counted(remarks.size(), noun));
+                  tone == Tone::bad ? " open" : "", escape_markup(heading));
   for (std::size_t i = 0; i < remarks.size(); ++i) {
     if (i == unfolded_remarks) {
       text += fmt::format("</ul><details><summary>{} more</summary><ul>\n", remarks.size() - i);
@@ -59,6 +69,21 @@ std::string html_remarks(const std::vector<Remark>& remarks, Tone tone, std::str
     text += html_remark(remarks[i]);
   }
   return text + (remarks.size() > unfolded_remarks ? "</ul></details>" : "</ul>") + "</details>\n";
+}
+
+/// They are folded, so it names their kinds.
+std::string warnings_heading(const std::vector<Remark>& warnings) {
+  std::vector<std::string> labels;
+  for (const Remark& warning : warnings) add_once(labels, warning.label);
+  return counted(warnings.size(), "warning") + ": " + clipped(joined(labels), 120);
+}
+
+std::string html_caveats(const std::vector<std::string>& caveats) {
+  std::string text;
+  for (const std::string& caveat : caveats) {
+    text += fmt::format("<p class=\"caveat warn\">{}</p>", escape_markup(caveat));
+  }
+  return text;
 }
 
 std::string html_facts(const std::vector<Fact>& facts) {
@@ -78,22 +103,25 @@ std::string html_page(const Description& description, JsonWriter& plots) {
   plots.end_object();
   std::string scripts;
   for (const char* name : {"dom.js", "table.js", "overview.js", "panel.js", "roofline.js",
-                           "bandwidth.js", "breakdown.js", "forest.js", "timeline.js", "main.js"}) {
+                           "bandwidth.js", "breakdown.js", "forest.js", "timeline_data.js",
+                           "timeline_plot.js", "timeline_card.js", "timeline.js", "main.js"}) {
     scripts += html_assets().at(name);
   }
   // With no `<` in it, JSON cannot end its script element or open a comment.
   const std::string data = replaced(plots.take(), "<", "\\u003c");
-  return fmt::format(
-      fmt::runtime(html_assets().at("page.html")),
-      fmt::arg("title", escape_markup(description.title)),
-      fmt::arg("tone", name_of(headline(description).tone)),
-      fmt::arg("headline", headline(description).text),
-      fmt::arg("summary", escape_markup(description.summary)),
-      fmt::arg("failures", html_remarks(description.failures, Tone::bad, "failure")),
-      fmt::arg("warnings", html_remarks(description.warnings, Tone::warn, "warning")),
-      fmt::arg("facts", html_facts(description.facts)),
-      fmt::arg("style", html_assets().at("style.css")), fmt::arg("data", data),
-      fmt::arg("scripts", scripts));
+  return fmt::format(fmt::runtime(html_assets().at("page.html")),
+                     fmt::arg("title", escape_markup(description.title)),
+                     fmt::arg("tone", name_of(headline(description).tone)),
+                     fmt::arg("headline", headline(description).text),
+                     fmt::arg("summary", escape_markup(description.summary)),
+                     fmt::arg("failures", html_remarks(description.failures, Tone::bad,
+                                                       failures_heading(description))),
+                     fmt::arg("warnings", html_remarks(description.warnings, Tone::warn,
+                                                       warnings_heading(description.warnings))),
+                     fmt::arg("caveats", html_caveats(description.caveats)),
+                     fmt::arg("facts", html_facts(description.facts)),
+                     fmt::arg("style", html_assets().at("style.css")), fmt::arg("data", data),
+                     fmt::arg("scripts", scripts));
 }
 
 }  // namespace gpukit

@@ -85,8 +85,11 @@ std::string markdown_text(const Description& description) {
       fmt::format("## {}: {}\n", headline(description).text, inline_text(description.title));
   // The leading word keeps a stored summary from opening a list or a heading.
   text += "\nResult: " + inline_text(description.summary) + '\n';
+  for (const std::string& caveat : description.caveats) {
+    text += "\n**Note:** " + inline_text(caveat) + '\n';
+  }
   if (!description.failures.empty()) {
-    text += "\n### " + counted(description.failures.size(), "failure") + '\n';
+    text += "\n### " + failures_heading(description) + '\n';
     text += capped(description.failures, most_markdown_remarks, markdown_remark);
   }
   if (!description.warnings.empty()) {

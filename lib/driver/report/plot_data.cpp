@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "driver/documents/parts.hpp"
+#include "driver/judge/kokkos_versions.hpp"
 #include "driver/report/application.hpp"
+#include "driver/report/case_cells.hpp"
 #include "driver/report/case_labels.hpp"
 #include "driver/report/escape.hpp"
 #include "driver/report/figures.hpp"
@@ -11,6 +13,9 @@
 
 namespace gpukit {
 namespace {
+
+/// A time whose interval reaches further than this from its median is drawn as noisy.
+constexpr double firm_reach = 0.1;
 
 /// What must be equal for two cases to lie on one curve, beside backend and variant.
 std::string setup_text(const Case& spec, const Rivals& rivals) {
@@ -63,15 +68,28 @@ void write_roofline_place(JsonWriter& json, const Result& result, const Report& 
     json.key("bandwidth").real(*roof);
 }
 
-void write_point(JsonWriter& json, const Result& result, const Rivals& rivals,
-                 const Report& report) {
+/// Adds the bandwidths at the ends of the time's interval.
+void write_speed_interval(JsonWriter& json, const Timing& timing, double speed) {
+  if (!(timing.ci_low_s > 0 && timing.ci_high_s > 0)) return;
+  json.key("low").real(speed * timing.median_s / *timing.ci_high_s);
+  json.key("high").real(speed * timing.median_s / *timing.ci_low_s);
+}
+
+void write_point(JsonWriter& json, const Result& result, const Rivals& rivals, const Report& report,
+                 bool names_kokkos) {
+  const Cell reach = interval_cell(result.timing);
   std::string tip = result.spec.id + '\n' + duration_text(result.timing->median_s);
+  tip += reach.value ? " +/- " + reach.text : " with no interval";
+  std::string series = backend_label(result.spec);
+  const std::string version = kokkos_version_of(report.context, result.spec.backend);
+  if (names_kokkos && !version.empty()) add_to_list(series, "Kokkos " + version);
   json.begin_object();
+  if (!reach.value || *reach.value > firm_reach) json.key("noisy").boolean(true);
   json.key("workload").string(printable(result.spec.workload));
   json.key("setup").string(printable(setup_text(result.spec, rivals)));
   json.key("problem").string(printable(problem_text(rivals)));
   json.key("backend").string(printable(result.spec.backend));
-  json.key("series").string(printable(backend_label(result.spec)));
+  json.key("series").string(printable(series));
   json.key("variant").string(printable(variant_text(result.spec, rivals)));
   json.key("baseline")
       .boolean(&result == rivals.all[0].result &&
@@ -86,6 +104,7 @@ void write_point(JsonWriter& json, const Result& result, const Rivals& rivals,
         static_cast<double>(has_working_set ? result.execution->working_set_bytes : *result.bytes);
     json.key("size").real(size);
     json.key("speed").real(*result.bytes_per_second);
+    write_speed_interval(json, *result.timing, *result.bytes_per_second);
     add_to_list(tip, bandwidth_text(*result.bytes_per_second) + " over " + size_text(size));
   }
   if (result.flops_per_second > 0) {
@@ -135,11 +154,15 @@ void begin_forest(JsonWriter& json, std::string_view title, std::string_view leg
 
 void write_plot_data(JsonWriter& json, const Report& report) {
   write_breakdown(json, report);
+  KokkosVersions versions;
+  versions.add(report);
+  const bool names_kokkos = !versions.caveats().empty();
+  json.key("firmReach").string(percent_text(firm_reach));
   json.key("points").begin_array();
   for (const Rivals& rivals : find_rivals(report)) {
     for (const Rival& rival : rivals.all) {
       if (rival.result->timing && has_axes(rival.result->spec))
-        write_point(json, *rival.result, rivals, report);
+        write_point(json, *rival.result, rivals, report, names_kokkos);
     }
   }
   json.end_array();
@@ -174,6 +197,7 @@ void write_plot_data(JsonWriter& json, const Fleet& fleet) {
                "Each member's time over its peers' median, in its median case. Right is slower.");
   for (const FleetMember* member : sorted_by(fleet.members, slowest_first)) {
     if (!(member->relative_time > 0)) break;
+    if (member->has(Problem::duplicate) && tone_of(*member) != Tone::bad) continue;
     const Tone tone = member->findings.empty() ? Tone::quiet : tone_of(*member);
     begin_estimate(json, member->name, *member->relative_time, tone);
     json.end_object();

@@ -42,23 +42,42 @@ std::string error_text(double error) {
 }
 
 /// Sorts by the share of the tolerance that the error used.
-Cell error_cell(const std::optional<Validation>& validation) {
-  if (!validation || !validation->max_error || !validation->tolerance) return {};
+Cell error_cell(const Result& result) {
+  const std::optional<Validation>& validation = result.validation;
+  if (!validation) return {};
+  const bool is_wrong = result.status == Status::wrong;
+  // The values may all be right where another check failed, or a later call.
+  if (is_wrong && !(validation->tolerance > 0 && validation->max_error > validation->tolerance)) {
+    const std::string check = validation->first_mismatch.value_or(Mismatch{}).check;
+    return {check.empty() ? "" : "failed: " + check, Tone::bad};
+  }
+  if (!validation->max_error || !validation->tolerance) return {};
+  if (!is_wrong && !is_measured(result.status)) return {};
   const double error = *validation->max_error;
   const double tolerance = *validation->tolerance;
   if (tolerance <= 0) return error == 0 ? Cell{"exact", Tone::quiet, 0.0} : Cell{};
-  return {error_text(error) + '/' + error_text(tolerance), Tone::quiet, error / tolerance};
+  return {error_text(error) + '/' + error_text(tolerance), is_wrong ? Tone::bad : Tone::quiet,
+          error / tolerance};
 }
 
-Cell unit_cell(const std::optional<Validation>& validation) {
-  return {validation && validation->tolerance > 0 ? validation->unit : "", Tone::quiet};
+Cell unit_cell(const Result& result) {
+  const bool has_figures = error_cell(result).value && result.validation->tolerance > 0;
+  return {has_figures ? result.validation->unit : "", Tone::quiet};
 }
 
-Cell speedup_cell(const Rival& rival) {
+/// Why a speed-up is not proven: `?` for too few rounds, and `~` for noise. Else empty.
+std::string doubt_mark(const Rival& rival, const Rivals& rivals) {
+  if (!rival.speedup || rival.speedup_is_clear) return "";
+  const std::size_t rounds =
+      std::min(rival.result->timing->rounds.size(), rivals.all[0].result->timing->rounds.size());
+  return rounds < least_repeats ? "?" : "~";
+}
+
+Cell speedup_cell(const Rival& rival, const Rivals& rivals) {
   if (!rival.speedup) return {};
   const double speedup = *rival.speedup;
   const std::string text = fmt::format("{:.{}f}x", speedup, speedup < 9.995 ? 2 : 1);
-  if (!rival.speedup_is_clear) return {'~' + text, Tone::plain, speedup};
+  if (!rival.speedup_is_clear) return {doubt_mark(rival, rivals) + text, Tone::plain, speedup};
   return {text, speedup > 1 ? Tone::good : Tone::warn, speedup};
 }
 
@@ -90,37 +109,42 @@ void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const 
   const auto& timing = result.timing;
   const auto billions = [](double rate) { return three_digits(rate / 1e9); };
   const auto axis = [&](const Cell& cell) { return has_axes(spec) ? cell : Cell{}; };
-  add_row(table,
-          {{"backend", axis({backend_label(spec)}), section},
-           {"workload", {has_axes(spec) ? spec.workload : spec.id}, key},
-           {"dtype", axis({std::string(name_of(spec.dtype))}), key},
-           {"shape", axis(shape_cell(spec)), key},
-           {"options", axis({options_text(rivals)}), key},
-           {"variant", axis({variant_text(spec, rivals)})},
-           {"status", is_full ? status : Cell{}},
-           {"time", timing ? figure_cell(timing->median_s, duration_text) : Cell{}, number},
-           {"+/-", interval_cell(timing), number},
-           {"GB/s", figure_cell(result.bytes_per_second, billions), number},
-           {"GFLOP/s", figure_cell(result.flops_per_second, billions), number},
-           {"ceiling", ceiling_cell(result.ceiling_fraction), number},
-           {"roof", roof_cell(result)},
-           {"speedup", speedup_cell(rival), number},
-           {"err/tol", shows_status ? status : error_cell(result.validation), number},
-           {"unit", unit_cell(result.validation), text, true},
-           {"fits", {result.cache_level, Tone::quiet}, text, true},
-           {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{},
-            number, true},
-           {"counters", counters_cell(result)}});
+  add_row(
+      table,
+      {{"backend", axis({backend_label(spec)}), section},
+       {"workload", {.text = has_axes(spec) ? spec.workload : spec.id, .in_full = spec.id}, key},
+       {"dtype", axis({std::string(name_of(spec.dtype))}), key},
+       {"shape", axis(shape_cell(spec)), key},
+       {"options", axis({options_text(rivals)}), key},
+       {"variant", axis({variant_text(spec, rivals)})},
+       {"status", is_full ? status : Cell{}},
+       {"time", timing ? figure_cell(timing->median_s, duration_text) : Cell{}, number},
+       {"+/-", interval_cell(timing), number},
+       {"GB/s", figure_cell(result.bytes_per_second, billions), number},
+       {"GFLOP/s", figure_cell(result.flops_per_second, billions), number},
+       {"ceiling", ceiling_cell(result.ceiling_fraction), number},
+       {"roof", roof_cell(result)},
+       {"speedup", speedup_cell(rival, rivals), number},
+       {"err/tol", shows_status ? status : error_cell(result), number},
+       {"unit", unit_cell(result), text, true},
+       {"fits", {result.cache_level, Tone::quiet}, text, true},
+       {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}, number,
+        true},
+       {"counters", counters_cell(result)}});
 }
 
-std::string case_legend(bool has_flops, bool has_unclear_speedup) {
+std::string case_legend(bool has_flops, const std::set<std::string>& doubt_marks) {
+  std::string doubts = doubt_marks.contains("~") ? "; ~ means that noise is not ruled out" : "";
+  if (doubt_marks.contains("?")) {
+    doubts += fmt::format("; ? is untested, since that takes {} rounds", least_repeats);
+  }
   return fmt::format(
       "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
       "the best {}; ! is well over it. speedup: over plain, or else the first variant{}. "
       "err/tol: the largest error seen, and the largest allowed.",
       has_flops ? "bandwidth or arithmetic measured, whichever roof binds"
                 : "bandwidth measured for such traffic",
-      has_unclear_speedup ? "; ~ is within the noise" : "");
+      doubts);
 }
 
 Cell fastest_cell(const Rivals& rivals, Detail detail) {
@@ -159,10 +183,10 @@ struct WorkloadTally {
        : result.status == Status::unsupported ? unsupported
                                               : unfinished);
     if (result.validation) values += static_cast<double>(result.validation->checked);
-    const Cell error = error_cell(result.validation);
+    const Cell error = error_cell(result);
     if (result.status != Status::passed || error.value <= worst_error.value) return;
     worst_error = error;
-    unit = unit_cell(result.validation);
+    unit = unit_cell(result);
   }
 };
 
@@ -206,17 +230,17 @@ Table case_table(const std::vector<Rivals>& sets, const Context& context, Detail
   Table table{"Cases"};
   bool has_times = false;
   bool has_flops = false;
-  bool has_unclear_speedup = false;
+  std::set<std::string> doubt_marks;
   for (const Rivals& rivals : sets) {
     for (const Rival& rival : rivals.all) {
       if (detail == Detail::brief && !rival.result->timing) continue;
       add_case_row(table, rival, rivals, context, detail);
       has_times = has_times || rival.result->timing;
       has_flops = has_flops || rival.result->flops_per_second;
-      has_unclear_speedup = has_unclear_speedup || (rival.speedup && !rival.speedup_is_clear);
+      doubt_marks.insert(doubt_mark(rival, rivals));
     }
   }
-  if (has_times) table.legend = case_legend(has_flops, has_unclear_speedup);
+  if (has_times) table.legend = case_legend(has_flops, doubt_marks);
   return table;
 }
 

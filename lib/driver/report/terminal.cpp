@@ -79,8 +79,13 @@ class TerminalWriter {
     out_ = bold(printable(description.title)) + '\n';
     write_facts(description.facts);
     for (const Table& table : description.tables) write_table(table);
-    write_remarks(description.warnings, Tone::warn, "warning");
-    write_remarks(description.failures, Tone::bad, "failure");
+    write_remarks(description.warnings, Tone::warn, "warning",
+                  counted(description.warnings.size(), "warning"));
+    write_remarks(description.failures, Tone::bad, "failure", failures_heading(description));
+    for (const std::string& caveat : description.caveats) {
+      out_ += '\n';
+      write_prose(printable(caveat), 0, Tone::warn);
+    }
     const Cell verdict = headline(description);
     out_ += '\n' + bold(painted(verdict.text, verdict.tone));
     return out_ + "  " + printable(description.summary) + '\n';
@@ -152,9 +157,10 @@ class TerminalWriter {
     write_prose(table.legend, 0, Tone::quiet);
   }
 
-  void write_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view noun) {
+  void write_remarks(const std::vector<Remark>& remarks, Tone tone, std::string_view noun,
+                     const std::string& heading) {
     if (remarks.empty()) return;
-    out_ += '\n' + bold(counted(remarks.size(), noun)) + '\n';
+    out_ += '\n' + bold(heading) + '\n';
     const std::size_t shown = std::min(remarks.size(), most_terminal_remarks);
     for (std::size_t i = 0; i < shown; ++i) {
       const Remark& remark = remarks[i];

@@ -7,6 +7,7 @@
 
 #include "driver/report/csv_row.hpp"
 #include "driver/report/figures.hpp"
+#include "gpukit/io/lists.hpp"
 
 namespace gpukit {
 namespace {
@@ -20,12 +21,30 @@ Tone ratio_tone(const TimeRatio& ratio) {
   return ratio.interval && ratio.interval->low > 1 ? Tone::warn : Tone::plain;
 }
 
+/// With two rounds an interval can span dozens of decades, and its ends then say nothing.
+std::string interval_text(const Interval& interval) {
+  if (interval.high > 1000 * interval.low) return "too wide to tell";
+  return three_digits(interval.low) + " to " + three_digits(interval.high);
+}
+
+/// `openmp is slower, with 2.60x the time over 12 cases (95% interval: 2.41 to 2.80).`
+std::string mean_sentence(const VersusGroup& group) {
+  const Tone tone = ratio_tone(group.mean);
+  const auto& interval = group.mean.interval;
+  return fmt::format(
+      " {} is {}, with {} the time over {} ({}).", group.value,
+      tone == Tone::good   ? "faster"
+      : tone == Tone::warn ? "slower"
+                           : "not shown to differ",
+      times_text(group.mean.value), counted(group.rows.size(), "case"),
+      interval ? "95% interval: " + interval_text(*interval) : "too few rounds for an interval");
+}
+
 void add_ratio_cells(Row& row, const TimeRatio& ratio) {
   row.push_back(figure_cell(ratio.value, times_text, ratio_tone(ratio)));
-  row.push_back(!ratio.interval ? Cell{}
-                                : Cell{three_digits(ratio.interval->low) + " to " +
-                                           three_digits(ratio.interval->high),
-                                       Tone::quiet, ratio.interval->low});
+  row.push_back(!ratio.interval
+                    ? Cell{}
+                    : Cell{interval_text(*ratio.interval), Tone::quiet, ratio.interval->low});
   row.push_back(figure_cell(1 / ratio.value, times_text));
 }
 
@@ -89,14 +108,17 @@ Description describe(const Versus& versus, Detail /*detail*/) {
       row.push_back({entry.unchecked ? "unchecked" : "", Tone::warn});
       table.rows.push_back(std::move(row));
     }
-    add_to_list(means, fmt::format("{} for {} over {}", times_text(group.mean.value), group.value,
-                                   counted(group.rows.size(), "case")));
+    means += mean_sentence(group);
   }
   add_table(description, std::move(table));
-  description.summary = fmt::format("Geometric mean of time against {}: {}.", baseline, means);
+  description.summary = fmt::format("Against {}, by the geometric mean:{}", baseline, means);
+  description.caveats = versus.caveats;
+  std::vector<std::string> codes;
   for (const auto& [code, message] : versus.warnings) {
     description.warnings.push_back({code, "", message});
+    add_once(codes, code);
   }
+  if (!codes.empty()) description.summary += " See the warnings: " + joined(codes) + '.';
   return description;
 }
 

@@ -18,6 +18,11 @@ function label(x, y, anchor, text, attributes = {}) {
   return svg("text", { x, y, "text-anchor": anchor, ...attributes }, text);
 }
 
+/** The text, with a place to wrap after each part of an id. */
+function breakable(text) {
+  return text.split(/(?<=[/_<])/).flatMap((part, i) => (i ? [html("wbr"), part] : [part]));
+}
+
 function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
@@ -30,6 +35,30 @@ function groupBy(items, keyOf) {
 
 function extent(values) {
   return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+/** The first item with the lowest score, if there is any. */
+function least(items, scoreOf) {
+  return items.reduce((a, b) => (scoreOf(b) < scoreOf(a) ? b : a), items[0]);
+}
+
+const fittings = new WeakMap();
+
+/** Makes `holder` a place that `draw` fills, given its width: on `refit`, if that has changed. */
+function fitted(holder, draw) {
+  holder.classList.add("fitted");
+  fittings.set(holder, { draw, width: 0 });
+  return holder;
+}
+
+function refit() {
+  // All widths are read before any drawing, so that the page is laid out once.
+  const holders = [...document.querySelectorAll(".fitted")];
+  for (const [fitting, width] of holders.map((own) => [fittings.get(own), own.clientWidth])) {
+    if (width === fitting.width || width === 0) continue;
+    fitting.width = width;
+    fitting.draw(width);
+  }
 }
 
 function logScale([low, high], [from, to]) {
@@ -68,9 +97,13 @@ function matcher(query) {
     words.every((word) => (word[0] === "-" ? !text.includes(word.slice(1)) : text.includes(word)));
 }
 
+/** So few are read at a glance, and need no filter. */
+const FEW_ITEMS = 3;
+
 /**
  * A section that filters `items` and draws a page of them at a time, which keeps it quick with
- * any number. `draw` gets the items to show. Call `refresh` after reordering them.
+ * any number. `draw` gets the items to show. Call `refresh` after reordering them, or `reset` to
+ * clear the filter too.
  */
 function pagedSection({ title, legend, items, pageSize, textOf, draw, content }) {
   const texts = new Map(items.map((item) => [item, textOf(item).toLowerCase()]));
@@ -82,6 +115,7 @@ function pagedSection({ title, legend, items, pageSize, textOf, draw, content })
   const count = html("span", { class: "count quiet", role: "status" });
   const more = html("button", { class: "more" }, "Show more");
   let limit = pageSize;
+  filter.hidden = count.hidden = items.length <= FEW_ITEMS;
 
   function refresh() {
     const matches = matcher(filter.value);
@@ -90,6 +124,12 @@ function pagedSection({ title, legend, items, pageSize, textOf, draw, content })
     count.textContent = `${shown.length} of ${kept.length}`;
     more.hidden = shown.length === kept.length;
     draw(shown);
+    refit();
+  }
+
+  function reset() {
+    filter.value = "";
+    refresh();
   }
 
   filter.addEventListener("input", () => {
@@ -103,5 +143,5 @@ function pagedSection({ title, legend, items, pageSize, textOf, draw, content })
   refresh();
   const bar = html("div", { class: "bar" }, html("h2", {}, title), count, filter);
   const element = html("section", {}, bar, content, more, html("p", { class: "legend" }, legend));
-  return { element, refresh };
+  return { element, refresh, reset };
 }

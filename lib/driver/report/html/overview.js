@@ -56,10 +56,12 @@ function overviewSection(all, colourOf) {
   const cards = [...groupBy(points, (point) => point.series)].map(([series, own]) =>
     overviewCard(series, own, place, colourOf(series)));
   const unrated = all.length - points.length;
-  const legend = "The grey track ends at the ceiling. A hollow dot and a grey figure are plain, "
-    + "or else the first variant; the bar and the bold figure are the best of the others."
+  const legend = "The ceiling is the best bandwidth or arithmetic that this run measured on that "
+    + "backend for such work, and the grey track ends there. Plain is the kernel in ordinary "
+    + "Kokkos. A hollow dot and a grey figure are plain, or else the first variant; the "
+    + "bar and the bold figure are the best of the others."
     + (unrated ? ` Timed cases that have no ceiling are only in the table: ${unrated}.` : "");
   return html("section", { class: "overview" },
     html("div", { class: "bar" }, html("h2", {}, "Share of the ceiling")),
-    html("div", { class: "cards" }, cards), html("p", { class: "legend" }, legend));
+    html("p", { class: "legend" }, legend), html("div", { class: "cards" }, cards));
 }

@@ -1,6 +1,10 @@
 // The frame and axes that the small log-log plots share.
 
-const PANEL = { width: 380, height: 220, left: 40, right: 368, top: 20, bottom: 196 };
+/** The edges of a plot of this width, in pixels. */
+function panelFrame(width) {
+  const height = Math.round(Math.max(220, Math.min(440, 0.55 * width)));
+  return { width, height, left: 40, right: width - 12, top: 20, bottom: height - 24 };
+}
 
 /** Round figures that span the range, lowest first. */
 function roundTicks([low, high]) {
@@ -18,8 +22,7 @@ function billions(rate, digits) {
   return String(Number((rate / 1e9).toPrecision(digits)));
 }
 
-function rateAxis(y, rates, unit) {
-  const { left, right, top } = PANEL;
+function rateAxis({ left, right, top }, y, rates, unit) {
   return [
     label(6, top - 10, "start", unit),
     ...thinned(rates, 12).flatMap((rate) => [
@@ -29,8 +32,7 @@ function rateAxis(y, rates, unit) {
   ];
 }
 
-function bottomTick(at, text) {
-  const { right, bottom } = PANEL;
+function bottomTick({ right, bottom }, at, text) {
   return [
     svg("line", { class: "grid", x1: at, x2: at, y1: bottom, y2: bottom + 4 }),
     label(Math.min(at, right - 10), bottom + 16, "middle", text),

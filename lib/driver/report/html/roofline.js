@@ -10,7 +10,7 @@ function memoryRoofs(points) {
 }
 
 /** Each slope rises to the flat roof, or out of the panel where none was measured. */
-function roofMarks(roofs, peak, x, y, [least, most], [lowest, highest]) {
+function roofMarks(frame, roofs, peak, x, y, [least, most], [lowest, highest]) {
   const line = (kind, from, to, tip) => svg("line",
     { class: `roof ${kind}`, x1: x(from[0]), y1: y(from[1]), x2: x(to[0]), y2: y(to[1]) },
     svg("title", {}, tip));
@@ -33,11 +33,11 @@ function roofMarks(roofs, peak, x, y, [least, most], [lowest, highest]) {
   const text = `${billions(peak, 3)} GFLOP/s`;
   const ridge = roofs.length ? peak / roofs[0].bandwidth : least;
   return [...marks, line("compute", [ridge, peak], [most, peak], text),
-    label(PANEL.right, y(peak) - 5, "end", text)];
+    label(frame.right, y(peak) - 5, "end", text)];
 }
 
-function rooflinePlot(points, colourOf) {
-  const { left, right, top, bottom } = PANEL;
+function rooflinePlot(frame, points, colourOf) {
+  const { left, right, top, bottom } = frame;
   const peak = points.find((point) => point.peak)?.peak;
   const roofs = memoryRoofs(points);
   const known = points.filter((point) => point.intensity).map((point) => point.intensity)
@@ -56,11 +56,12 @@ function rooflinePlot(points, colourOf) {
     cy: y(point.rate),
     r: 3.2,
   }, svg("title", {}, point.tip));
-  return svg("svg", { viewBox: `0 0 ${PANEL.width} ${PANEL.height}`, "aria-label": "Roofline" },
-    rateAxis(y, rates, "GFLOP/s"),
-    thinned(ticks, 7).flatMap((at) => bottomTick(x(at), String(Number(at.toPrecision(1))))),
+  return svg("svg", { viewBox: `0 0 ${frame.width} ${frame.height}`, "aria-label": "Roofline" },
+    rateAxis(frame, y, rates, "GFLOP/s"),
+    thinned(ticks, 7).flatMap((at) =>
+      bottomTick(frame, x(at), String(Number(at.toPrecision(1))))),
     label(right, bottom + 16, "end", "flop/B"),
-    roofMarks(roofs, peak, x, y, intensities, extent(rates)), points.map(dot));
+    roofMarks(frame, roofs, peak, x, y, intensities, extent(rates)), points.map(dot));
 }
 
 function rooflineSection(all) {
@@ -68,11 +69,16 @@ function rooflineSection(all) {
   if (!points.length) return "";
   const workloads = [...new Set(points.map((point) => point.workload))];
   const colourOf = palette(workloads);
+  const plotOf = (own) => {
+    const plot = fitted(html("div"),
+      (width) => plot.replaceChildren(rooflinePlot(panelFrame(width), own, colourOf)));
+    return plot;
+  };
   const panels = [...groupBy(points, (point) => `${point.series} ${point.real}`).values()]
     .map((own) => html("figure", { class: "card" },
       html("figcaption", { class: "bar" }, html("h3", {}, own[0].series),
         html("span", { class: "quiet" }, own[0].real)),
-      rooflinePlot(own, colourOf)));
+      plotOf(own)));
   const legend = "A dot is a case, hollow for plain or the first variant. The slopes are the "
     + "measured bandwidths, and the flat roof is the measured arithmetic."
     + (points.every((point) => point.intensity) ? "" : " At the right edge: no bytes declared.");
