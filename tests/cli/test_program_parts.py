@@ -118,6 +118,7 @@ os.wait(); finalize()""")
         self.assertIn("most of it in kernel/ab (new)", cases["kernels"]["message"])
         self.assertIn("most of it in copy/x<-y (new)", cases["copies"]["message"])
         self.assertEqual(cases["allocate"]["message"], "calls went from 0 to 40")
+        self.assertRegex(self.table, r"allocate .*% +0 +100 ms +>1000x")
         # Nothing shows that its work is still done.
         kokkos_with_times(self.dir / "new", {"kernel/a": (1, SECOND)})
         self.ab(expect=4)

@@ -28,6 +28,7 @@ TEST_CASE("sizes are binary and bandwidths decimal") {
 TEST_CASE("changes, shapes and counts read as users write them") {
   CHECK(change_text(1.123) == "+12.3%");
   CHECK(change_text(0.5) == "-50.0%");
+  CHECK(change_text(4e6) == ">1000x");
   CHECK(short_shape_text({1 << 20}) == "2^20");
   CHECK(short_shape_text({4096, 1001}) == "4096x1001");
   CHECK(counted(1, "case") == "1 case");

@@ -7,6 +7,9 @@
 
 namespace gpukit {
 
+/// The time of a part that did not happen. Ratios are taken of times, so none may be 0.
+inline constexpr double least_part_s = 1e-9;
+
 /// The wall time of a whole run, or the time in the region of `--within`.
 inline constexpr const char* total_case = "total";
 /// Outside Kokkos's lifetime, and what is left of that lifetime.

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "driver/documents/parts.hpp"
 #include "driver/launch/program_run.hpp"
 #include "gpukit/io/text.hpp"
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "driver/documents/parts.hpp"
 #include "driver/launch/invocation.hpp"
 #include "driver/launch/kokkos_program.hpp"
 #include "driver/launch/program_run.hpp"

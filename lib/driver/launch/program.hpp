@@ -41,9 +41,6 @@ Environment environment_of(const ProgramOptions& options);
 /// A program that fails often prints its arguments. That output follows the message's first line.
 std::string without_arguments(const std::string& message, const ProgramOptions& options);
 
-/// Ratios are taken of times, so none may be 0.
-inline constexpr double least_part_s = 1e-9;
-
 /// By case id.
 using Outcomes = std::map<std::string, Outcome>;
 

@@ -13,6 +13,10 @@
 namespace gpukit {
 namespace {
 
+std::string part_time_text(double seconds) {
+  return seconds > least_part_s ? duration_text(seconds) : "0";
+}
+
 constexpr std::size_t most_part_rows = 16;
 constexpr std::size_t most_named_views = 3;
 
@@ -164,7 +168,7 @@ Table parts_table(const Report& report, Detail detail) {
       add_row(table, {{"threads", {threads_text(result.spec)}, section},
                       {"part", name_cell(id, part_name(result.spec)), name},
                       {"share", figure_cell(result.share, percent_text), number},
-                      {"time", figure_cell(result.timing->median_s, duration_text), number},
+                      {"time", figure_cell(result.timing->median_s, part_time_text), number},
                       {"+/-", interval_cell(result.timing), number},
                       {"calls",
                        calls == result.counters.end()
@@ -211,8 +215,8 @@ Table parts_table(const Comparison& comparison, Detail detail) {
     add_row(table, {{"", {}, section},
                     {"part", name_cell(compared.id, readable_id(compared.id)), name},
                     {"share", figure_cell(compared.share, percent_text), number},
-                    {"old", figure_cell(compared.old_median_s, duration_text), number},
-                    {"new", figure_cell(compared.new_median_s, duration_text), number},
+                    {"old", figure_cell(compared.old_median_s, part_time_text), number},
+                    {"new", figure_cell(compared.new_median_s, part_time_text), number},
                     {"change", change_cell(compared), number},
                     {"interval", change_interval_cell(compared), number, true},
                     {"calls", calls_cell(compared), number},

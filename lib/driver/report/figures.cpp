@@ -58,7 +58,7 @@ std::string percent_text(double fraction) {
 std::string change_text(double ratio) {
   const double percent = 100 * (ratio - 1);
   if (std::abs(percent) < 0.05) return "0.0%";
-  if (percent >= 1e5) return fmt::format("{:.0e}x", ratio);
+  if (percent >= 1e5) return ">1000x";
   return fmt::format("{:+.{}f}%", percent, percent < 99.95 ? 1 : 0);
 }
 
