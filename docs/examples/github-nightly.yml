@@ -1,5 +1,5 @@
-# Times the default branch each night, and fails for a new slowdown that lasts.
-# Save it as .github/workflows/nightly.yml.
+# Times your default branch each night, and fails for a new slowdown that lasts. It suits a CMake
+# project that takes gpukit by FetchContent. Save it as .github/workflows/nightly.yml.
 name: nightly
 
 on:
@@ -12,12 +12,25 @@ permissions:
 
 concurrency: nightly
 
+env:
+  PROGRAM: my_worker  # The CMake target of your worker or application.
+  CMAKE_BUILD_TYPE: Release
+  CMAKE_GENERATOR: Ninja
+
 jobs:
   history:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: debian:13
     timeout-minutes: 45
     steps:
+      # Debian's Kokkos is 3.4 with Serial only. Put the Kokkos that you use in its place.
+      - name: Install the compiler, Kokkos and gpukit's libraries
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates git g++ cmake ninja-build \
+            libtrilinos-kokkos-dev libcli11-dev rapidjson-dev nlohmann-json3-dev libfmt-dev \
+            libhwy-dev libhwloc-dev libelf-dev libboost-math-dev
+
       - uses: actions/checkout@v4
 
       - name: Fetch the earlier reports
@@ -27,11 +40,18 @@ jobs:
           key: results-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: results-
 
-      - name: Build and measure
+      - name: Build
         run: |
-          scripts/setup
+          cmake -B build
+          cmake --build build --target gpukit-bench "$PROGRAM"
+          echo "$PWD/build/_deps/gpukit-build/bin" >> "$GITHUB_PATH"
+
+      # For an application, write --program kokkos for --worker, and add: -- ITS ARGUMENTS
+      - name: Check and time
+        run: |
           mkdir -p results
-          build/bin/gpukit-bench run --suite ci -o "results/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.json"
+          gpukit-bench run --worker "build/$PROGRAM" --min-duration 30s \
+            -o "results/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.json"
 
       - name: Keep the reports, whatever the verdict will be
         uses: actions/cache/save@v4
@@ -41,13 +61,13 @@ jobs:
 
       # It exits with 4 on the first nights, while the runs are too few to show anything.
       - name: Look for changes
-        run: build/bin/gpukit-bench history results -o history.json
+        run: gpukit-bench history results -o history.json
 
-      - name: Render them
+      - name: Show them
         if: ${{ !cancelled() && hashFiles('history.json') != '' }}
         run: |
-          build/bin/gpukit-bench report history.json --format markdown >> "$GITHUB_STEP_SUMMARY"
-          build/bin/gpukit-bench report history.json -o history.html
+          gpukit-bench report history.json --format markdown >> "$GITHUB_STEP_SUMMARY"
+          gpukit-bench report history.json -o history.html
 
       - name: Keep the timeline
         if: ${{ !cancelled() && hashFiles('history.json') != '' }}
