@@ -23,7 +23,6 @@ gpukit_library(gpukit/simd USES core LINK hwy::hwy Hwloc::hwloc Threads::Threads
 gpukit_library(gpukit/array USES core simd LINK ${timed})
 gpukit_sources(host_sources lib/gpukit/array/host)
 target_sources(gpukit_array PRIVATE ${host_sources})
-target_link_libraries(gpukit_array INTERFACE Random123::headers)
 
 gpukit_library(gpukit/reference USES core protocol LINK Threads::Threads FLAGS ${GPUKIT_ARCH_FLAGS})
 

@@ -37,7 +37,6 @@ macro(gpukit_install_package)
     ${PROJECT_BINARY_DIR}/gpukitConfigVersion.cmake
     scripts/cmake/gpukitConfig.cmake
     scripts/cmake/FindHwloc.cmake
-    scripts/cmake/FindRandom123.cmake
     scripts/cmake/KokkosCompiler.cmake
     scripts/cmake/RepairKokkos.cmake
     scripts/cmake/StableLayout.cmake

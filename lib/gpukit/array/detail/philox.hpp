@@ -9,17 +9,6 @@
 #include "gpukit/array/functors.hpp"
 #include "gpukit/simd/random.hpp"
 
-// Left alone, Random123 makes its functions device-only in nvcc's device pass, and host-only for
-// HIP. Its SSE and AES generators, which are not used here, compile for no device.
-#if (defined(__CUDACC__) || defined(__HIPCC__)) && !defined(R123_CUDA_DEVICE)
-#define R123_CUDA_DEVICE __host__ __device__
-#endif
-#if (defined(__HIPCC__) || defined(__SYCL_DEVICE_ONLY__)) && !defined(R123_USE_SSE)
-#define R123_USE_SSE 0
-#define R123_USE_AES_NI 0
-#endif
-#include <Random123/philox.h>
-
 namespace gpukit::detail {
 
 /// Sixteen random bytes.
@@ -28,12 +17,20 @@ struct RandomBlock {
   std::uint64_t high;
 
   GPUKIT_FUNCTION static RandomBlock at(simd::RandomSequence sequence, std::uint64_t block) {
-    const philox4x32_ctr_t counter = {
-        {half(block, 0), half(block, 1), half(sequence.stream, 0), half(sequence.stream, 1)}};
-    const philox4x32_key_t key = {{half(sequence.seed, 0), half(sequence.seed, 1)}};
-    const philox4x32_ctr_t words = philox4x32_R(10, counter, key);
-    return {words.v[0] | std::uint64_t{words.v[1]} << 32,
-            words.v[2] | std::uint64_t{words.v[3]} << 32};
+    std::uint32_t w0 = half(block, 0), w1 = half(block, 1);
+    std::uint32_t w2 = half(sequence.stream, 0), w3 = half(sequence.stream, 1);
+    std::uint32_t key0 = half(sequence.seed, 0), key1 = half(sequence.seed, 1);
+    for (int round = 0; round < 10; ++round) {
+      const std::uint64_t product0 = std::uint64_t{0xD2511F53} * w0;
+      const std::uint64_t product1 = std::uint64_t{0xCD9E8D57} * w2;
+      w0 = half(product1, 1) ^ w1 ^ key0;
+      w1 = half(product1, 0);
+      w2 = half(product0, 1) ^ w3 ^ key1;
+      w3 = half(product0, 0);
+      key0 += 0x9E3779B9;
+      key1 += 0xBB67AE85;
+    }
+    return {w0 | std::uint64_t{w1} << 32, w2 | std::uint64_t{w3} << 32};
   }
 
   template <class T>
