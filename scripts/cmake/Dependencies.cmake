@@ -66,3 +66,21 @@ if(missing)
   message(FATAL_ERROR "These libraries were not found:${missing}\n"
                       "Install them, or add their prefix to CMAKE_PREFIX_PATH.")
 endif()
+
+# gpukit_describe_worker(TARGET)
+# Says which Kokkos and backends a worker has. scripts/setup ends with these lines of the log.
+function(gpukit_describe_worker worker)
+  # A Kokkos that is part of Trilinos gives the version of Trilinos, and its own only in a header.
+  find_file(header KokkosCore_config.h PATHS ${Kokkos_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
+  if(header)
+    file(STRINGS ${header} line REGEX "^#define KOKKOS_VERSION ")
+    string(REGEX MATCH "[0-9]+" number "${line}")
+    math(EXPR major "${number} / 10000")
+    math(EXPR minor "${number} / 100 % 100")
+    math(EXPR patch "${number} % 100")
+    set(Kokkos_VERSION ${major}.${minor}.${patch})
+  endif()
+  string(JOIN ", " backends ${Kokkos_DEVICES})
+  string(TOLOWER "${backends}" backends)
+  message(STATUS "${worker}: Kokkos ${Kokkos_VERSION} with ${backends}, from ${Kokkos_DIR}")
+endfunction()

@@ -26,7 +26,7 @@ foreach(device SERIAL THREADS OPENMP SYCL HIP CUDA)
   endif()
 endforeach()
 set(worker gpukit-worker-${backend})
-message(STATUS "${worker}: Kokkos at ${Kokkos_DIR}, with ${Kokkos_DEVICES}")
+gpukit_describe_worker(${worker})
 
 gpukit_sources(array_sources lib/workloads/arrays)
 gpukit_sources(idiom_sources lib/workloads/idioms)
