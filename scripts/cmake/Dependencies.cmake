@@ -22,7 +22,8 @@ macro(gpukit_require target debian_package)
   endif()
 endmacro()
 
-list(APPEND CMAKE_PREFIX_PATH ${GPUKIT_UNPACKED_PREFIX})
+# Left alone, CMake would pair a conda environment's libraries with the system's headers.
+list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX} ${GPUKIT_UNPACKED_PREFIX})
 gpukit_require(Threads::Threads libc6-dev)
 gpukit_require(CLI11::CLI11 libcli11-dev)
 gpukit_require(nlohmann_json::nlohmann_json nlohmann-json3-dev)

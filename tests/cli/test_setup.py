@@ -54,9 +54,10 @@ class SetupTest(CliTest):
     def test_an_unknown_argument_is_refused(self):
         self.assertIn("unknown argument '--test'", self.setup("--test"))
 
-    def test_an_old_hwloc_is_named(self):
-        self.write("hwloc.h", "#define HWLOC_API_VERSION 0x00020400\n")
-        self.assertIn("Hwloc >= 2.5", self.setup(f"-DHwloc_INCLUDE_DIR={self.dir}"))
+    def test_a_conda_environments_hwloc_comes_before_the_systems_and_an_old_one_is_named(self):
+        (self.dir / "include").mkdir()
+        self.write("include/hwloc.h", "#define HWLOC_API_VERSION 0x00020400\n")
+        self.assertIn("Hwloc >= 2.5", self.setup(CONDA_PREFIX=str(self.dir)))
 
 
 class OwnKokkosTest(CliTest):
