@@ -2,6 +2,7 @@
 #include "driver/judge/lapses.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -2,6 +2,7 @@
 #include "gpukit/harness/checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>

@@ -2,6 +2,7 @@
 #include "gpukit/harness/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
