@@ -26,7 +26,7 @@ void time_teams(Bench<Exec, double>& bench, const Body& body, TeamNeeds needs = 
   const int teams = sides_of(bench.declaration()).rows;
   // A host's pool may have fewer threads than were asked for.
   const int members = std::min<Index>(bench.integer("members"), Exec().concurrency());
-  bench.plain([&label = bench.label(), body, needs, teams, members, lanes] {
+  bench.plain([=, &label = bench.label()] {
     Policy policy =
         members > 0 ? Policy(teams, members, lanes) : Policy(teams, Kokkos::AUTO, lanes);
     if (needs.scratch_bytes > 0) {
