@@ -14,7 +14,7 @@ class SetupTest(CliTest):
     def setup(self, *args, hidden=(), expect=2, **env):
         """Runs set-up on a machine without apt or the hidden programs."""
         tools = self.dir / "tools"
-        tools.mkdir()
+        tools.mkdir(exist_ok=True)
         for folder in map(Path, os.environ["PATH"].split(":")):
             for tool in folder.glob("*"):
                 link = tools / tool.name
@@ -34,6 +34,12 @@ class SetupTest(CliTest):
     def test_a_missing_build_tool_is_named(self):
         message = self.setup(hidden=["cmake"])
         self.assertRegex(message, "build tools are missing.*cmake")
+        self.assertIn(str(ENVIRONMENT), message)
+
+    def test_a_cmake_that_is_too_old_gets_the_environment_too(self):
+        script(self.dir / "tools/cmake", "echo 'CMake Error: 3.22 or higher is required.'; exit 1")
+        message = self.setup(hidden=["cmake"])
+        self.assertIn("3.22 or higher", message)
         self.assertIn(str(ENVIRONMENT), message)
 
     def test_a_fall_back_to_one_core_is_warned_of_beside_the_kokkos_that_it_leaves(self):
