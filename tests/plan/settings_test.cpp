@@ -1,4 +1,6 @@
 // The table of settings, and the schema and manual that must agree with it.
+#include <algorithm>
+
 #include "planning.hpp"
 
 namespace gpukit {
