@@ -89,7 +89,9 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
 
 std::string advice_on_stray(const Command& command, const std::string& word) {
   if (std::ranges::any_of(command.options, &Option::is_positional)) {
-    return "It is one argument too many";
+    return std::ranges::count(command.options, "--program", &Option::name) > 0
+               ? "It is one argument too many. A --program's own go after --"
+               : "It is one argument too many";
   }
   for (const Option& option : command.options) {
     if (holds(option.choices, word) || (option.name == "--config" && word.ends_with(".json"))) {
@@ -165,7 +167,13 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
                          }) > 0;
   const auto mark = passes_on ? std::ranges::find(words, "--") : words.end();
   Arguments arguments = parse_own_words(own, {words.begin(), mark});
-  if (mark != words.end()) arguments.flags[passed_on_words].assign(mark + 1, words.end());
+  if (mark == words.end()) return arguments;
+  const std::vector<std::string> passed_on(mark + 1, words.end());
+  for (const Option& option : own.options) {
+    if (!option.is_positional() && has_flag(passed_on, option.name))
+      note(fmt::format("{} stands after --, so it goes to the program", option.name));
+  }
+  arguments.flags[passed_on_words] = passed_on;
   return arguments;
 }
 

@@ -60,6 +60,10 @@ class Guides(CliTest):
         printed = self.follow("application.md")
         self.assertIn("In call 1 of 'conduct', element 1 of the View 'flux'", printed)
         self.assertIn("403 writes to Views agree", printed)
+        done = self.gpukit("ab", "--program", "kokkos", "old/heat", "old/heat", "--time-limit",
+                           "1ms", "--", "--check-output", "heat", expect=None)
+        self.assertIn("--check-output stands after --", done.stderr)
+        self.assertRegex(done.stdout, r"unchecked  kernel/sum\s+It writes no View")
 
     @unittest.skipUnless(shutil.which("mpirun"), "no mpirun")
     @unittest.skipUnless((BUILD / "bin/gpukit-worker-openmp").exists(), "no OpenMP worker")

@@ -56,6 +56,7 @@ class Application(DataTest):
         self.assertAlmostEqual(finding["old"], 124 / 7, places=5)
         self.assertAlmostEqual(finding["relative_error"], 0.001, places=6)
         self.assertIn("element 123 of the View 'light'", " ".join(self.table.split()))
+        self.assertIn("--ignore-view", self.table)
         self.change(application, "floats", "--tolerance", "0.01")
         self.change(application, "integer", "--ignore-view", "b?n")
         self.assertEqual(self.skipped["ignored"], {"bin"})

@@ -27,6 +27,13 @@ class ReportTest(CliTest):
         cases = ElementTree.fromstring(self.rendered(document, "junit")).iter("testcase")
         return [case[0].tag if len(case) else "passed" for case in cases]
 
+    def test_a_wrong_value_shows_how_far_it_is_past_its_tolerance(self):
+        wrong = {**made_up.result(status="wrong", message="got 1, expected 2"),
+                 "validation": {"checked": 9, "mismatches": 1, "max_error": 17, "tolerance": 4,
+                                "unit": "ulp"}}
+        self.assertIn("The largest error is 17 ulp, and 4 are allowed.",
+                      self.rendered(made_up.report([wrong]), "table"))
+
     def test_csv_has_a_row_for_each_case_with_figures_in_full(self):
         self.gpukit("report", self.write("in.json", MIXED), "-o", "out.csv")
         data = (self.dir / "out.csv").read_bytes()

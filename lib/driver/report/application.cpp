@@ -190,8 +190,8 @@ Table parts_table(const Report& report, Detail detail) {
         return each->bytes && (!each->is_trifle || detail == Detail::full);
       })) {
     table.legend +=
-        " GB/s: read and written in Views, where pages can tell. ceiling: its share of the best "
-        "bandwidth measured for such traffic.";
+        " GB/s: read and written in Views, where that could be counted. ceiling: its share of the "
+        "best bandwidth measured for such traffic.";
   }
   if (std::ranges::any_of(results,
                           [](const Result* each) { return each->imbalance.has_value(); })) {

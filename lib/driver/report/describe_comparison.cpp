@@ -9,6 +9,7 @@
 #include "driver/report/description.hpp"
 #include "driver/report/figures.hpp"
 #include "gpukit/io/lists.hpp"
+#include "gpukit/io/text.hpp"
 
 namespace gpukit {
 namespace {
@@ -60,6 +61,22 @@ Table compared_table(const Comparison& comparison, Detail detail) {
     table.legend += " unchecked: it has no reference, so only its time was judged.";
   if (hidden > 0) table.legend += " Not listed: " + counted(hidden, "case") + " judged the same.";
   return table;
+}
+
+/// The table may fold them among the trifles, although a small kernel can give the whole answer.
+void warn_of_unchecked_kernels(Description& description, const Comparison& comparison) {
+  std::vector<std::string> kernels;
+  for (const ComparedCase& compared : comparison.cases) {
+    if (compared.unchecked && family_of_case(compared.id) == "kernel")
+      kernels.push_back(compared.id);
+  }
+  if (kernels.empty() || !comparison.data || comparison.data->output_numbers > 0) return;
+  std::string subject = readable_id(kernels.front());
+  if (kernels.size() > 1) subject += " and " + counted(kernels.size() - 1, "other kernel");
+  description.warnings.push_back(
+      {"unchecked", subject,
+       "It writes no View, or not all that it writes was compared, so a wrong result there would "
+       "pass. To compare what the program prints, give --check-output."});
 }
 
 }  // namespace
@@ -122,11 +139,16 @@ Description describe(const Comparison& comparison, Detail detail) {
                                                : compared_table(comparison, detail));
   for (const Warning& warning : comparison.warnings)
     description.warnings.push_back({warning.code, "", warning.message});
+  warn_of_unchecked_kernels(description, comparison);
   for (const ComparedCase* compared : gravest_first(comparison)) {
     description.has_unchecked = description.has_unchecked || compared->unchecked;
     if (!compared->fails_gate) continue;
     Remark& failure = description.failures.emplace_back(case_failure(*compared));
     failure.subject = readable_id(failure.subject);
+    for (const DataFinding& finding : comparison.data_findings) {
+      if (finding.case_id == compared->id && finding.kind == DataFault::differs)
+        failure.detail += "\nIf that is meant, give --tolerance, or --ignore-view with that label.";
+    }
   }
   return description;
 }

@@ -128,6 +128,15 @@ std::string soak_summary(const Soak& soak) {
                      all.failed > 0 ? std::to_string(all.failed) : "none");
 }
 
+/// Tells a tolerance that is a little too tight from a real fault.
+std::string worst_error_text(const Result& result) {
+  const std::optional<Validation>& seen = result.validation;
+  if (!seen || seen->unit != "ulp" || !seen->tolerance || seen->max_error <= seen->tolerance)
+    return {};
+  return fmt::format("\nThe largest error is {:.3g} ulp, and {:.3g} are allowed.",
+                     seen->max_error.value_or(0), *seen->tolerance);
+}
+
 /// Every Kokkos has some, so its users need to know whether anything else failed.
 std::string known_defects_summary(const Report& report) {
   std::size_t known = 0;
@@ -189,7 +198,8 @@ Remark case_failure(const Result& result) {
   }
   const bool unchecked = result.status == Status::unchecked;
   return {std::string(name_of(result.status)), result.spec.id,
-          unchecked ? unchecked_detail : result.message, result.reproduce};
+          unchecked ? unchecked_detail : result.message + worst_error_text(result),
+          result.reproduce};
 }
 
 Description describe(const Report& report, Detail detail) {

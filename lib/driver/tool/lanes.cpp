@@ -71,7 +71,8 @@ std::size_t find_period(const std::vector<WordSample>& samples) {
     // A longer period always fits a little better, so each column has a price.
     double cost = static_cast<double>(period) * (8 + static_cast<double>(samples.size()) / 64);
     for (std::size_t lane = 0; lane < 2 * period; ++lane) {
-      cost += bits(static_cast<double>(columns[lane / 2]));
+      const std::size_t column = lane / 2;
+      cost += bits(static_cast<double>(columns[column]));
       for (const int count : counts[lane]) cost -= bits(count);
     }
     if (cost >= least_cost) continue;
