@@ -3,7 +3,7 @@
 import json
 import statistics
 
-from .common import Failure, Gpukit, Table, output_of, seconds, time_text
+from .common import Gpukit, Table, output_of, seconds, time_text
 
 TOLERANCE = 0.05
 
@@ -13,16 +13,6 @@ CASES = [("transform.sin", 2**11), ("reduce.sum", 2**15), ("transform.sin", 2**1
 
 SECONDS_PER_RUN = 0.1
 ROUNDS_FACTOR = 2  # The tolerance is close to the noise of one process.
-
-
-def build_program(gpukit: Gpukit) -> str:
-    name = gpukit.worker["path"].rsplit("/", 1)[-1].replace("worker", "agreement")
-    try:
-        output_of(["cmake", "--build", gpukit.build, "--target", name])
-    except Failure as failure:
-        raise Failure(f"{failure}\nThis section needs Google Benchmark (libbenchmark-dev) to be "
-                      "installed when the build is configured.") from failure
-    return str(gpukit.build / "tests" / name)
 
 
 def google_seconds(gpukit: Gpukit, program: str, workload: str, elements: int) -> float:
@@ -37,7 +27,7 @@ def google_seconds(gpukit: Gpukit, program: str, workload: str, elements: int) -
 
 
 def compare(gpukit: Gpukit) -> Table:
-    program = build_program(gpukit)
+    program = gpukit.build_program("agreement", "Google Benchmark (libbenchmark-dev)")
     rounds = gpukit.rounds * ROUNDS_FACTOR
     table = Table("Workload", "Elements", "gpukit", "Google Benchmark", "Ratio",
                   note=f"The target is within {TOLERANCE:.0%}. "

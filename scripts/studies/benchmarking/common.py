@@ -59,6 +59,16 @@ class Gpukit:
         answer: Json = json.loads(output_of(command, accepted=accepted))
         return answer
 
+    def build_program(self, kind: str, library: str) -> str:
+        """The path of a program that is built on demand, with this backend's Kokkos."""
+        name = self.worker["path"].rsplit("/", 1)[-1].replace("worker", kind)
+        try:
+            output_of(["cmake", "--build", self.build, "--target", name])
+        except Failure as failure:
+            raise Failure(f"{failure}\nThis section needs {library} to be installed when the "
+                          "build is configured with its tests.") from failure
+        return str(self.build / "tests" / name)
+
     def run(self, cases: list[Json], **settings: object) -> list[Json]:
         """Checks and times the entries of a config. Anything wrong is a failure."""
         config = {"rounds": self.rounds, "ceilings": False, "cases": cases, **settings}

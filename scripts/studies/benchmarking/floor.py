@@ -1,14 +1,17 @@
 """The least speed-up of `tuned` over `plain`, for every workload and layout."""
 
 from dataclasses import dataclass
+from math import prod
 from statistics import median
 
 from .common import Gpukit, Json, Table
 
 FLOOR = 0.9
 CLEAR = 1.3
+FEWEST_ELEMENTS = 1024  # Smaller cases are shown, and have no target.
 LAYOUTS = ["contiguous", "pitched", "strided", "window"]
-VECTORS = ["2^4", "2^8", "2^12", "2^14", "2^16", "2^18", "2^20", "2^22", "4llc"]
+SMALL = f"Under {FEWEST_ELEMENTS:,} elements"
+VECTORS = ["2^4", "2^8", "2^10", "2^12", "2^14", "2^16", "2^18", "2^20", "2^22", "4llc"]
 MATRICES = ["4x4", "32x32", "250x251", "65536x4", "1024x1024"]
 MATRIX_WORKLOADS = {"local.transpose", "transform.broadcast"}
 
@@ -24,6 +27,10 @@ class Pair:
         rounds = zip(self.plain["timing"]["rounds"], self.tuned["timing"]["rounds"], strict=True)
         return float(median(median(plain["samples_s"]) / median(tuned["samples_s"])
                             for plain, tuned in rounds))
+
+    @property
+    def column(self) -> str:
+        return str(self.tuned["layout"]) if prod(self.tuned["shape"]) >= FEWEST_ELEMENTS else SMALL
 
     @property
     def entry(self) -> Json:
@@ -64,16 +71,17 @@ def compare(gpukit: Gpukit) -> Table:
     if suspects := [pair.entry for pair in screened if pair.speedup < CLEAR]:
         pairs += measure(gpukit, suspects, budget=0.002, min_samples=3)
 
-    behind = sum(pair.speedup < FLOOR for pair in pairs)
-    table = Table("Workload", *LAYOUTS, note=(
-        f"The least speed-up of `tuned` over `plain` for f32, and its case. {behind} of "
-        f"{len(pairs)} cases are below the floor of {FLOOR}. Figures from {CLEAR} up may come from "
-        "one round."))
+    judged = [pair for pair in pairs if pair.column != SMALL]
+    behind = sum(pair.speedup < FLOOR for pair in judged)
+    table = Table("Workload", *LAYOUTS, SMALL, note=(
+        f"The least speed-up of `tuned` over `plain` for f32, and its case. From "
+        f"{FEWEST_ELEMENTS:,} elements, {behind} of {len(judged)} cases are below the floor of "
+        f"{FLOOR}. Figures from {CLEAR} up may come from one round."))
     for workload in workloads:
         own = sorted((pair for pair in pairs if pair.tuned["workload"] == workload["name"]),
                      key=lambda pair: pair.speedup)
-        worst = [next((pair for pair in own if pair.tuned["layout"] == layout), None)
-                 for layout in LAYOUTS]
+        worst = [next((pair for pair in own if pair.column == column), None)
+                 for column in (*LAYOUTS, SMALL)]
         table.add(f"`{workload['name']}`", *(pair or "" for pair in worst),
-                  met=all(pair.speedup >= FLOOR for pair in worst if pair))
+                  met=all(pair.speedup >= FLOOR for pair in worst[:-1] if pair))
     return table

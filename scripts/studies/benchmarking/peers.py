@@ -1,7 +1,6 @@
 """The tuned kernels against the faster of NumPy and PyTorch, in alternation."""
 
 import json
-import math
 import os
 import re
 import signal
@@ -9,12 +8,12 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
 from .common import Failure, Gpukit, Json, Table, output_of, time_text
+from .operations import OPERATIONS, Operation, chosen
 
 TARGET = 1.0
 TARGET_AT_LIMIT = 0.95
@@ -23,51 +22,12 @@ MEAN_TARGET = 2.2
 
 SIZES = ["2^12", "2^20", "4llc"]
 BUDGET_S = 0.02
-ELEMENT_BYTES = {"f32": 4, "f64": 8, "i32": 4, "u8": 1, "c128": 16}
 
 
-@dataclass(frozen=True)
-class Operation:
-    workload: str
-    dtype: str = "f32"
-    form: str = ""  # A vector, or else a `skinny` or a `square` matrix.
-    dim: int | None = None
-
-    def __str__(self) -> str:
-        along = "" if self.dim is None else f" dim={self.dim}"
-        return f"{self.workload} {self.dtype} {self.form}{along}".rstrip()
-
-    def shape(self, size: str, cache_bytes: int) -> list[int]:
-        count = (4 * cache_bytes // ELEMENT_BYTES[self.dtype] if size == "4llc"
-                 else 1 << int(size.removeprefix("2^")))
-        return {"": [count], "skinny": [count // 8, 8],
-                "square": [math.isqrt(count)] * 2}[self.form]
-
-    def entry(self, shape: list[int]) -> Json:
-        return {"workload": self.workload, "dtype": self.dtype, "variant": "tuned",
-                "shape": "x".join(map(str, shape)),
-                "params": {} if self.dim is None else {"dim": self.dim}}
-
-    def request(self, shape: list[int]) -> Json:
-        name = "cumsum" if self.workload == "scan.sum" else self.workload.partition(".")[2]
-        return {"name": name, "dtype": self.dtype, "shape": shape, "dim": self.dim,
-                "budget_s": BUDGET_S}
-
-
-FOLDS = ["reduce.sum", "reduce.max", "reduce.argmax", "scan.sum"]
-OPERATIONS = [
-    *(Operation(f"transform.{name}", dtype)
-      for name in ("sin", "exp", "log", "sqrt") for dtype in ("f32", "f64")),
-    *(Operation("transform.add", dtype) for dtype in ("f32", "u8", "c128")),
-    Operation("reduce.dot"),
-    *(Operation("reduce.sum", dtype) for dtype in ("i32", "c128")),
-    *(Operation(fold, "f32", form, dim) for fold in FOLDS
-      for form, dim in (("", None), ("skinny", 0), ("skinny", 1), ("square", 0), ("square", 1))),
-    Operation("find.all"),
-    Operation("random.uniform"),
-    Operation("random.normal"),
-    Operation("local.transpose", form="square"),
-]
+def request_for(operation: Operation, shape: list[int]) -> Json:
+    name = "cumsum" if operation.workload == "scan.sum" else operation.workload.partition(".")[2]
+    return {"name": name, "dtype": operation.dtype, "shape": shape, "dim": operation.dim,
+            "budget_s": BUDGET_S}
 
 
 def thread_settings(gpukit: Gpukit) -> dict[str, str]:
@@ -139,7 +99,7 @@ class Match:
 def match(gpukit: Gpukit, peers: Peers, operation: Operation, size: str) -> Match:
     shape = operation.shape(size, gpukit.last_level_cache_bytes)
     checked, = gpukit.run([operation.entry(shape)], rounds=1, min_samples=1, budget=0.001)
-    pairs = [(our_seconds(gpukit, checked["id"]), peers.seconds(operation.request(shape)))
+    pairs = [(our_seconds(gpukit, checked["id"]), peers.seconds(request_for(operation, shape)))
              for _ in range(gpukit.rounds)]
     ratio, peer = min((median(theirs[peer] / ours for ours, theirs in pairs), peer)
                       for peer in pairs[0][1])
@@ -150,9 +110,7 @@ def match(gpukit: Gpukit, peers: Peers, operation: Operation, size: str) -> Matc
 
 
 def compare(gpukit: Gpukit, python: Path, only: str) -> Table:
-    operations = [operation for operation in OPERATIONS if fnmatchcase(str(operation), only)]
-    if not operations:
-        raise Failure(f"no operation matches '{only}'; one is '{OPERATIONS[-1]}'")
+    operations = chosen(OPERATIONS, only)
     with started_peers(gpukit, python) as peers:
         rows = [[match(gpukit, peers, operation, size) for size in SIZES]
                 for operation in operations]
