@@ -149,6 +149,7 @@ TEST_CASE("a wrong dimension or output is refused") {
   CHECK_ERROR(sum(Exec(), a, 2), "gpukit::sum: shape 2x3 has no dimension 2");
   CHECK_ERROR(cumsum(Exec(), a, {.dim = -1}), "no dimension -1");
   CHECK_ERROR(sum(Exec(), out, a, 1), "the output has shape 3, but the result has 2");
+  CHECK_ERROR(sum(Exec(), out, ones<int>(Exec(), {3, 16}), 0), "but the result has 16");
   CHECK_ERROR(cumsum(Exec(), out, a), "shapes 3 and 2x3 differ");
   CHECK_ERROR(dot(Exec(), a, flatten(a)), "shapes 2x3 and 6 differ");
 }
@@ -178,8 +179,19 @@ TEST_CASE("extremes respect infinities, signs, NaN and ties") {
 
 TEST_CASE("narrow, short and very wide matrices fold right along each dimension") {
   Rng rng(10);
-  for (const Indices& extents : Vector<Indices>{
-           {70001, 2}, {9001, 7}, {4099, 8}, {1031, 20}, {530, 63}, {1100, 130}, {3, 4100}}) {
+  for (const Indices& extents : Vector<Indices>{{70001, 2},
+                                                {9001, 7},
+                                                {4099, 8},
+                                                {1031, 20},
+                                                {530, 63},
+                                                {1100, 130},
+                                                {3, 4100},
+                                                {3, 3},
+                                                {16, 16},
+                                                {5, 17},
+                                                {67, 65},
+                                                {2049, 16},
+                                                {2, 2051}}) {
     for (const Indices& strides : Vector<Indices>{
              {extents[1], 1}, {extents[1] + 3, 1}, {2 * extents[1], 2}, {1, extents[0]}}) {
       const Placement in{extents, strides, 1, extents[0] * (2 * extents[1] + 3)};
@@ -260,6 +272,11 @@ TEST_CASE("a reduction may write into its own input") {
     const auto a = ones<Index>(Exec(), {300, 300});
     sum(Exec(), slice(a, {299}), a, 1);
     CHECK(to_host(slice(a, {299})) == Indices(300, 300));
+    for (const int dim : {0, 1}) {
+      const auto small = ones<Index>(Exec(), {20, 20});
+      sum(Exec(), slice(small, {3}), small, dim);
+      CHECK(to_host(slice(small, {3})) == Indices(20, 20));
+    }
   });
 }
 

@@ -34,6 +34,25 @@ TEST_CASE("stores stream only above the threshold") {
   set_streaming_threshold(threshold);
 }
 
+TEST_CASE("an output is right whether it lies just past its inputs in a page, or just before") {
+  constexpr int64_t page = 1024;
+  on_every_target([] {
+    for (const int64_t n : {513, 1000, 1024}) {
+      for (const int64_t shift : {-48, -1, 1, 16, 35}) {
+        INFO(n, " elements, shifted by ", shift);
+        const Buffer<float> all({5 * page, 0, Store::cached}, 1);
+        const int64_t out = 3 * page + shift;
+        const auto before = [](int64_t i) { return sample<float>(i, 1); };
+        add(&all[out], &all[0], &all[page], n, Store::cached);
+        add(&all[out], &all[out], &all[0], n, Store::cached);
+        CHECK(all.first_mismatch([&](int64_t i) {
+          return i < out || i >= out + n ? before(i) : 2 * before(i - out) + before(i - out + page);
+        }) == -1);
+      }
+    }
+  });
+}
+
 TEST_CASE("advice on huge pages leaves the contents alone") {
   std::vector<uint8_t> bytes(5 << 20, 7);
   advise_huge_pages(bytes.data() + 1, 4 << 20);

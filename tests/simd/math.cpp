@@ -76,6 +76,33 @@ TEST_CASE_TEMPLATE("math functions keep their limits over the whole range", T, R
   SUBCASE("sqrt") { check_accuracy<T>(sqrt<T>, sqrtl, 0.501); }
 }
 
+TEST_CASE_TEMPLATE("a square root is the nearest value, even next to a tie", T, REAL_TYPES) {
+  using Limits = std::numeric_limits<T>;
+  // The roots of these lie next to a value, or next to the middle between two.
+  std::vector<T> x;
+  for (int exponent = Limits::min_exponent / 2 - 12; exponent < Limits::max_exponent / 2;
+       ++exponent) {
+    for (uint64_t i = 0; i < 24; ++i) {
+      const T fraction = i < 4   ? 1 + i * Limits::epsilon()
+                         : i < 8 ? 2 - (i - 3) * Limits::epsilon()
+                                 : 1 + static_cast<T>(scramble(x.size()) >> 11) * T{0x1p-53};
+      const T root = std::ldexp(fraction, exponent);
+      for (const T square : {root * root, root * std::nextafter(root, infinity<T>)}) {
+        x.insert(x.end(),
+                 {std::nextafter(square, T{0}), square, std::nextafter(square, infinity<T>)});
+      }
+    }
+  }
+  on_every_target([&] {
+    // Vectors may take turns at two methods.
+    for (const int64_t skipped : {0, 8, 16, 32}) {
+      const Buffer<T> out({std::ssize(x) - skipped, 0, Store::cached});
+      sqrt(out.data(), x.data() + skipped, std::ssize(x) - skipped, Store::cached);
+      CHECK(out.first_mismatch([&](int64_t i) { return std::sqrt(x[skipped + i]); }) == -1);
+    }
+  });
+}
+
 TEST_CASE_TEMPLATE("a result depends on neither position nor neighbours", T, REAL_TYPES) {
   on_every_placement([](const Placement& at) {
     if (at.n > 1000) return;

@@ -80,11 +80,9 @@ auto lazy(const F& functor, const Args&... args) {
 template <ExecutionSpace Exec, ArrayLike Out, class Term, class... Arrays>
 void assign(const Exec& exec, const Out& out, const Expression<Term, Arrays...>& formula) {
   const auto run = [&](const Arrays&... arrays) {
-    detail::Operand operands[] = {detail::output(out), detail::input(arrays)...};
-    detail::run_transform(exec, "gpukit::broadcast", operands,
+    detail::run_transform(exec, "gpukit::broadcast",
                           {.stretch = true, .ordered = Term::takes_context},
-                          detail::Formula<Term>{formula.term, out.size()},
-                          detail::SlotsFor<ValueOf<Out>, ValueOf<Arrays>...>{});
+                          detail::Formula<Term>{formula.term, out.size()}, out, arrays...);
   };
   std::apply(run, formula.arrays);
 }

@@ -1,36 +1,9 @@
 // Tests for shared memory between and within operands.
 #include "gpukit/array/detail/overlap.hpp"
 
-#include <cstdint>
 #include <cstdlib>
 
 namespace gpukit::detail {
-namespace {
-
-struct AddressRange {
-  std::uintptr_t begin;
-  std::uintptr_t end;
-};
-
-AddressRange addresses_of(const Operand& operand) {
-  const Mapping& mapping = *operand.mapping;
-  const auto origin = reinterpret_cast<std::uintptr_t>(operand.data);
-  if (mapping.dense) return {origin, origin + mapping.size * operand.element_bytes};
-  AddressRange range{origin, origin + operand.element_bytes};
-  for (int dim = 0; dim < mapping.rank; ++dim) {
-    const Index reach = (mapping.extents[dim] - 1) * mapping.strides[dim] * operand.element_bytes;
-    (reach < 0 ? range.begin : range.end) += reach;
-  }
-  return range;
-}
-
-}  // namespace
-
-bool may_overlap(const Operand& a, const Operand& b) {
-  const AddressRange first = addresses_of(a);
-  const AddressRange second = addresses_of(b);
-  return first.begin < second.end && second.begin < first.end;
-}
 
 bool same_elements(const Operand& a, const Operand& b) {
   if (a.data != b.data || a.element_bytes != b.element_bytes) return false;
@@ -43,7 +16,13 @@ bool same_elements(const Operand& a, const Operand& b) {
 }
 
 bool may_overlap_itself(const Mapping& mapping) {
-  // Each stride has to step over all that the smaller ones reach.
+  // Each stride has to step over all that the smaller ones reach. Mostly those are the later ones.
+  Index later_reach = 0;
+  int last = mapping.rank - 1;
+  for (; last >= 0 && std::abs(mapping.strides[last]) > later_reach; --last) {
+    later_reach += std::abs(mapping.strides[last]) * (mapping.extents[last] - 1);
+  }
+  if (last < 0) return false;
   for (int dim = 0; dim < mapping.rank; ++dim) {
     if (mapping.extents[dim] <= 1) continue;
     const Index stride = std::abs(mapping.strides[dim]);

@@ -11,20 +11,43 @@
 namespace gpukit::detail {
 namespace {
 
+// The messages are put together out of line, so that a call that fits pays nothing for them.
+
 [[noreturn]] void refuse(const char* label, const std::string& reason) {
   throw Error(std::string(label) + ": " + reason);
 }
 
 std::string spell(const Mapping& mapping) { return to_string(shape_of(mapping)); }
 
-[[noreturn]] void refuse_memory(const char* label, bool on_gpu) {
-  refuse(label, on_gpu ? "a GPU cannot access ordinary host memory; copy it to an array first"
-                       : "a host backend cannot access a GPU's device memory; copy it first");
+/// Each `%` in the reason stands for the next of the shapes.
+[[noreturn, gnu::noinline]] void refuse_shapes(const char* label, const char* reason,
+                                               std::initializer_list<const Mapping*> shapes = {}) {
+  std::string text = reason;
+  for (const Mapping* shape : shapes) text.replace(text.find('%'), 1, spell(*shape));
+  refuse(label, text);
+}
+
+[[noreturn, gnu::noinline]] void refuse_result(const char* label, const Mapping& out,
+                                               const Mapping& in, int dim) {
+  refuse(label, "the output has shape " + spell(out) + ", but the result has " +
+                    to_string(reduced_shape(label, in, dim)));
 }
 
 void require_reachable(const char* label, const Operand& operand, bool on_gpu) {
   const bool reachable = on_gpu ? operand.memory.of_gpu : operand.memory.host_can_reach();
-  if (!reachable && operand.mapping->size != 0) refuse_memory(label, on_gpu);
+  if (reachable || operand.mapping->size == 0) return;
+  refuse_shapes(label, on_gpu
+                           ? "a GPU cannot access ordinary host memory; copy it to an array first"
+                           : "a host backend cannot access a GPU's device memory; copy it first");
+}
+
+void require_alike(const char* label, const Mapping& expected, const Mapping& got) {
+  if (!same_extents(expected, got))
+    refuse_shapes(label, "shapes % and % differ", {&expected, &got});
+}
+
+void require_along(const char* label, const Mapping& in, int dim) {
+  if (dim != all_dims && (dim < 0 || dim >= in.rank)) require_dim(in, dim, label);
 }
 
 bool stretches_to(const Mapping& input, const Mapping& target) {
@@ -37,31 +60,41 @@ bool stretches_to(const Mapping& input, const Mapping& target) {
   return true;
 }
 
-void record(Plan& plan, const char* label, std::span<const Operand> operands) {
-  plan.label = label;
-  plan.flat = true;
-  plan.bytes = 0;
+// What follows is compiled for one, two and three operands, and for any number. Loops over a known
+// few are unrolled, which small operations notice.
+
+template <std::size_t N>
+using Operands = std::span<Operand, N>;
+
+template <std::size_t N>
+void record(Plan& plan, const char* label, Operands<N> operands) {
+  bool flat = true;
+  Index bytes = 0;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     plan.origin[k] = operands[k].data;
     plan.element_bytes[k] = operands[k].element_bytes;
-    plan.bytes += operands[k].mapping->size * operands[k].element_bytes;
-    plan.flat = plan.flat && operands[k].mapping->dense;
+    bytes += operands[k].mapping->size * operands[k].element_bytes;
+    flat = flat && operands[k].mapping->dense;
   }
+  plan.label = label;
+  plan.flat = flat;
+  plan.bytes = bytes;
 }
 
 /// The steps that all plans share, once the shapes are known to fit.
-void prepare(Plan& plan, const Operation& operation, bool allows_in_place) {
-  const Operand& out = operation.operands[0];
+template <std::size_t N>
+void prepare(Plan& plan, const Operation& operation, Operands<N> operands, bool allows_in_place) {
+  const Operand& out = operands[0];
   plan.in_place = false;
   plan.empty = out.mapping->size == 0;
   if (plan.empty) return;
-  for (const Operand& operand : operation.operands) {
+  for (const Operand& operand : operands) {
     require_reachable(operation.label, operand, operation.on_gpu);
   }
   if (!out.mapping->dense && may_overlap_itself(*out.mapping)) {
-    refuse(operation.label, "the output's strides let its own elements overlap");
+    refuse_shapes(operation.label, "the output's strides let its own elements overlap");
   }
-  for (Operand& in : operation.operands.subspan(1)) {
+  for (Operand& in : operands.template subspan<1>()) {
     if (in.mapping->size == 0 || !may_overlap(out, in)) continue;
     if (allows_in_place && same_elements(out, in)) {
       plan.in_place = true;
@@ -69,7 +102,7 @@ void prepare(Plan& plan, const Operation& operation, bool allows_in_place) {
       operation.snapshot(in);
     }
   }
-  record(plan, operation.label, operation.operands);
+  record(plan, operation.label, operands);
 }
 
 /// Of a dimension counted from the last; 0 where the operand stretches.
@@ -79,20 +112,27 @@ Index stride_from_end(const Operand& operand, int from_end) {
   return dim < 0 || mapping.extents[dim] == 1 ? 0 : mapping.strides[dim] * operand.element_bytes;
 }
 
-void add_dimension(Walk& walk, std::span<const Operand> operands, Index extent, int from_end) {
+/// `stride_of(k)` is that of operand k.
+template <std::size_t N, class StrideOf>
+void add_dimension(Walk& walk, Operands<N> operands, Index extent, const StrideOf& stride_of) {
+  if (extent == 1) return;
   Index strides[max_operands];
-  for (int k = 0; k < walk.operands; ++k) strides[k] = stride_from_end(operands[k], from_end);
-  walk.wrap_in(extent, strides);
+  for (std::size_t k = 0; k < operands.size(); ++k) strides[k] = stride_of(k);
+  walk.wrap_in(extent, std::span<const Index, N>(strides, operands.size()));
 }
 
-bool is_flat(const Walk& walk, const Plan& plan, int first_operand) {
-  return walk.rank == 1 &&
-         std::equal(plan.element_bytes + first_operand, plan.element_bytes + walk.operands,
-                    walk.strides[0] + first_operand);
+template <std::size_t N>
+bool is_flat(const Walk& walk, Operands<N> operands, std::size_t first_operand) {
+  if (walk.rank > 1) return false;
+  for (std::size_t k = first_operand; k < operands.size(); ++k) {
+    if (walk.strides[0][k] != operands[k].element_bytes) return false;
+  }
+  return true;
 }
 
 /// Walks in row-major order if `ordered`, and else in the order of the first operand's memory.
-void lay_out(ElementPlan& plan, std::span<const Operand> operands, bool ordered) {
+template <std::size_t N>
+void lay_out(ElementPlan& plan, Operands<N> operands, bool ordered) {
   const Mapping& first = *operands[0].mapping;
   plan.walk.reset_flat(operands, plan.flat ? first.size : 1);
   if (plan.flat) return;
@@ -109,23 +149,32 @@ void lay_out(ElementPlan& plan, std::span<const Operand> operands, bool ordered)
     order[place] = from_end;
   }
   for (int i = 0; i < first.rank; ++i) {
-    add_dimension(plan.walk, operands, first.extents[first.rank - 1 - order[i]], order[i]);
+    add_dimension(plan.walk, operands, first.extents[first.rank - 1 - order[i]],
+                  [&](std::size_t k) { return stride_from_end(operands[k], order[i]); });
   }
-  plan.flat = is_flat(plan.walk, plan, 0);
+  plan.flat = is_flat(plan.walk, operands, 0);
 }
 
-/// Every operand has the rank of the first input, or stretches to it.
-void lay_out(LinePlan& plan, std::span<const Operand> operands, int along, int first_flat) {
+/// All inputs have one shape. So has the output of a scan, while that of a reduction stays put
+/// along a line, and may lack that dimension.
+template <std::size_t N>
+void lay_out(LinePlan& plan, Operands<N> operands, int along, bool reduces) {
   const Mapping& in = *operands[1].mapping;
   const bool whole = plan.flat && (along == all_dims || in.rank == 1);
   plan.lanes.reset_flat(operands, 1);
   plan.line.reset_flat(operands, whole ? in.size : 1);
+  if (reduces) plan.line.strides[0][0] = 0;
   if (whole) return;
+  const int dropped = in.rank - operands[0].mapping->rank;
   for (int dim = in.rank - 1; dim >= 0; --dim) {
-    Walk& walk = along == all_dims || along == dim ? plan.line : plan.lanes;
-    add_dimension(walk, operands, in.extents[dim], in.rank - 1 - dim);
+    const bool in_line = along == all_dims || along == dim;
+    add_dimension(in_line ? plan.line : plan.lanes, operands, in.extents[dim], [&](std::size_t k) {
+      if (k == 0 && reduces && in_line) return Index{0};
+      const int own_dim = k == 0 && dim > along ? dim - dropped : dim;
+      return operands[k].mapping->strides[own_dim] * operands[k].element_bytes;
+    });
   }
-  plan.flat = plan.lanes.size == 1 && is_flat(plan.line, plan, first_flat);
+  plan.flat = plan.lanes.size == 1 && is_flat(plan.line, operands, reduces ? 1 : 0);
 }
 
 /// Whether `out` has the shape of `in`, with `along` dropped or kept as 1.
@@ -140,97 +189,96 @@ bool is_reduced(const Mapping& out, const Mapping& in, int along) {
   return true;
 }
 
-/// The output of a reduction, with the reduced dimension kept as 1.
-Mapping with_kept_dimension(const Mapping& out, const Mapping& in, int along) {
-  if (out.size == 1) return {.rank = 0, .size = 1};
-  Mapping kept = out;
-  if (out.rank == in.rank) return kept;
-  for (int dim = kept.rank++; dim > along; --dim) {
-    kept.extents[dim] = out.extents[dim - 1];
-    kept.strides[dim] = out.strides[dim - 1];
-  }
-  kept.extents[along] = 1;
-  return kept;
-}
-
-}  // namespace
-
-bool LinePlan::lanes_interleave() const {
-  return lanes.size > 1 && std::abs(lanes.strides[0][1]) < std::abs(line.strides[0][1]);
-}
-
-void require_same_shape(const char* label, const Mapping& expected, const Mapping& got) {
-  if (same_extents(expected, got)) return;
-  refuse(label, "shapes " + spell(expected) + " and " + spell(got) + " differ");
-}
-
-ElementPlan plan_elements(const Operation& operation, ElementRules rules) {
-  const Mapping& out = *operation.operands[0].mapping;
+template <std::size_t N>
+[[gnu::flatten]] ElementPlan plan_elements_of(const Operation& operation, ElementRules rules) {
+  const Operands<N> operands(operation.operands);
+  const Mapping& out = *operands[0].mapping;
   bool stretched = false;
-  for (const Operand& in : operation.operands.subspan(1)) {
+  for (const Operand& in : operands.template subspan<1>()) {
     if (same_extents(out, *in.mapping)) continue;
-    if (!rules.stretch) require_same_shape(operation.label, out, *in.mapping);
+    if (!rules.stretch) require_alike(operation.label, out, *in.mapping);
     if (!stretches_to(*in.mapping, out)) {
-      refuse(operation.label, "shape " + spell(*in.mapping) + " does not stretch to " + spell(out));
+      refuse_shapes(operation.label, "shape % does not stretch to %", {in.mapping, &out});
     }
     stretched = true;
   }
   ElementPlan plan;
-  prepare(plan, operation, true);
+  prepare(plan, operation, operands, true);
   if (plan.empty) return plan;
   plan.flat = plan.flat && !stretched;
-  lay_out(plan, operation.operands, rules.ordered);
+  lay_out(plan, operands, rules.ordered);
   return plan;
 }
 
-ElementPlan plan_search(const char* label, const Operand& input, bool on_gpu) {
-  require_reachable(label, input, on_gpu);
-  ElementPlan plan;
-  plan.in_place = false;
-  plan.empty = input.mapping->size == 0;
-  record(plan, label, {&input, 1});
-  lay_out(plan, {&input, 1}, true);
-  return plan;
-}
-
-LinePlan plan_reduction(const Operation& operation, int dim, bool needs_elements) {
+template <std::size_t N>
+[[gnu::flatten]] LinePlan plan_reduction_of(const Operation& operation, int dim,
+                                            bool needs_elements) {
+  const Operands<N> operands(operation.operands);
   const char* label = operation.label;
-  Operand& out = operation.operands[0];
-  const Mapping& in = *operation.operands[1].mapping;
-  if (dim != all_dims) require_dim(in, dim, label);
-  for (const Operand& other : operation.operands.subspan(2)) {
-    require_same_shape(label, in, *other.mapping);
+  const Mapping& out = *operands[0].mapping;
+  const Mapping& in = *operands[1].mapping;
+  require_along(label, in, dim);
+  for (const Operand& other : operands.template subspan<2>()) {
+    require_alike(label, in, *other.mapping);
   }
-  if (!is_reduced(*out.mapping, in, dim)) {
-    refuse(label, "the output has shape " + spell(*out.mapping) + ", but the result has " +
-                      to_string(reduced_shape(label, in, dim)));
-  }
-  if (needs_elements && in.size == 0 && out.mapping->size != 0) {
-    refuse(label, "there is no answer for no elements, and the shape is " + spell(in));
+  if (!is_reduced(out, in, dim)) refuse_result(label, out, in, dim);
+  if (needs_elements && in.size == 0 && out.size != 0) {
+    refuse_shapes(label, "there is no answer for no elements, and the shape is %", {&in});
   }
   LinePlan plan;
-  prepare(plan, operation, false);
+  prepare(plan, operation, operands, false);
   if (plan.empty) return plan;
-
-  const Mapping kept = with_kept_dimension(*out.mapping, in, dim);
-  const Mapping* given = std::exchange(out.mapping, &kept);
-  lay_out(plan, operation.operands, dim, 1);
-  out.mapping = given;
-  // The output stays put along a line, and the inputs of empty lines may be null.
-  plan.line.strides[0][0] = 0;
+  lay_out(plan, operands, dim, true);
+  // The inputs of empty lines may be null.
   if (in.size == 0) {
     for (auto& strides : plan.lanes.strides) std::fill(strides + 1, strides + max_operands, 0);
   }
   return plan;
 }
 
-LinePlan plan_scan(const Operation& operation, int dim) {
-  const Mapping& in = *operation.operands[1].mapping;
-  if (dim != all_dims) require_dim(in, dim, operation.label);
-  require_same_shape(operation.label, *operation.operands[0].mapping, in);
+}  // namespace
+
+void require_same_shape(const char* label, const Mapping& expected, const Mapping& got) {
+  require_alike(label, expected, got);
+}
+
+ElementPlan plan_elements(const Operation& operation, ElementRules rules) {
+  switch (operation.operands.size()) {
+    case 1:
+      return plan_elements_of<1>(operation, rules);
+    case 2:
+      return plan_elements_of<2>(operation, rules);
+    case 3:
+      return plan_elements_of<3>(operation, rules);
+    default:
+      return plan_elements_of<std::dynamic_extent>(operation, rules);
+  }
+}
+
+ElementPlan plan_search(const char* label, const Operand& input, bool on_gpu) {
+  require_reachable(label, input, on_gpu);
+  Operand only[] = {input};
+  ElementPlan plan;
+  plan.in_place = false;
+  plan.empty = input.mapping->size == 0;
+  record(plan, label, std::span(only));
+  lay_out(plan, std::span(only), true);
+  return plan;
+}
+
+LinePlan plan_reduction(const Operation& operation, int dim, bool needs_elements) {
+  if (operation.operands.size() == 2) return plan_reduction_of<2>(operation, dim, needs_elements);
+  return plan_reduction_of<std::dynamic_extent>(operation, dim, needs_elements);
+}
+
+[[gnu::flatten]] LinePlan plan_scan(const Operation& operation, int dim) {
+  const Operands<2> operands(operation.operands);
+  const Mapping& in = *operands[1].mapping;
+  require_along(operation.label, in, dim);
+  require_alike(operation.label, *operands[0].mapping, in);
   LinePlan plan;
-  prepare(plan, operation, true);
-  if (!plan.empty) lay_out(plan, operation.operands, dim, 0);
+  prepare(plan, operation, operands, true);
+  if (!plan.empty) lay_out(plan, operands, dim, false);
   return plan;
 }
 

@@ -15,10 +15,8 @@ void apply(const Exec& exec, const char* label, bool stretch, const Out& out, co
            const In&... in) {
   if constexpr (functor_fits<F, ValueOf<Out>, ValueOf<In>...>()) {
     constexpr bool takes_context = Signature<F, ValueOf<In>...>::takes_context;
-    Operand operands[] = {output(out), input(in)...};
-    run_transform(exec, label, operands, {.stretch = stretch, .ordered = takes_context},
-                  Positioned<F, takes_context>{functor, out.size()},
-                  SlotsFor<ValueOf<Out>, ValueOf<In>...>{});
+    run_transform(exec, label, {.stretch = stretch, .ordered = takes_context},
+                  Positioned<F, takes_context>{functor, out.size()}, out, in...);
   }
 }
 

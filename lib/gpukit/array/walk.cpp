@@ -1,37 +1,12 @@
-// Builds loop nests, and cuts them into blocks.
+// Cuts loop nests into blocks.
 #include "gpukit/array/detail/walk.hpp"
 
 #include <algorithm>
 
 namespace gpukit::detail {
 
-void Walk::reset_flat(std::span<const Operand> all, Index count) {
-  reset(static_cast<int>(all.size()));
-  size = extents[0] = count;
-  for (int k = 0; k < operands; ++k) strides[0][k] = all[k].element_bytes;
-}
-
-void Walk::wrap_in(Index extent, const Index* operand_strides) {
-  if (extent == 1) return;
-  int dim = rank - 1;
-  bool merges = size != 1;
-  for (int k = 0; merges && k < operands; ++k) {
-    merges = operand_strides[k] == strides[dim][k] * extents[dim];
-  }
-  if (merges) {
-    extents[dim] *= extent;
-  } else {
-    if (size != 1) dim = rank++;
-    extents[dim] = extent;
-    for (int k = 0; k < operands; ++k) strides[dim][k] = operand_strides[k];
-  }
-  size *= extent;
-}
-
-void for_each_block(const Walk& walk, char* const* origin, Range range,
-                    FunctionRef<void(const Block&)> visit) {
-  // A thread without work gets an empty range, which may begin past the last position.
-  if (range.size() == 0) return;
+void cut_into_blocks(const Walk& walk, char* const* origin, Range range,
+                     FunctionRef<void(const Block&)> visit) {
   const Index width = walk.extents[0];
   const Index height = walk.rank > 1 ? walk.extents[1] : 1;
   Index index[max_rank] = {};

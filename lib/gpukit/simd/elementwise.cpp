@@ -48,11 +48,18 @@ void iota(T* out, std::int64_t n, std::int64_t first, Store store) {
   write(out, n, store, Counter<T>{{}, first});
 }
 
+/// With one load for each store, Ice Lake is faster in halves of an AVX-512 vector than in whole
+/// ones.
+constexpr std::size_t unary_bytes = 32;
+
 /// `Op`, with a constant as its second operand.
 template <class Op, class T>
 struct WithConstant {
   T constant;
-  HWY_INLINE Vector<T> operator()(Vector<T> x) const { return Op{}(x, splat(constant)); }
+  template <class V>
+  HWY_INLINE V operator()(V x) const {
+    return Op{}(x, hn::Set(hn::DFromV<V>(), constant));
+  }
 };
 
 template <class T>
@@ -60,6 +67,13 @@ struct Triad {
   T alpha;
   HWY_INLINE Vector<T> operator()(Vector<T> x, Vector<T> y) const {
     return multiply_add(splat(alpha), y, x);
+  }
+};
+
+struct Squared {
+  template <class V>
+  HWY_INLINE V operator()(V x) const {
+    return x * x;
   }
 };
 
@@ -72,12 +86,12 @@ struct PlusProduct {
 
 template <class T>
 void scale(T* out, const T* x, std::int64_t n, T alpha, Store store) {
-  map(out, n, store, WithConstant<Times, T>{alpha}, x);
+  map<unary_bytes>(out, n, store, WithConstant<Times, T>{alpha}, x);
 }
 
 template <class T>
 void offset(T* out, const T* x, std::int64_t n, T value, Store store) {
-  map(out, n, store, WithConstant<Plus, T>{value}, x);
+  map<unary_bytes>(out, n, store, WithConstant<Plus, T>{value}, x);
 }
 
 template <class T>
@@ -87,6 +101,7 @@ void add(T* out, const T* x, const T* y, std::int64_t n, Store store) {
 
 template <class T>
 void multiply(T* out, const T* x, const T* y, std::int64_t n, Store store) {
+  if (x == y) return map<unary_bytes>(out, n, store, Squared{}, x);
   map(out, n, store, Times{}, x, y);
 }
 

@@ -136,6 +136,16 @@ HWY_NOINLINE void evaluate_mixed(T* values) {
   }
 }
 
+/// A core that is busy with arithmetic looks too few vectors ahead to hide a cache's latency.
+template <class T>
+HWY_INLINE void ask_for_group(const T* out, const T* x) {
+  constexpr std::int64_t ahead_bytes = 1024;
+  for (std::size_t at = 0; at < 4 * lanes<T> * sizeof(T); at += line_bytes) {
+    read_ahead<Cache::first>(x, ahead_bytes + at);
+    read_ahead<Cache::first>(out, ahead_bytes + at);
+  }
+}
+
 template <template <class> class Function, class T>
 struct WholeRange {
   HWY_INLINE Vector<T> operator()(Vector<T> x) const {
@@ -144,6 +154,35 @@ struct WholeRange {
     evaluate_mixed<Function<T>>(values.data());
     return load(values.data());
   }
+
+  /// One test serves four vectors. With no call in the loop, the constants stay in registers.
+  static HWY_NOINLINE std::int64_t write_valid(T* out, const T* x, std::int64_t i,
+                                               std::int64_t end) {
+    using F = Function<T>;
+    constexpr std::int64_t width = lanes<T>;
+    for (; i + 4 * width <= end; i += 4 * width) {
+      ask_for_group(out + i, x + i);
+      const Vector<T> in[] = {load_once(x + i), load_once(x + i + width),
+                              load_once(x + i + 2 * width), load_once(x + i + 3 * width)};
+      const auto valid = hn::And(hn::And(F::valid(in[0]), F::valid(in[1])),
+                                 hn::And(F::valid(in[2]), F::valid(in[3])));
+      if (HWY_UNLIKELY(!hn::AllTrue(Tag<T>(), valid))) break;
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) hn::Store(F::vector(in[k]), Tag<T>(), out + i + k * width);
+    }
+    return i;
+  }
+
+  HWY_INLINE std::int64_t write_groups(T* out, const T* x, std::int64_t i, std::int64_t end) const {
+    constexpr std::int64_t four = 4 * lanes<T>;
+    while ((i = write_valid(out, x, i, end)) + four <= end) {
+#pragma GCC unroll 1
+      for (const std::int64_t next = i + four; i < next; i += lanes<T>) {
+        hn::Store((*this)(load(x + i)), Tag<T>(), out + i);
+      }
+    }
+    return i;
+  }
 };
 
 struct SquareRoot {
@@ -151,6 +190,62 @@ struct SquareRoot {
   HWY_INLINE V operator()(V x) const {
     return hn::Sqrt(x);
   }
+
+#if HWY_TARGET == HWY_AVX3
+  // The divider is no wider for AVX-512, so the multipliers take a share of the vectors.
+
+  /// From 14 bits, by Newton's method. Nearly always the nearest value to the root.
+  template <class T>
+  static HWY_INLINE Vector<T> estimate(Vector<T> x) {
+    Vector<T> inverse;
+    if constexpr (std::is_same_v<T, float>) {
+      inverse = hn::ApproximateReciprocalSqrt(x);
+    } else {
+      inverse = Vector<T>{_mm512_rsqrt14_pd(x.raw)};
+    }
+    Vector<T> root = x * inverse;
+    Vector<T> slope = inverse * splat<T>(0.5);
+    const Vector<T> error = hn::NegMulAdd(root, slope, splat<T>(0.5));
+    root = hn::MulAdd(root, error, root);
+    slope = hn::MulAdd(slope, error, slope);
+    for (std::size_t step = 0; step < sizeof(T) / 4; ++step) {
+      root = hn::MulAdd(hn::NegMulAdd(root, root, x), slope, root);
+    }
+    return root;
+  }
+
+  /// Tuckerman's test: with u the gap below `root`, |x - root^2| < root u proves that it is the
+  /// nearest value. Zeros, infinities, NaN and negative arguments fail it.
+  template <class T>
+  static HWY_INLINE auto is_nearest(Vector<T> root, Vector<T> x) {
+    using Bits = hwy::MakeUnsigned<T>;
+    constexpr Bits unit = Bits{1} << fraction_bits<T>;
+    const Vector<Bits> below =
+        hn::BitCast(Tag<Bits>(), root) - splat<Bits>(1 + fraction_bits<T> * unit);
+    const Vector<T> gap = hn::BitCast(Tag<T>(), hn::And(below, splat<Bits>(~(unit - 1))));
+    return hn::Abs(hn::NegMulAdd(root, root, x)) < root * gap;
+  }
+
+  template <class T>
+  static HWY_INLINE std::int64_t write_groups(T* out, const T* x, std::int64_t i,
+                                              std::int64_t end) {
+    constexpr std::int64_t width = lanes<T>;
+    constexpr int divided = sizeof(T) == 4 ? 2 : 1;
+    for (; i + 4 * width <= end; i += 4 * width) {
+      ask_for_group(out + i, x + i);
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) {
+        const Vector<T> in = load_once(x + i + k * width);
+        Vector<T> root = k < divided ? hn::Sqrt(in) : estimate<T>(in);
+        if (HWY_UNLIKELY(k >= divided && !hn::AllTrue(Tag<T>(), is_nearest<T>(root, in)))) {
+          root = hn::Sqrt(in);
+        }
+        hn::Store(root, Tag<T>(), out + i + k * width);
+      }
+    }
+    return i;
+  }
+#endif
 };
 
 template <class T>

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 namespace gpukit::simd {
 
@@ -27,6 +29,10 @@ bool has_one_memory_node();
 /// Writes `count` copies of an element of 1, 2, 4, 8 or 16 bytes.
 void fill_bytes(void* out, std::int64_t count, const void* element, int element_bytes, Store store);
 
+/// The same for the commonest elements, at less cost for each call.
+void fill_words(std::uint32_t* out, std::int64_t count, std::uint32_t word, Store store);
+void fill_words(std::uint64_t* out, std::int64_t count, std::uint64_t word, Store store);
+
 /// The ranges may not overlap. To stream the results of any functor, compute a tile of `tile_bytes`
 /// on the stack and copy it out; tiles that start on a multiple of 64 in `out` are fastest.
 void copy_bytes(void* out, const void* in, std::int64_t bytes, Store store);
@@ -38,7 +44,13 @@ inline constexpr bool is_fillable = sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) -
 template <class T>
 void fill(T* out, std::int64_t n, const T& value, Store store) {
   static_assert(is_fillable<T>, "simd::fill needs an element of 1, 2, 4, 8 or 16 bytes");
-  fill_bytes(out, n, &value, sizeof(T), store);
+  if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> word;
+    std::memcpy(&word, &value, sizeof(T));
+    fill_words(reinterpret_cast<decltype(word)*>(out), n, word, store);
+  } else {
+    fill_bytes(out, n, &value, sizeof(T), store);
+  }
 }
 
 template <class T>

@@ -138,7 +138,7 @@ struct UniformReal {
 
   template <class T>
   static void emit(T* out, std::int64_t n, T* tile, std::int64_t skipped, Store store) {
-    map<UniformReal, T>(out, n, store, {}, tile + skipped);
+    map(out, n, store, UniformReal{}, tile + skipped);
   }
 };
 

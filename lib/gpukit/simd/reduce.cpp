@@ -15,16 +15,14 @@ HWY_BEFORE_NAMESPACE();
 namespace gpukit::simd::HWY_NAMESPACE {
 namespace {
 
-/// Enough to hide the latency of two fused multiply-adds a cycle.
-constexpr int accumulators = 8;
-
 /// What results are combined in.
 template <class T>
 using Total = Wrapping<Wide<T>>;
 
 // A fold says how to take in a vector (`step`) or one element (`term`), how results combine (`Op`),
-// how many `steps` one accumulator may take before it loses accuracy or overflows, and in how many
-// `parts` its inputs are read.
+// how many `accumulators` keep two loads a cycle busy, how many `steps` one may take before it
+// loses accuracy or overflows, and in how many `parts` its inputs are read. Parts of up to
+// `bytes_in_turns` take turns in one stream.
 
 template <class T>
 using SumLane = std::conditional_t<is_real<T>, T,
@@ -36,7 +34,9 @@ struct Sum {
   using Result = Total<T>;
   using Lane = L;
   static constexpr std::int64_t steps = is_real<T> ? 32 : sizeof(T) < 4 ? 1 << 12 : 1 << 30;
+  static constexpr int accumulators = 8;
   static constexpr int parts = read_streams;
+  static constexpr std::size_t bytes_in_turns = 16 << 10;
   const T* x;
 
   HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, std::int64_t i) const {
@@ -51,7 +51,9 @@ struct Dot {
   using Result = Total<T>;
   using Lane = L;
   static constexpr std::int64_t steps = Sum<T>::steps;
+  static constexpr int accumulators = 4;
   static constexpr int parts = read_streams / 2;
+  static constexpr std::size_t bytes_in_turns = 128 << 10;
   const T* x;
   const T* y;
 
@@ -77,6 +79,7 @@ struct Product {
   using Result = Total<T>;
   using Lane = Total<T>;
   static constexpr std::int64_t steps = 64;
+  static constexpr int accumulators = 8;
   static constexpr int parts = 1;
   const T* x;
 
@@ -88,7 +91,7 @@ struct Product {
 
 /// The elements of each part that one step of all accumulators takes.
 template <class Fold>
-constexpr std::int64_t stride = lanes<typename Fold::Lane> * accumulators / Fold::parts;
+constexpr std::int64_t stride = lanes<typename Fold::Lane> * Fold::accumulators / Fold::parts;
 
 /// A run is as much of each part as the accumulators may take.
 template <class Fold>
@@ -114,19 +117,31 @@ HWY_INLINE Result fold_lanes(Vector<Lane> vector) {
 
 /// Folds the same whole number of strides in each of the parts.
 template <class Fold, class Lane = typename Fold::Lane>
-HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, Streams streams) {
+HWY_INLINE Vector<Lane> fold_vectors(const Fold& fold, std::int64_t i, std::int64_t end,
+                                     Streams streams) {
   constexpr typename Fold::Op op;
+  constexpr int accumulators = Fold::accumulators;
   constexpr int per_part = accumulators / Fold::parts;
   Vector<Lane> partial[accumulators];
   for (auto& vector : partial) vector = splat(Fold::Op::template identity<Lane>);
+#pragma GCC unroll 1
   for (; i < end; i += stride<Fold>) {
     for (int k = 0; k < accumulators; ++k) {
       partial[k] = fold.step(
           partial[k], i * streams.spread + k / per_part * streams.gap + k % per_part * lanes<Lane>);
     }
   }
-  return fold_lanes<Fold>(op(op(op(partial[0], partial[1]), op(partial[2], partial[3])),
-                             op(op(partial[4], partial[5]), op(partial[6], partial[7]))));
+  const Vector<Lane> low = op(op(partial[0], partial[1]), op(partial[2], partial[3]));
+  if constexpr (accumulators == 4) {
+    return low;
+  } else {
+    return op(low, op(op(partial[4], partial[5]), op(partial[6], partial[7])));
+  }
+}
+
+template <class Fold>
+HWY_INLINE auto fold_run(const Fold& fold, std::int64_t i, std::int64_t end, Streams streams) {
+  return fold_lanes<Fold>(fold_vectors(fold, i, end, streams));
 }
 
 /// Adds runs in a tree, so that even the error of a sum of doubles grows only with log(n).
@@ -149,27 +164,38 @@ HWY_NOINLINE Result add_runs(const Fold fold, std::int64_t begin, std::int64_t e
 }
 
 template <class Fold, class Lane = typename Fold::Lane>
-HWY_INLINE typename Fold::Result add_all(const Fold& fold, std::int64_t n) {
+HWY_NOINLINE typename Fold::Result add_all(const Fold fold, std::int64_t n) {
   const std::int64_t part = n / (stride<Fold> * Fold::parts) * stride<Fold>;
   std::int64_t i = part * Fold::parts;
-  const Streams streams = streams_for<Lane>(Fold::parts, part, stride<Fold>);
-  if (i == n && n > 0) {
-    // A row of a matrix is often one run, whose call and tree would cost as much as its work.
-    if (part <= run_length<Fold> && streams.spread == Fold::parts) {
-      return fold_run(fold, 0, part, {Fold::parts, stride<Fold>});
-    }
-    return add_runs(fold, 0, part, streams);
-  }
   Vector<Lane> rest = splat(Plus::identity<Lane>);
   for (; i + lanes<Lane> <= n; i += lanes<Lane>) rest = fold.step(rest, i);
   const auto tail = fold_in_order(fold, fold_lanes<Fold>(rest), i, n);
-  if (part == 0) return tail;
-  return tail + add_runs(fold, 0, part, streams);
+  return tail + add_runs(fold, 0, part,
+                         streams_for<Lane>(Fold::parts, part, stride<Fold>, Fold::bytes_in_turns));
+}
+
+/// The same for one run of at least a vector, which needs no tree and no call.
+template <class Fold, class Lane = typename Fold::Lane>
+HWY_INLINE typename Fold::Result add_short(const Fold& fold, std::int64_t n) {
+  constexpr std::int64_t width = lanes<Lane>;
+  constexpr std::int64_t step = stride<Fold> * Fold::parts;
+  std::int64_t i = n & -step;
+  Vector<Lane> total = fold_vectors(fold, 0, i / Fold::parts, {Fold::parts, stride<Fold>});
+  if (HWY_UNLIKELY(i < n)) {
+    const Vector<Lane> zero = splat(Plus::identity<Lane>);
+    // The last vector overlaps the one before it.
+    Vector<Lane> rest =
+        hn::IfThenElse(hn::FirstN(Tag<Lane>(), -n & (width - 1)), zero, fold.step(zero, n - width));
+#pragma GCC unroll 1
+    for (; i + width < n; i += width) rest = fold.step(rest, i);
+    total = total + rest;
+  }
+  return fold_lanes<Fold>(total);
 }
 
 /// Lanes of floats can overflow where a total in `double` does not, and are then replaced.
 template <template <class, class> class Fold, class T, class... Pointers>
-HWY_INLINE Wide<T> add_in_range(std::int64_t n, Pointers... inputs) {
+HWY_NOINLINE Wide<T> add_in_range(std::int64_t n, Pointers... inputs) {
   const auto total = add_all(Fold<T, SumLane<T>>{inputs...}, n);
   if constexpr (std::is_same_v<T, float>) {
     if (HWY_UNLIKELY(!std::isfinite(total))) return add_all(Fold<T, double>{inputs...}, n);
@@ -177,9 +203,27 @@ HWY_INLINE Wide<T> add_in_range(std::int64_t n, Pointers... inputs) {
   return static_cast<Wide<T>>(total);
 }
 
+/// More accumulators make a longer run, though fewer read the second-level cache a little faster.
+template <class Fold>
+struct WithLongRun : Fold {
+  static constexpr int accumulators = 8;
+};
+
+template <template <class, class> class Fold, class T, class... Pointers>
+HWY_INLINE Wide<T> add_up(std::int64_t n, Pointers... inputs) {
+  using Quick = WithLongRun<Fold<T, SumLane<T>>>;
+  constexpr std::int64_t longest =
+      std::min<std::int64_t>(run_length<Quick> * Quick::parts, (64 << 10) / sizeof(T));
+  if (HWY_LIKELY(n >= lanes<SumLane<T>> && n <= longest)) {
+    const auto total = static_cast<Wide<T>>(add_short(Quick{{inputs...}}, n));
+    if (HWY_LIKELY((!std::is_same_v<T, float>) || std::isfinite(total))) return total;
+  }
+  return add_in_range<Fold, T>(n, inputs...);
+}
+
 template <class T>
 Wide<T> sum(const T* x, std::int64_t n) {
-  return add_in_range<Sum, T>(n, x);
+  return add_up<Sum, T>(n, x);
 }
 
 std::array<double, 2> sum_pairs(const double* x, std::int64_t n) {
@@ -213,7 +257,7 @@ std::array<double, 2> sum_pairs(const double* x, std::int64_t n) {
 
 template <class T>
 Wide<T> dot(const T* x, const T* y, std::int64_t n) {
-  return add_in_range<Dot, T>(n, x, y);
+  return add_up<Dot, T>(n, x, y);
 }
 
 template <class T>

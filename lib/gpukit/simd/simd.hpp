@@ -5,10 +5,10 @@
 // input of its type, but may not overlap one in any other way. Integer arithmetic wraps.
 #pragma once
 
-#include "gpukit/simd/columns.hpp"
 #include "gpukit/simd/elementwise.hpp"
 #include "gpukit/simd/find.hpp"
 #include "gpukit/simd/math.hpp"
+#include "gpukit/simd/matrix.hpp"
 #include "gpukit/simd/memory.hpp"
 #include "gpukit/simd/random.hpp"
 #include "gpukit/simd/reduce.hpp"

@@ -52,13 +52,13 @@ std::vector<std::string> supported_targets() {
   return names;
 }
 
-std::string current_target() { return target_name(detail::active_target()); }
+std::string current_target() { return target_name(detail::active_target); }
 
 void select_target(std::string_view name) {
   std::string choices;
   for (const std::int64_t target : targets_best_first()) {
     if (target_name(target) == lower_case(name)) {
-      detail::active_target() = target;
+      detail::active_target = target;
       return;
     }
     choices += (choices.empty() ? "" : ", ") + target_name(target);

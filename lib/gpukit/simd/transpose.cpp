@@ -79,9 +79,11 @@ namespace gpukit::simd {
 
 void transpose(Rows<char> out, Rows<const char> in, std::int64_t rows, std::int64_t columns,
                int element_bytes) {
-  const auto kernel = element_bytes == 4 ? GPUKIT_DISPATCH(transpose_words<std::uint32_t>)
-                                         : GPUKIT_DISPATCH(transpose_words<std::uint64_t>);
-  kernel(out, in, rows, columns);
+  if (element_bytes == 4) {
+    GPUKIT_DISPATCH(transpose_words<std::uint32_t>)(out, in, rows, columns);
+  } else {
+    GPUKIT_DISPATCH(transpose_words<std::uint64_t>)(out, in, rows, columns);
+  }
 }
 
 }  // namespace gpukit::simd

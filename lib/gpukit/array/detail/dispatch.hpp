@@ -6,6 +6,7 @@
 #include "gpukit/array/detail/unbounded.hpp"
 #include "gpukit/array/host/at_once.hpp"
 #include "gpukit/array/host/find.hpp"
+#include "gpukit/array/host/kokkos_pool.hpp"
 #include "gpukit/array/host/reduce.hpp"
 #include "gpukit/array/host/scan.hpp"
 #include "gpukit/array/host/transform.hpp"
@@ -106,28 +107,34 @@ template <class Exec>
   if (!skips(plan)) run(plan);
 }
 
-template <class Exec, class Kernel, class Out, class... In>
-void run_transform(const Exec& exec, const char* label, std::span<Operand> operands,
-                   ElementRules rules, const Kernel& kernel, Slots<Out, In...> slots) {
+template <class Exec, class Kernel, ArrayLike Out, ArrayLike... In>
+[[gnu::always_inline]] inline void run_transform(const Exec& exec, const char* label,
+                                                 ElementRules rules, const Kernel& kernel,
+                                                 const Out& out, const In&... in) {
   if constexpr (is_host_backend<Exec>) {
-    if (host::transform_at_once(operands.data(), rules.stretch, kernel, slots)) return;
+    if (host::transform_at_once(kernel, out, in...)) return;
   }
+  const SlotsFor<ValueOf<Out>, ValueOf<In>...> slots{};
+  Operand operands[] = {output(out), input(in)...};
   with_element_plan(exec, label, operands, rules, [&](const ElementPlan& plan) {
     if (shortcuts_allowed() && transform_by_shortcut(exec, plan, kernel, slots)) return;
     if constexpr (portable::serves<Exec>) portable::transform(exec, plan, kernel, slots);
   });
 }
 
-template <class Exec, class Fold, class Out, class... In>
-void run_reduction(const Exec& exec, const char* label, std::span<Operand> operands, int dim,
-                   bool needs_elements, const Fold& fold, Slots<Out, In...> slots) {
+template <class Exec, class Fold, ArrayLike Out, ArrayLike... In>
+[[gnu::always_inline]] inline void run_reduction(const Exec& exec, const char* label, int dim,
+                                                 bool needs_elements, const Fold& fold,
+                                                 const Out& out, const In&... in) {
   if constexpr (is_host_backend<Exec>) {
-    if (host::reduce_at_once(operands.data(), dim, fold, slots)) return;
+    if (host::reduce_at_once(dim, fold, out, in...)) return;
   }
+  const SlotsFor<ValueOf<Out>, ValueOf<In>...> slots{};
+  Operand operands[] = {output(out), input(in)...};
   with_reduction_plan(exec, label, operands, dim, needs_elements, [&](const LinePlan& plan) {
     if (shortcuts_allowed() && reduce_by_shortcut(exec, plan, fold, slots)) return;
     if constexpr (portable::serves<Exec>) {
-      portable::reduce(exec, plan, unbounded<typename In::Element...>(fold), slots);
+      portable::reduce(exec, plan, unbounded<const ValueOf<In>...>(fold), slots);
     }
   });
 }
@@ -135,9 +142,6 @@ void run_reduction(const Exec& exec, const char* label, std::span<Operand> opera
 template <class Exec, class Fold, class Out, class In>
 void run_scan(const Exec& exec, const char* label, std::span<Operand> operands, int dim,
               bool exclusive, const Fold& fold, Slots<Out, In> slots) {
-  if constexpr (is_host_backend<Exec>) {
-    if (host::scan_at_once(operands.data(), dim, fold, exclusive, slots)) return;
-  }
   with_scan_plan(exec, label, operands, dim, [&](const LinePlan& plan) {
     if (shortcuts_allowed() && scan_by_shortcut(exec, plan, fold, exclusive, slots)) return;
     if constexpr (portable::serves<Exec>) {

@@ -46,9 +46,6 @@ template <class Exec>
 [[gnu::noinline]] void copy_within(const Exec& exec, const Operand& out, const Operand& in,
                                    const char* label = copy_label) {
   Operand operands[] = {out, in};
-  if constexpr (is_host_backend<Exec>) {
-    if (host::may_skip_launch() && host::copy_small_matrix(operands)) return;
-  }
   const Temporaries<Exec> snapshots(exec);
   const ElementPlan plan = plan_elements({label, operands, !is_host_backend<Exec>, snapshots}, {});
   last_path = KernelPath::none;

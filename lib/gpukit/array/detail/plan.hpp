@@ -1,6 +1,7 @@
 // Checks an operation's operands, and lays out its loops. Nothing here depends on a type.
 #pragma once
 
+#include <cstdlib>
 #include <span>
 
 #include "gpukit/array/detail/walk.hpp"
@@ -42,7 +43,9 @@ struct LinePlan : Plan {
   Walk line;
 
   /// Whether neighbouring lanes lie closer in the first input than neighbours in a line.
-  bool lanes_interleave() const;
+  bool lanes_interleave() const {
+    return lanes.size > 1 && std::abs(lanes.strides[0][1]) < std::abs(line.strides[0][1]);
+  }
 };
 
 /// All of these throw `Error` for operands that do not fit.

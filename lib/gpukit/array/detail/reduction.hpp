@@ -9,6 +9,21 @@
 
 namespace gpukit::detail {
 
+/// The output of a whole reduction. Unlike a span, it has no mapping of its own to fill in.
+template <class T, class Exec>
+struct OneResult {
+  using element_type = T;
+  using value_type = T;
+  T* place;
+
+  T* data() const { return place; }
+  Memory memory() const { return memory_on<Exec>(MemoryKind::pinned); }
+  const Mapping& mapping() const {
+    static constexpr Mapping one{.rank = 0, .size = 1};
+    return one;
+  }
+};
+
 template <class Result, class Fold>
 struct Reduction {
   const char* label;
@@ -17,9 +32,7 @@ struct Reduction {
 
   template <class Exec, class Out, class... In>
   void into(const Exec& exec, const Out& out, int dim, const In&... in) const {
-    Operand operands[] = {output(out), input(in)...};
-    run_reduction(exec, label, operands, dim, needs_elements, fold,
-                  SlotsFor<ValueOf<Out>, ValueOf<In>...>{});
+    run_reduction(exec, label, dim, needs_elements, fold, out, in...);
   }
 
   template <class Exec, class First, class... Rest>
@@ -32,12 +45,12 @@ struct Reduction {
 
   template <class Exec, class... In>
   Result whole(const Exec& exec, const In&... in) const {
-    static constexpr Mapping one{.rank = 0, .size = 1};
     alignas(Result) char local[sizeof(Result)];
     auto* result = reinterpret_cast<Result*>(local);
     // A GPU writes straight into host memory, which saves a copy after the kernel.
     if constexpr (!is_host_backend<Exec>) result = workspace<Result>(exec, 1, MemoryKind::pinned);
-    into(exec, Span<Result>(result, one, memory_on<Exec>(MemoryKind::pinned)), all_dims, in...);
+    run_reduction(exec, label, all_dims, needs_elements, fold, OneResult<Result, Exec>{result},
+                  in...);
     if constexpr (!is_host_backend<Exec>) exec.fence();
     return *result;
   }

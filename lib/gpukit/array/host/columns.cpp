@@ -16,34 +16,34 @@ constexpr Index most_gathered_lanes = 256;
 /// Rounding errors grow with the rows that are added one after another.
 constexpr Index longest_chain = 2048;
 
-/// Narrow rows are joined into at least this many columns, so that several vectors are in flight.
-constexpr Index joined_columns = 64;
-
-/// How many dense rows to join. Any number of lanes times 16 is a whole number of vectors.
+/// How many dense rows to join. In a large matrix that keeps several vectors in flight, and beyond
+/// the cache it makes rows of a page each, which are as many streams.
 Index period_for(Index lanes, Index positions) {
-  // Beyond the cache, rows of a page each are as many streams.
-  if (lanes <= joined_columns && positions * lanes >= 1 << 21) return 1024 / lanes / 16 * 16;
-  if (lanes >= 2 * joined_columns) return 1;
-  const Index period = simd::fewest_columns * ((joined_columns / 16 + lanes - 1) / lanes);
-  if (positions >= 4 * period) return period;
-  return (simd::fewest_columns + lanes - 1) / lanes;
+  constexpr Index narrow = 64;
+  const Index size = positions * lanes;
+  const Index wanted = size >= 1 << 21 && lanes <= narrow ? most_tile_lanes / 2
+                       : size >= 1 << 12                  ? narrow
+                                                          : simd::fewest_columns;
+  Index period = 1;
+  while (period * lanes < wanted) period *= 2;
+  return period;
 }
 
 /// Rows without gaps, after which `fewest_columns` more elements can be read.
-void visit_gathered(const char* data, Columns part, Index positions, int element_bytes,
-                    ColumnVisitor visit) {
-  for (Index period = period_for(part.lanes, positions); positions > 0;) {
-    part.period = std::min(period, positions);
-    const Index width = part.period * part.lanes;
-    part.matrix = {data, positions / part.period, std::max(width, simd::fewest_columns), width};
+void visit_gathered(Columns part, Index positions, int element_bytes, ColumnVisitor visit) {
+  for (part.period = period_for(part.lanes, positions); positions > 0; part.period /= 2) {
+    part.rows = positions / part.period;
+    if (part.rows == 0) continue;
+    part.columns = std::max(part.period * part.lanes, simd::fewest_columns);
+    part.pitch = part.period * part.lanes * element_bytes;
     visit(part);
-    data += part.matrix.rows * width * element_bytes;
-    part.position += part.matrix.rows * part.period;
-    positions -= part.matrix.rows * part.period;
+    part.first += part.rows * part.pitch;
+    part.position += part.rows * part.period;
+    positions -= part.rows * part.period;
   }
 }
 
-void gather_columns(const Lanes& lanes, ColumnVisitor visit) {
+[[gnu::noinline]] void gather_columns(const Lanes& lanes, ColumnVisitor visit) {
   const int size = lanes.element_bytes;
   constexpr Index padding = simd::fewest_columns * sizeof(double);
   alignas(64) char buffer[gathered_bytes + padding];
@@ -59,7 +59,7 @@ void gather_columns(const Lanes& lanes, ColumnVisitor visit) {
       const Index strides[] = {size, lanes.lane_stride};
       copy_block({start, 0, rows, count, row_strides, strides}, size);
       std::memset(buffer + rows * count * size, 0, padding);
-      visit_gathered(buffer, {{}, lane, count, position, 1}, rows, size, visit);
+      visit_gathered({buffer, 0, 0, 0, lane, count, position, 1}, rows, size, visit);
     }
   }
 }
@@ -70,29 +70,17 @@ void for_each_columns(const Lanes& lanes, ColumnVisitor visit) {
   const int size = lanes.element_bytes;
   const bool is_dense = lanes.step == lanes.count * size;
   const Index period = is_dense ? period_for(lanes.count, lanes.along.size()) : 1;
-  if (lanes.lane_stride != size || period * lanes.count < simd::fewest_columns) {
-    return gather_columns(lanes, visit);
+  Range rest = lanes.along;
+  const bool is_in_place =
+      lanes.lane_stride == size && period * lanes.count >= simd::fewest_columns;
+  while (is_in_place && rest.size() >= period) {
+    const Index rows = std::min(rest.size() / period, longest_chain);
+    visit({lanes.origin + rest.begin * lanes.step, rows, period * lanes.count, period * lanes.step,
+           0, lanes.count, rest.begin, period});
+    rest.begin += rows * period;
   }
-  Lanes rest = lanes;
-  while (rest.along.size() >= period) {
-    const Index position = rest.along.begin;
-    const Index rows = std::min(rest.along.size() / period, longest_chain);
-    // Equal parts, so that the last is never too narrow. Joined rows are one part.
-    const int parts = lanes.count <= simd::most_columns
-                          ? 1
-                          : static_cast<int>(lanes.count / (simd::most_columns - 64) + 1);
-    for (int part = 0; part < parts; ++part) {
-      const Range own = chunk_range(lanes.count, parts, part);
-      const char* first = lanes.origin + own.begin * size + position * lanes.step;
-      visit({{first, rows, period * own.size(), period * lanes.step / size},
-             own.begin,
-             own.size(),
-             position,
-             period});
-    }
-    rest.along.begin += rows * period;
-  }
-  if (rest.along.size() > 0) gather_columns(rest, visit);
+  if (rest.size() == 0) return;
+  gather_columns({lanes.origin, lanes.count, lanes.lane_stride, rest, lanes.step, size}, visit);
 }
 
 }  // namespace gpukit::host

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "gpukit/array/host/small.hpp"
+#include "gpukit/array/host/elements.hpp"
 #include "gpukit/simd/transpose.hpp"
 
 namespace gpukit::host {
@@ -21,6 +21,28 @@ void copy_elements(const Block& block, Size size) {
     const char* in = block.start[1] + row * block.row_strides[1];
 #pragma GCC unroll 4
     for (Index i = 0; i < columns; ++i) std::memcpy(out + i * out_stride, in + i * in_stride, size);
+  }
+}
+
+constexpr Index piece_bytes = 16;
+
+/// Rows of adjacent elements, of at least one piece. Short ones would not repay a call.
+void copy_rows(const Block& block, Index bytes) {
+  constexpr Index longest_pieced_row_bytes = 256;
+  const Index rows = block.rows;
+  const Index row_strides[] = {block.row_strides[0], block.row_strides[1]};
+  char* const start[] = {block.start[0], block.start[1]};
+  for (Index row = 0; row < rows; ++row) {
+    char* out = start[0] + row * row_strides[0];
+    const char* in = start[1] + row * row_strides[1];
+    if (bytes > longest_pieced_row_bytes) {
+      std::memcpy(out, in, bytes);
+      continue;
+    }
+    const Index last = bytes - piece_bytes;
+#pragma GCC unroll 4
+    for (Index i = 0; i < last; i += piece_bytes) std::memcpy(out + i, in + i, piece_bytes);
+    std::memcpy(out + last, in + last, piece_bytes);
   }
 }
 
@@ -62,25 +84,7 @@ class CopyKernel final : public ElementKernel {
     cost = vector_cost;
   }
 
-  void short_rows(const Block& shared) const override {
-    constexpr Index piece = 16;
-    const Block block = shared;
-    const Index bytes = block.columns * element_bytes_;
-    const Index row_strides[] = {block.row_strides[0], block.row_strides[1]};
-    char* const start[] = {block.start[0], block.start[1]};
-    for (Index row = 0; row < block.rows; ++row) {
-      char* out = start[0] + row * row_strides[0];
-      const char* in = start[1] + row * row_strides[1];
-      // A thread's first and last rows may be cut short.
-      if (bytes < piece || bytes > longest_pieced_row_bytes) {
-        std::memmove(out, in, bytes);
-        continue;
-      }
-#pragma GCC unroll 4
-      for (Index i = 0; i < bytes - piece; i += piece) std::memmove(out + i, in + i, piece);
-      std::memmove(out + bytes - piece, in + bytes - piece, piece);
-    }
-  }
+  void short_rows(const Block& block) const override { copy_block(block, element_bytes_); }
 
   void row(char* const* start, Index n, Index /*first*/, simd::Store store) const override {
     simd::copy_bytes(start[0], start[1], n * element_bytes_, store);
@@ -90,6 +94,9 @@ class CopyKernel final : public ElementKernel {
     const bool transposes = std::abs(block.row_strides[1]) < std::abs(block.strides[1]);
     if (!transposes || (block.rows < side && block.columns < side))
       return copy_block(block, element_bytes_);
+    // The lines of a tile crowd one another out of the cache if a power of two parts them.
+    const Index pitch = std::abs(block.strides[1]);
+    const bool stages = pitch % 1024 == 0 || pitch * block.columns > most_near_bytes;
     // Square tiles use all of each input cache line before it is evicted.
     for (Index column = 0; column < block.columns; column += side) {
       for (Index row = 0; row < block.rows; row += side) {
@@ -97,19 +104,24 @@ class CopyKernel final : public ElementKernel {
         for (int k = 0; k < 2; ++k) {
           start[k] = block.start[k] + row * block.row_strides[k] + column * block.strides[k];
         }
-        transpose_tile({start, 0, std::min(side, block.rows - row),
-                        std::min(side, block.columns - column), block.row_strides, block.strides});
+        const Block tile{start,
+                         0,
+                         std::min(side, block.rows - row),
+                         std::min(side, block.columns - column),
+                         block.row_strides,
+                         block.strides};
+        stages ? stage_tile(tile) : copy_block(tile, element_bytes_);
       }
     }
   }
 
  private:
   static constexpr Index side = 32;
-  static constexpr Index longest_pieced_row_bytes = 256;
+  static constexpr Index most_near_bytes = 1 << 20;
   static constexpr Index widest_staged_element = 16;
 
-  /// With gaps, a tile's lines would crowd one another out of the cache, so it is read first.
-  void transpose_tile(const Block& tile) const {
+  /// Reads a tile with gaps into a buffer first, line by line.
+  void stage_tile(const Block& tile) const {
     const int size = element_bytes_;
     const bool has_few_lines = tile.rows < side || tile.row_strides[1] == 0;
     if (turns_in_registers(tile, size) || size > widest_staged_element || has_few_lines) {
@@ -144,6 +156,7 @@ void copy_block(const Block& block, int element_bytes) {
     return copy_block({block.start, 0, 1, block.rows, block.row_strides, block.row_strides},
                       static_cast<int>(row_bytes));
   }
+  if (adjacent && row_bytes > piece_bytes) return copy_rows(block, row_bytes);
   if (block.columns < narrowest_inner_loop && block.rows >= 4 * narrowest_inner_loop) {
     return copy_by_columns(block, element_bytes);
   }
@@ -161,13 +174,6 @@ void copy_block(const Block& block, int element_bytes) {
     default:
       return copy_elements(block, static_cast<std::size_t>(element_bytes));
   }
-}
-
-bool copy_small_matrix(std::span<const Operand, 2> operands) {
-  const Operand& out = operands[0];
-  const Operand& in = operands[1];
-  if ((out.mapping->dense && in.mapping->dense) || out.data == in.data) return false;
-  return run_small_matrix(operands, false, CopyKernel(out.element_bytes));
 }
 
 void copy(const Pool& pool, const detail::ElementPlan& plan) {

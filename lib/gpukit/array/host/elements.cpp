@@ -71,11 +71,7 @@ class RowRunner {
         route_(choose_route(plan, kernel, store_)) {}
 
   void run(Range range) const {
-    if (route_ == Route::direct && plan_.flat && range.begin == 0) {
-      kernel_.row(plan_.origin, range.end, 0, store_);
-    } else {
-      for_each_block(plan_.walk, plan_.origin, range, [&](const Block& block) { run(block); });
-    }
+    for_each_block(plan_.walk, plan_.origin, range, [&](const Block& block) { run(block); });
     if (store_ == Store::streaming) simd::finish_streaming();
   }
 

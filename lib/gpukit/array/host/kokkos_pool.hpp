@@ -3,14 +3,8 @@
 
 #include "gpukit/array/compat.hpp"
 #include "gpukit/array/host/pool.hpp"
-#include "gpukit/array/kernel_path.hpp"
 
 namespace gpukit::host {
-
-/// A profiler has to see every kernel, however small.
-inline bool may_skip_launch() {
-  return detail::shortcuts_allowed() && !Kokkos::Tools::profileLibraryLoaded();
-}
 
 /// All host kernels share this one instantiation of `parallel_for`, which keeps builds quick.
 template <class Exec>
@@ -19,6 +13,7 @@ class KokkosPool final : public Pool {
   explicit KokkosPool(const Exec& exec) : exec_(exec) {}
 
   void run(const char* label, int chunks, FunctionRef<void(int)> body) const override {
+    // A profiler has to see every kernel, however small.
     if (chunks == 1 && !Kokkos::Tools::profileLibraryLoaded()) return body(0);
     launch(label, chunks, body);
   }

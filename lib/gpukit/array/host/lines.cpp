@@ -14,15 +14,16 @@ namespace {
 using simd::Store;
 
 /// The states of one tile stay in the first-level cache.
-constexpr Index tile_state_bytes = 16 << 10;
+constexpr int tile_state_bytes = 16 << 10;
 constexpr Index most_scattered_lanes = 256;
 constexpr Index fewest_lanes_across = 8;
 
-/// A shorter row is folded sooner as a column of a transposed tile.
-constexpr Index shortest_folded_row = 64;
+/// A shorter line with gaps is folded sooner as a column of a transposed tile.
+constexpr Index shortest_strided_line = 64;
 
-/// What starting and ending one line costs, in bytes of work.
+/// What starting and ending one line costs, in bytes of work: alone, and in a matrix kernel.
 constexpr Index row_call_work = 1024;
+constexpr Index shared_row_work = 128;
 
 /// A few interleaved lanes take turns after this many positions, while those are still cached.
 constexpr Index interleaved_stretch = 1024;
@@ -62,20 +63,23 @@ class PartStates {
 
 class LineRunner {
  public:
-  LineRunner(const Pool& pool, const LinePlan& plan, const LineKernel& kernel, bool scans)
+  [[gnu::always_inline]] LineRunner(const Pool& pool, const LinePlan& plan,
+                                    const LineKernel& kernel, bool scans)
       : pool_(pool), plan_(plan), kernel_(kernel), interleaved_(plan.lanes_interleave()) {
-    const bool has_columns = kernel.has_columns && !scans;
+    const bool has_columns = kernel.has_matrix_kernels && !scans;
+    const bool adjacent = plan.line.strides[0][1] == plan.element_bytes[1];
     const bool short_lines =
-        plan.line.size < (has_columns ? shortest_folded_row : shortest_vector_row);
+        plan.line.size < (has_columns && !adjacent ? shortest_strided_line : shortest_vector_row);
     across_ = plan.lanes.extents[0] >= fewest_lanes_across
                   ? interleaved_ || short_lines
                   : has_columns && interleaved_ && !short_lines;
     in_columns_ = across_ && has_columns;
-    const bool rows = !across_ && plan.line.strides[0][1] == plan.element_bytes[1];
+    const bool rows = !across_ && adjacent;
     const bool simd = rows && kernel.is_simd;
     const bool adjacent_columns = in_columns_ && plan.lanes.strides[0][1] == plan.element_bytes[1];
     const bool is_cheap = (simd && !scans) || adjacent_columns;
-    const Index calls = across_ ? 0 : plan.lanes.size * row_call_work;
+    const Index row_work = simd && has_columns ? shared_row_work : row_call_work;
+    const Index calls = across_ ? 0 : plan.lanes.size * row_work;
     chunks_ = pool.chunks_for(plan.bytes * (is_cheap ? vector_cost : loop_cost) + calls);
     const bool streams =
         simd ? plan.line.extents[0] >= 256 : kernel.is_simd && across_ && !interleaved_;
@@ -95,16 +99,15 @@ class LineRunner {
   void reduce() const {
     if (splits_lanes()) {
       return by_lanes([&](const LaneTile& tile, void* states) {
-        accumulate(tile, states, false);
+        accumulate(tile, states, true);
         kernel_.write(tile, states);
       });
     }
     PartStates states(chunks_, plan_.lanes.size, kernel_.state_bytes);
-    kernel_.start(states.at(0), plan_.lanes.size);
     pool_.run(plan_.label, chunks_, [&](int part) {
       const Range along = chunk_range(plan_.line.size, chunks_, part);
       for_each_tile(all_lanes(), along, [&](const LaneTile& tile, Index lane) {
-        accumulate(tile, states.at(part, lane), part != 0);
+        accumulate(tile, states.at(part, lane), true);
       });
     });
     chain(states);
@@ -122,7 +125,10 @@ class LineRunner {
       // a scan in place has looked at the totals beforehand.
       if (agreed || plan_.in_place) return;
     }
-    by_lanes([&](const LaneTile& tile, void* states) { write_scan(tile, states); });
+    by_lanes([&](const LaneTile& tile, void* states) {
+      kernel_.start(states, tile.lanes);
+      write_scan(tile, states);
+    });
   }
 
  private:
@@ -226,10 +232,8 @@ class LineRunner {
     pool_.run(plan_.label, chunks_, [&](int chunk) {
       alignas(64) char states[tile_state_bytes];
       const Range lanes = chunk_range(plan_.lanes.size, chunks_, chunk);
-      for_each_tile(lanes, {0, plan_.line.size}, [&](const LaneTile& tile, Index /*lane*/) {
-        kernel_.start(states, tile.lanes);
-        body(tile, states);
-      });
+      for_each_tile(lanes, {0, plan_.line.size},
+                    [&](const LaneTile& tile, Index /*lane*/) { body(tile, states); });
       finish_chunk();
     });
   }
@@ -237,22 +241,18 @@ class LineRunner {
   /// Passes each tile with the number of its first lane.
   template <class Visit>
   void for_each_tile(Range lanes, Range along, const Visit& visit) const {
-    if (plan_.lanes.size > 1) return cut_into_tiles(lanes, along, visit);
-    if (lanes.size() == 1) visit(LaneTile{plan_.origin, 1, along, false, store_}, 0);
-  }
-
-  void cut_into_tiles(Range lanes, Range along,
-                      FunctionRef<void(const LaneTile&, Index)> visit) const {
-    Index widest = tile_state_bytes / kernel_.state_bytes;
-    if (!interleaved_) widest = std::min(widest, most_scattered_lanes);
+    const Index widest = std::min<Index>(tile_state_bytes / kernel_.state_bytes,
+                                         interleaved_ ? most_tile_lanes : most_scattered_lanes);
     for_each_block(plan_.lanes, plan_.origin, lanes, [&](const Block& block) {
       char* start[detail::max_operands];
       for (Index row = 0; row < block.rows; ++row) {
         for (Index column = 0; column < block.columns; column += widest) {
-          for (int k = 0; k < plan_.lanes.operands; ++k) {
+          const bool is_first = row == 0 && column == 0;
+          for (int k = 0; !is_first && k < plan_.lanes.operands; ++k) {
             start[k] = block.start[k] + row * block.row_strides[k] + column * block.strides[k];
           }
-          visit({start, std::min(widest, block.columns - column), along, across_, store_},
+          visit(LaneTile{is_first ? block.start : start, std::min(widest, block.columns - column),
+                         along, across_, store_},
                 block.first + row * block.columns + column);
         }
       }
@@ -260,12 +260,11 @@ class LineRunner {
   }
 
   template <class Visit>
-  void for_each_stretch(LaneTile tile, const Visit& visit) const {
-    const Range all = tile.along;
-    const Index length = interleaved_ && !across_ ? interleaved_stretch : all.size();
-    for (Index begin = all.begin; begin < all.end; begin += length) {
-      tile.along = {begin, std::min(begin + length, all.end)};
-      visit(tile);
+  void for_each_stretch(const LaneTile& tile, const Visit& visit) const {
+    const Index end = tile.along.end;
+    const Index length = interleaved_ && !across_ ? interleaved_stretch : tile.along.size();
+    for (Index begin = tile.along.begin; begin < end; begin += length) {
+      visit({tile.start, tile.lanes, {begin, std::min(begin + length, end)}, tile.across, store_});
     }
   }
 

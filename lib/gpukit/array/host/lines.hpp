@@ -26,13 +26,14 @@ struct LaneTile {
 /// The loops that are compiled for each fold.
 class LineKernel {
  public:
-  /// Sets the states to the fold's start.
+  /// For a scan: sets the states to the fold's start.
   virtual void start(void* states, Index count) const = 0;
   /// Combines the tile's elements into the states, whose values are ignored if `fresh`.
   virtual void accumulate(const LaneTile& tile, void* states, bool fresh) const = 0;
   /// later[i] = earlier[i] combined with later[i]
   virtual void prepend(const void* earlier, void* later, Index count) const = 0;
-  /// A reduction writes the results of the states. A scan writes the tile, and carries them along.
+  /// A reduction combines its start with each state, unless the lines are empty, and writes the
+  /// results. A scan writes the tile, and carries the states along.
   virtual void write(const LaneTile& tile, void* states) const = 0;
   /// For a scan: whether the states that it ran up to match those made from the totals of its
   /// parts. A part's total can overflow, or underflow, where no prefix does.
@@ -45,7 +46,7 @@ class LineKernel {
 
   int state_bytes = 0;
   bool is_simd = false;
-  bool has_columns = false;  ///< Whether it has a vector kernel for tiles that are `across`.
+  bool has_matrix_kernels = false;  ///< Vector kernels for a whole tile, `across` or of rows.
 
  protected:
   ~LineKernel() = default;

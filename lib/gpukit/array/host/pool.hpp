@@ -26,6 +26,9 @@ inline constexpr int math_cost = 8;
 /// A shorter row does not repay the call of a vector kernel.
 inline constexpr Index shortest_vector_row = 16;
 
+/// The most lines that a kernel folds side by side.
+inline constexpr Index most_tile_lanes = 2048;
+
 class Pool {
  public:
   /// 1 for small work, which then runs on the calling thread.

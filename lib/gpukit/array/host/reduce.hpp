@@ -47,6 +47,34 @@ typename Fold::State fold_row(const Fold& fold, Index n, Index first, const X*..
   }
 }
 
+// These two take the states of lines of elements `X`, without the fold's start.
+
+/// False if a part may have overflowed or underflowed where the result does not.
+template <class Fold, class... X>
+bool are_in_range([[maybe_unused]] const Fold& fold,
+                  [[maybe_unused]] const typename Fold::State* states,
+                  [[maybe_unused]] Index count) {
+  Index spoilt = 0;
+  if constexpr (detail::can_leave_range<Fold, X...>) {
+    for (Index i = 0; i < count; ++i) {
+      const auto total = fold.combine(fold.start, states[i]);
+      spoilt += detail::is_in_range<decltype(Fold::operation)>(total) ? 0 : 1;
+    }
+  }
+  return spoilt == 0;
+}
+
+template <class Fold, class Result>
+[[gnu::always_inline]] inline void write_results(const Fold& given, Result* out,
+                                                 const typename Fold::State* states, Index count,
+                                                 Index length) {
+  LocalCopy<Fold> fold = given;
+  GPUKIT_INDEPENDENT_LOOP
+  for (Index i = 0; i < count; ++i) {
+    out[i] = static_cast<Result>(fold.finish(fold.combine(fold.start, states[i]), length));
+  }
+}
+
 /// What reductions and scans share: combining elements into states.
 template <class Fold, bool Commutes, class... In>
 class FoldKernel : public LineKernel {
@@ -54,24 +82,14 @@ class FoldKernel : public LineKernel {
   using State = typename Fold::State;
   using Pointers = detail::Pointers<1 + sizeof...(In)>;
   static constexpr bool has_simd = HasVectorFold<Fold, typename In::Element...>;
-  static constexpr bool has_column_fold = HasColumnFold<Fold, typename In::Element...>;
+  static constexpr bool has_matrix_folds = HasMatrixFolds<Fold, typename In::Element...>;
 
   FoldKernel(const LinePlan& plan, const Fold& fold) : plan_(plan), fold_(fold) {
     state_bytes = sizeof(State);
     is_simd = has_simd;
-    has_columns = has_column_fold;
+    has_matrix_kernels = has_matrix_folds;
   }
   ~FoldKernel() = default;
-
-  /// Visits the part of one lane's line that the tile covers.
-  template <class Visit>
-  void for_each_block_of(const LaneTile& tile, Index lane, const Visit& visit) const {
-    const Index* strides = plan_.line.strides[0];
-    const Pointers line = Pointers::from(tile.start).moved(plan_.lanes.strides[0], lane);
-    if (plan_.line.rank > 1) return for_each_block(plan_.line, line.at, tile.along, visit);
-    const Pointers start = line.moved(strides, tile.along.begin);
-    visit(Block{start.at, tile.along.begin, 1, tile.along.size(), strides, strides});
-  }
 
   const LinePlan& plan_;
   const Fold& fold_;
@@ -92,78 +110,112 @@ class FoldKernel : public LineKernel {
   void accumulate(const LaneTile& tile, void* erased, bool fresh) const final {
     auto* states = static_cast<State*>(erased);
     if (tile.across) {
-      if constexpr (has_column_fold) {
+      if constexpr (has_matrix_folds) {
         return accumulate_columns<In...>(tile, states, fresh);
       } else {
         return accumulate_across(tile, states, fresh);
       }
     }
     if constexpr (has_simd) {
-      if (tile.lanes > 1 && tile.along.size() > 0 && (In::is_unit(plan_.line.strides[0]) && ...)) {
+      if (tile.lanes > 1 && (In::is_unit(plan_.line.strides[0]) && ...)) {
         return accumulate_rows(tile, states, fresh);
       }
     }
+    accumulate_lanes(tile, states, fresh);
+  }
+
+  [[gnu::noinline]] void accumulate_lanes(const LaneTile& tile, State* states, bool fresh) const {
     for (Index lane = 0; lane < tile.lanes; ++lane) {
       bool unset = fresh;
-      for_each_block_of(tile, lane, [&](const Block& block) {
+      const Pointers line = Pointers::from(tile.start).moved(plan_.lanes.strides[0], lane);
+      for_each_block(plan_.line, line.at, tile.along, [&](const Block& block) {
         accumulate_block(block, states[lane], std::exchange(unset, false));
       });
     }
   }
 
-  void accumulate_rows(const LaneTile& tile, State* states, bool fresh) const {
+  [[gnu::noinline]] void accumulate_rows(const LaneTile& tile, State* states, bool fresh) const {
     const Row row{tile.along.size(), tile.along.begin};
     const Pointers first = Pointers::from(tile.start).moved(plan_.line.strides[0], row.first);
+    const Index* strides = plan_.lanes.strides[0];
+    if constexpr (has_matrix_folds) {
+      if (fresh && row.n >= simd::fewest_columns) {
+        return row_fold(fold_, matrix_at<In>(first.at[1], tile.lanes, row.n, strides[1])...,
+                        row.first, states);
+      }
+    }
     for (Index lane = 0; lane < tile.lanes; ++lane) {
-      const State next =
-          vector_fold(fold_, row, In::in(first.moved(plan_.lanes.strides[0], lane))...);
+      const State next = vector_fold(fold_, row, In::in(first.moved(strides, lane))...);
       states[lane] = fresh ? next : fold_.combine(states[lane], next);
     }
   }
 
+  /// The pitch is in bytes.
+  template <class Only, class X = std::remove_const_t<typename Only::Element>>
+  static simd::Matrix<X> matrix_at(const char* first, Index rows, Index columns, Index pitch) {
+    return {reinterpret_cast<const X*>(first), rows, columns, pitch / Index{sizeof(X)}};
+  }
+
   template <class Only>
   void accumulate_columns(const LaneTile& tile, State* states, bool fresh) const {
-    using X = std::remove_const_t<typename Only::Element>;
-    const Lanes lanes{
-        tile.start[1], tile.lanes, plan_.lanes.strides[0][1], tile.along, plan_.line.strides[0][1],
-        sizeof(X)};
+    const Lanes lanes{tile.start[1],
+                      tile.lanes,
+                      plan_.lanes.strides[0][1],
+                      tile.along,
+                      plan_.line.strides[0][1],
+                      sizeof(typename Only::Element)};
     for_each_columns(lanes, [&](const Columns& part) {
-      const simd::Matrix<char>& x = part.matrix;
-      alignas(64) State results[simd::most_columns];
-      column_fold(fold_,
-                  simd::Matrix<X>{reinterpret_cast<const X*>(x.first), x.rows, x.columns, x.pitch},
-                  results);
-      State* own = states + part.lane;
-      const Index count = part.lanes;
-      for (Index k = 0; k < part.period; ++k) {
-        const bool starts = fresh && part.position + k == tile.along.begin;
-        for (Index i = 0; i < count; ++i) {
-          State next = results[k * count + i];
-          if constexpr (!std::is_arithmetic_v<State>) {
-            next.position = part.position + next.position * part.period + k;
-          }
-          own[i] = starts ? next : fold_.combine(own[i], next);
-        }
+      const auto x = matrix_at<Only>(part.first, part.rows, part.columns, part.pitch);
+      const bool starts = fresh && part.position == tile.along.begin;
+      if (starts && part.columns == part.lanes) {
+        column_fold(fold_, x, part.position, states + part.lane);
+      } else {
+        combine_columns(part, x, states + part.lane, starts);
       }
     });
   }
 
+  template <class X>
+  [[gnu::noinline]] void combine_columns(const Columns& part, const simd::Matrix<X>& x,
+                                         State* states, bool fresh) const {
+    alignas(64) State results[most_tile_lanes];
+    column_fold(fold_, x, 0, results);
+    const Index lanes = part.lanes;
+    if constexpr (!std::is_arithmetic_v<State>) {
+      for (Index k = 0; k < part.period; ++k) {
+        for (State& own : std::span(results + k * lanes, lanes)) {
+          own.position = part.position + own.position * part.period + k;
+        }
+      }
+    }
+    for (Index half = part.period / 2 * lanes; half >= lanes; half /= 2) {
+      GPUKIT_INDEPENDENT_LOOP
+      for (Index i = 0; i < half; ++i) results[i] = fold_.combine(results[i], results[half + i]);
+    }
+    for (Index i = 0; i < lanes; ++i) {
+      states[i] = fresh ? results[i] : fold_.combine(states[i], results[i]);
+    }
+  }
+
   void accumulate_across(const LaneTile& tile, State* states, bool fresh) const {
     LocalCopy<Fold> fold = fold_;
-    const Index* strides = plan_.lanes.strides[0];
+    // A copy, which no store to a state can alias.
+    Index strides[1 + sizeof...(In)];
+    std::copy_n(plan_.lanes.strides[0], 1 + sizeof...(In), strides);
     const Index lanes = tile.lanes;
     for (Index j = tile.along.begin; j < tile.along.end; ++j, fresh = false) {
       const Pointers p = Pointers::from(tile.start).moved(plan_.line.strides[0], j);
-      if (!fresh && (In::is_unit(strides) && ...)) {
+      const auto lifted = [&](Index i) { return fold.lift(j, *In::in(p.moved(strides, i))...); };
+      if (fresh) {
+        for (Index i = 0; i < lanes; ++i) states[i] = lifted(i);
+      } else if ((In::is_unit(strides) && ...)) {
         GPUKIT_INDEPENDENT_LOOP
         for (Index i = 0; i < lanes; ++i) {
           states[i] = fold.combine(states[i], fold.lift(j, In::in(p)[i]...));
         }
-        continue;
-      }
-      for (Index i = 0; i < lanes; ++i) {
-        const State next = fold.lift(j, *In::in(p.moved(strides, i))...);
-        states[i] = fresh ? next : fold.combine(states[i], next);
+      } else {
+        GPUKIT_INDEPENDENT_LOOP
+        for (Index i = 0; i < lanes; ++i) states[i] = fold.combine(states[i], lifted(i));
       }
     }
   }
@@ -225,27 +277,30 @@ class FoldKernel : public LineKernel {
 
 template <class Fold, class Out, class... In>
 class ReductionKernel final : public FoldKernel<Fold, true, In...> {
+  using State = typename Fold::State;
+
  public:
   static constexpr bool can_leave_range = detail::can_leave_range<Fold, typename In::Element...>;
 
   ReductionKernel(const LinePlan& plan, const Fold& fold)
       : FoldKernel<Fold, true, In...>(plan, fold) {}
 
-  void write(const LaneTile& tile, void* states) const override {
+  void write(const LaneTile& tile, void* erased) const override {
     using Result = typename Out::Element;
-    const LinePlan& plan = this->plan_;
-    for (Index lane = 0; lane < tile.lanes; ++lane) {
-      const auto& state = static_cast<const typename Fold::State*>(states)[lane];
-      *reinterpret_cast<Result*>(tile.start[0] + lane * plan.lanes.strides[0][0]) =
-          static_cast<Result>(this->fold_.finish(state, plan.line.size));
+    const Fold& fold = this->fold_;
+    const auto* states = static_cast<const State*>(erased);
+    const Index length = this->plan_.line.size;
+    const Index stride = this->plan_.lanes.strides[0][0];
+    auto* out = reinterpret_cast<Result*>(tile.start[0]);
+    if (length > 0 && !are_in_range<Fold, typename In::Element...>(fold, states, tile.lanes)) {
+      left_range_.store(true, std::memory_order_relaxed);
     }
-    if constexpr (can_leave_range) {
-      Index in_range = 0;
-      for (Index lane = 0; lane < tile.lanes; ++lane) {
-        const auto& state = static_cast<const typename Fold::State*>(states)[lane];
-        in_range += detail::is_in_range<decltype(Fold::operation)>(state) ? 1 : 0;
-      }
-      if (in_range != tile.lanes) left_range_.store(true, std::memory_order_relaxed);
+    if (length > 0 && stride == Index{sizeof(Result)}) {
+      return write_results(fold, out, states, tile.lanes, length);
+    }
+    for (Index i = 0; i < tile.lanes; ++i) {
+      const State total = length > 0 ? fold.combine(fold.start, states[i]) : fold.start;
+      out[i * (stride / Index{sizeof(Result)})] = static_cast<Result>(fold.finish(total, length));
     }
   }
 

@@ -28,15 +28,16 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
       if (tile.across && !this->plan_.lanes_interleave()) return scan_short_lines(tile, carries);
     }
     if (tile.across) return scan_across(tile, carries);
-    for (Index lane = 0; lane < tile.lanes; ++lane) {
-      this->for_each_block_of(tile, lane, [&](const Block& block) {
-        for (Index row = 0; row < block.rows; ++row) {
-          const Pointers p = Pointers::from(block.start).moved(block.row_strides, row);
-          const Row run{block.columns, 0, tile.store, tile.lookahead};
-          carries[lane] = scan_run(p, block.strides, run, carries[lane]);
-        }
-      });
+    const LinePlan& plan = this->plan_;
+    if (plan.line.rank == 1) {
+      const Pointers p = Pointers::from(tile.start).moved(plan.line.strides[0], tile.along.begin);
+      return scan_runs(
+          {p.at, 0, tile.lanes, tile.along.size(), plan.lanes.strides[0], plan.line.strides[0]},
+          tile, carries, 1);
     }
+    // A line of several dimensions is the only one.
+    for_each_block(plan.line, tile.start, tile.along,
+                   [&](const Block& block) { scan_runs(block, tile, carries, 0); });
   }
 
   bool agree([[maybe_unused]] const void* scanned, [[maybe_unused]] const void* totalled,
@@ -129,20 +130,31 @@ class ScanKernel final : public FoldKernel<Fold, Fold::known_to_commute, In> {
     }
   }
 
-  [[gnu::noinline]] State scan_run(Pointers p, const Index* given, Row row, State carry) const {
-    const Index strides[] = {given[0], given[1]};
+  /// Scans each row of the block. With a `carry_step` of 0 they all carry on from one another.
+  [[gnu::noinline]] void scan_runs(const Block& block, const LaneTile& tile, State* carries,
+                                   Index carry_step) const {
+    LocalCopy<Fold> fold = this->fold_;
+    const Index strides[] = {block.strides[0], block.strides[1]};
+    const Index n = block.columns;
     const bool exclusive = exclusive_;
-    if constexpr (has_simd) {
-      if (row.n >= shortest_vector_row && Out::is_unit(strides) && In::is_unit(strides)) {
-        const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
-        return vector_scan(this->fold_, row, prefix, carry, Out::in(p), In::in(p));
+    for (Index row = 0; row < block.rows; ++row, carries += carry_step) {
+      const Pointers p = Pointers::from(block.start).moved(block.row_strides, row);
+      if constexpr (has_simd) {
+        if (n >= shortest_vector_row && Out::is_unit(strides) && In::is_unit(strides)) {
+          const auto prefix = exclusive ? simd::Prefix::exclusive : simd::Prefix::inclusive;
+          *carries = vector_scan(fold, {n, 0, tile.store, tile.lookahead}, prefix, *carries,
+                                 Out::in(p), In::in(p));
+          continue;
+        }
       }
+      State carry = *carries;
+      GPUKIT_UNROLLED_LOOP
+      for (Index i = 0; i < n; ++i) {
+        const Pointers q = p.moved(strides, i);
+        fold.advance(carry, *Out::in(q), *In::in(q), exclusive);
+      }
+      *carries = carry;
     }
-    for (Index i = 0; i < row.n; ++i) {
-      const Pointers q = p.moved(strides, i);
-      this->fold_.advance(carry, *Out::in(q), *In::in(q), exclusive);
-    }
-    return carry;
   }
 
   bool exclusive_;

@@ -191,28 +191,51 @@ template <class Op>
 inline constexpr bool is_comparison =
     simd::is_one_of<Op, op::Min, op::Max, detail::FirstExtreme<false>, detail::FirstExtreme<true>>;
 
-// Reductions down columns. Each gives the columns' states, in which a position is a row's number.
+// Reductions of a matrix. Each gives the states of its columns, or of its rows, without the fold's
+// start. Positions count from `first`.
 
 template <Arithmetic T, class Finish>
 void column_fold(
     const detail::Fold<simd::Wide<T>, op::Add, detail::Convert<simd::Wide<T>>, Finish>&,
-    simd::Matrix<T> x, simd::Wide<T>* states) {
+    const simd::Matrix<T>& x, Index /*first*/, simd::Wide<T>* states) {
   simd::sum_columns(states, x);
+}
+
+template <Arithmetic T, class Finish>
+void row_fold(const detail::Fold<simd::Wide<T>, op::Add, detail::Convert<simd::Wide<T>>, Finish>&,
+              const simd::Matrix<T>& x, Index /*first*/, simd::Wide<T>* states) {
+  simd::sum_rows(states, x);
 }
 
 template <Arithmetic T, class Op>
   requires simd::is_one_of<Op, op::Min, op::Max>
-void column_fold(const detail::Fold<T, Op>&, simd::Matrix<T> x, T* states) {
+void column_fold(const detail::Fold<T, Op>&, const simd::Matrix<T>& x, Index /*first*/, T* states) {
   simd::extreme_of_columns(states, x, std::is_same_v<Op, op::Max>);
 }
 
+template <Arithmetic T, class Op>
+  requires simd::is_one_of<Op, op::Min, op::Max>
+void row_fold(const detail::Fold<T, Op>&, const simd::Matrix<T>& x, Index /*first*/, T* states) {
+  simd::extreme_of_rows(states, x, std::is_same_v<Op, op::Max>);
+}
+
 template <Arithmetic T, bool Greatest>
-void column_fold(const detail::PositionFold<T, Greatest>&, simd::Matrix<T> x,
+void column_fold(const detail::PositionFold<T, Greatest>&, const simd::Matrix<T>& x, Index first,
                  detail::Located<T>* states) {
-  alignas(64) T values[simd::most_columns];
-  alignas(64) simd::RowNumber<T> rows[simd::most_columns];
+  alignas(64) T values[most_tile_lanes];
+  alignas(64) simd::RowNumber<T> rows[most_tile_lanes];
   simd::locate_in_columns(values, rows, x, Greatest);
-  for (Index i = 0; i < x.columns; ++i) states[i] = {values[i], rows[i]};
+  for (Index i = 0; i < x.columns; ++i) states[i] = {values[i], first + rows[i]};
+}
+
+template <Arithmetic T, bool Greatest>
+void row_fold(const detail::PositionFold<T, Greatest>&, const simd::Matrix<T>& x, Index first,
+              detail::Located<T>* states) {
+  alignas(64) Index columns[most_tile_lanes];
+  simd::locate_in_rows(columns, x, Greatest);
+  for (Index i = 0; i < x.rows; ++i) {
+    states[i] = {x.first[i * x.pitch + columns[i]], first + columns[i]};
+  }
 }
 
 // Scans. Each gives the carry after the row.
@@ -236,8 +259,9 @@ template <class Fold, class... T>
 concept HasVectorFold = requires(const Fold& f, T*... data) { vector_fold(f, Row{}, data...); };
 
 template <class Fold, class... T>
-concept HasColumnFold = requires(const Fold& f, typename Fold::State* states) {
-  column_fold(f, simd::Matrix<std::remove_const_t<T>>{}..., states);
+concept HasMatrixFolds = requires(const Fold& f, typename Fold::State* states) {
+  column_fold(f, simd::Matrix<std::remove_const_t<T>>{}..., Index{}, states);
+  row_fold(f, simd::Matrix<std::remove_const_t<T>>{}..., Index{}, states);
 };
 
 template <class Fold, class... T>

@@ -50,33 +50,47 @@ std::int64_t usable_targets();
 /// A lower bit stands for a better target.
 constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets; }
 
-inline std::int64_t& active_target() {
-  static std::int64_t target = best_of(usable_targets());
-  return target;
-}
+/// Set before `main`, so that no call has to ask whether it is. Until then it is 0, and the scalar
+/// kernels run.
+inline std::int64_t active_target = best_of(usable_targets());
 
-/// A target that is not compiled in passes a null pointer, and is never the active one.
-template <class Kernel>
-Kernel choose(Kernel fallback, std::type_identity_t<Kernel> avx3, std::type_identity_t<Kernel> avx2,
-              std::type_identity_t<Kernel> sse4, std::type_identity_t<Kernel> neon,
-              std::type_identity_t<Kernel> baseline_neon) {
-  const std::int64_t target = active_target();
-  if (target == HWY_AVX3) return avx3;
-  if (target == HWY_AVX2) return avx2;
-  if (target == HWY_SSE4) return sse4;
-  if (target == HWY_NEON) return neon;
-  if (target == GPUKIT_BASELINE_NEON) return baseline_neon;
-  return fallback;
-}
+/// Calls the first kernel if its target is the active one, and so on down to the fallback. A target
+/// that is not compiled in passes a null pointer. Direct jumps cost less than one through a
+/// pointer.
+template <auto Fallback, auto... Kernels>
+struct Choice;
+
+template <class Result, class... Args, Result (*Fallback)(Args...), auto... Kernels>
+struct Choice<Fallback, Kernels...> {
+  HWY_INLINE Result operator()(Args... args) const { return among<0, Kernels...>(args...); }
+
+ private:
+  static constexpr std::int64_t targets[] = {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON,
+                                             GPUKIT_BASELINE_NEON};
+
+  /// Inlined, the fallback would cost every target's call a frame.
+  template <int Place>
+  static HWY_NOINLINE Result among(Args... args) {
+    return Fallback(args...);
+  }
+
+  template <int Place, auto First, auto... Rest>
+  static HWY_INLINE Result among(Args... args) {
+    if constexpr (!std::is_null_pointer_v<decltype(First)>) {
+      if (HWY_LIKELY(active_target == targets[Place])) return First(args...);
+    }
+    return among<Place + 1, Rest...>(args...);
+  }
+};
 
 }  // namespace gpukit::simd::detail
 
 /// The active target's version of a kernel. Unlike Highway 1.0's own dispatch, it takes templates.
 #ifdef GPUKIT_CHOOSES_TARGET
 #define GPUKIT_DISPATCH(kernel)                                                                 \
-  detail::choose(HWY_CHOOSE_FALLBACK(kernel), HWY_CHOOSE_AVX3(kernel), HWY_CHOOSE_AVX2(kernel), \
+  detail::Choice<HWY_CHOOSE_FALLBACK(kernel), HWY_CHOOSE_AVX3(kernel), HWY_CHOOSE_AVX2(kernel), \
                  HWY_CHOOSE_SSE4(kernel), HWY_CHOOSE_NEON(kernel),                              \
-                 GPUKIT_CHOOSE_BASELINE_NEON(kernel))
+                 GPUKIT_CHOOSE_BASELINE_NEON(kernel)>()
 #else
 #define GPUKIT_DISPATCH(kernel) HWY_STATIC_DISPATCH(kernel)
 #endif

@@ -13,6 +13,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "gpukit/simd/detail/wrapping.hpp"
 #include "gpukit/simd/memory.hpp"
@@ -47,8 +48,9 @@ struct Streams {
 /// A short input is often one row of many. Its parts then take turns, so that it is one stream with
 /// the rows around it.
 template <class T>
-constexpr Streams streams_for(int parts, std::int64_t part, std::int64_t piece) {
-  return part * sizeof(T) <= 16 << 10 ? Streams{parts, piece} : Streams{1, part};
+constexpr Streams streams_for(int parts, std::int64_t part, std::int64_t piece,
+                              std::size_t longest_part_bytes = 16 << 10) {
+  return part * sizeof(T) <= longest_part_bytes ? Streams{parts, piece} : Streams{1, part};
 }
 
 template <class T>
@@ -56,11 +58,26 @@ HWY_INLINE Vector<T> load(const T* x) {
   return hn::LoadU(Tag<T>(), x);
 }
 
-/// Asks for the line that lies `bytes` further on, which need not exist, in the second-level cache.
+/// For a vector that is used several times. g++ would load it again for each use, though loads are
+/// what limits these kernels.
+template <class T>
+HWY_INLINE Vector<T> load_once(const T* x) {
+  Vector<T> vector = load(x);
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+  asm("" : "+v"(vector.raw));
+#endif
+  return vector;
+}
+
+/// As `__builtin_prefetch` numbers them.
+enum class Cache { second = 2, first = 3 };
+
+/// Asks for the line that lies `bytes` further on, which need not exist.
+template <Cache Level = Cache::second>
 HWY_INLINE void read_ahead(const void* address, std::int64_t bytes) {
   const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array.
-  __builtin_prefetch(reinterpret_cast<const char*>(ahead), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const char*>(ahead), 0, static_cast<int>(Level));
 }
 
 template <class T>
@@ -119,40 +136,111 @@ WholeLines whole_lines(const T* out, std::int64_t n) {
 // `source.first(i, count)` one of which only `count` lanes exist. Sources hold no vectors, since
 // compilers disagree on how to pass those inside a struct.
 
-template <class T, class Source>
-HWY_NOINLINE void write_cached(T* out, std::int64_t begin, std::int64_t end, const Source source) {
-  constexpr std::int64_t width = lanes<T>;
-  if (end - begin < width) {
-    std::copy_n(to_array<T>(source.first(begin, end - begin)).data(), end - begin, out + begin);
-    return;
+template <class Source>
+using TagOf = hn::DFromV<decltype(std::declval<const Source&>()(0))>;
+template <class Source>
+inline constexpr std::int64_t width_of = hn::MaxLanes(TagOf<Source>());
+
+/// A larger output is not in the first-level cache. A core asks for the lines that it stores to
+/// later than for those that it loads, so it is told of them this far ahead.
+inline constexpr std::int64_t most_near_output_bytes = 32 << 10;
+inline constexpr std::int64_t write_ahead_bytes = 512;
+
+/// A load waits for a recent store whose address ends in the same 12 bits. An output that lies just
+/// past an input in that sense, as arrays of one size often do, is thus better written backwards.
+template <class T, std::size_t N>
+HWY_INLINE bool is_better_backwards(const T* out, const std::array<const T*, N>& inputs) {
+  constexpr std::uintptr_t page = 4096;
+  std::uintptr_t behind = page;
+  std::uintptr_t ahead = page;
+  for (const T* in : inputs) {
+    const auto gap = reinterpret_cast<std::uintptr_t>(out) - reinterpret_cast<std::uintptr_t>(in);
+    behind = std::min(behind, (gap - 1) % page);
+    ahead = std::min(ahead, ~gap % page);
   }
-  // The two ends overlap the aligned vectors between them. They are computed before anything is
-  // stored, so that an output may be its own input.
-  const Vector<T> head = source(begin);
-  const Vector<T> tail = source(end - width);
-  std::int64_t i = begin + until_line(out + begin + 1) % width + 1;
+  return behind < ahead;
+}
+
+template <std::int64_t Length, class T, class Source>
+HWY_INLINE void write_group(T* out, std::int64_t i, const Source& source) {
 #pragma GCC unroll 4
-  for (; i < end - width; i += width) hn::Store(source(i), Tag<T>(), out + i);
-  hn::StoreU(head, Tag<T>(), out + begin);
-  hn::StoreU(tail, Tag<T>(), out + end - width);
+  for (std::int64_t k = 0; k < Length; k += width_of<Source>) {
+    hn::Store(source(i + k), TagOf<Source>(), out + i + k);
+  }
+}
+
+/// Writes aligned vectors from element `i`, a few at a time, and returns where they end.
+template <class T, class Source>
+HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end,
+                                     const Source& source) {
+  if constexpr (requires { source.op.write_groups(out, source.inputs[0], i, end); }) {
+    return source.op.write_groups(out, source.inputs[0], i, end);
+  } else {
+    constexpr std::int64_t size = sizeof(T);
+    constexpr std::int64_t line = line_bytes / size;
+    constexpr std::int64_t four = 4 * width_of<Source>;
+    if (HWY_UNLIKELY(end > most_near_output_bytes / size)) {
+#pragma GCC unroll 1
+      for (; i + write_ahead_bytes / size < end; i += line) {
+        read_ahead<Cache::first>(out + i, write_ahead_bytes);
+        write_group<line>(out, i, source);
+      }
+    } else if constexpr (requires { source.inputs; }) {
+      if (end > 2048 / size && is_better_backwards(out, source.inputs)) {
+        const std::int64_t last = end - ((end - i) & (line - 1));
+#pragma GCC unroll 1
+        for (std::int64_t at = last - line; at >= i; at -= line) write_group<line>(out, at, source);
+        return last;
+      }
+    }
+#pragma GCC unroll 1
+    for (; i + four <= end; i += four) write_group<four>(out, i, source);
+    return i;
+  }
+}
+
+/// Out of line, since its buffers would cost every call a frame.
+template <class T, class Source>
+HWY_NOINLINE void write_part(T* out, std::int64_t begin, std::int64_t end, const Source source) {
+  for (std::int64_t i = begin; i < end; i += width_of<Source>) {
+    const std::int64_t count = std::min(width_of<Source>, end - i);
+    T values[width_of<Source>];
+    hn::StoreU(source.first(i, count), TagOf<Source>(), values);
+    std::copy_n(values, count, out + i);
+  }
 }
 
 template <class T, class Source>
 HWY_NOINLINE void write_streaming(T* out, std::int64_t n, const Source source) {
   const WholeLines lines = whole_lines(out, n);
-  if (lines.begin > 0) write_cached(out, 0, lines.begin, source);
+  if (lines.begin > 0) write_part(out, 0, lines.begin, source);
 #pragma GCC unroll 4
-  for (std::int64_t i = lines.begin; i < lines.end; i += lanes<T>) {
-    hn::Stream(source(i), Tag<T>(), out + i);
+  for (std::int64_t i = lines.begin; i < lines.end; i += width_of<Source>) {
+    hn::Stream(source(i), TagOf<Source>(), out + i);
   }
-  if (lines.end < n) write_cached(out, lines.end, n, source);
+  if (lines.end < n) write_part(out, lines.end, n, source);
 }
 
 template <class T, class Source>
-HWY_INLINE void write(T* out, std::int64_t n, Store store, const Source& source) {
-  if (n == 0) return;
-  if (store == Store::streaming) return write_streaming(out, n, source);
-  write_cached(out, 0, n, source);
+HWY_INLINE void write(T* out, std::int64_t n, Store store, const Source source) {
+  constexpr std::int64_t width = width_of<Source>;
+  if (HWY_UNLIKELY(store == Store::streaming)) return write_streaming(out, n, source);
+  if (HWY_UNLIKELY(n < width)) return write_part(out, 0, n, source);
+  // Ends that are not aligned overlap the vectors between them. They are computed before
+  // anything is stored, so that an output may be its own input.
+  const std::int64_t begin = until_line(out) & (width - 1);
+  const std::int64_t end = n - ((n - begin) & (width - 1));
+  const bool is_ragged = end - begin < n;
+  const auto head = HWY_UNLIKELY(is_ragged) ? source(0) : hn::Zero(TagOf<Source>());
+  const auto tail = HWY_UNLIKELY(is_ragged) ? source(n - width) : hn::Zero(TagOf<Source>());
+#pragma GCC unroll 1
+  for (std::int64_t i = write_groups(out, begin, end, source); i < end; i += width) {
+    hn::Store(source(i), TagOf<Source>(), out + i);
+  }
+  if (HWY_UNLIKELY(is_ragged)) {
+    hn::StoreU(head, TagOf<Source>(), out);
+    hn::StoreU(tail, TagOf<Source>(), out + n - width);
+  }
 }
 
 /// A base for sources that read no memory, and so can make a whole vector anywhere.
@@ -164,39 +252,43 @@ struct Generated {
 };
 
 /// Spare lanes repeat the first element, which keeps them off any slow path that it is not on.
-template <class T>
-HWY_INLINE Vector<T> load_first(const T* x, std::int64_t count) {
-  auto elements = to_array<T>(splat(*x));
-  std::memcpy(elements.data(), x, count * sizeof(T));
-  return load(elements.data());
+template <class T, class D = Tag<T>>
+HWY_INLINE hn::Vec<D> load_first(const T* x, std::int64_t count) {
+  T elements[hn::MaxLanes(D())];
+  hn::StoreU(hn::Set(D(), *x), D(), elements);
+  std::memcpy(elements, x, count * sizeof(T));
+  return hn::LoadU(D(), elements);
 }
 
-/// The source that applies `op` to one vector from each input.
-template <class Op, class T, std::size_t... Input>
+/// The source that applies `op` to one vector, of at most so many `Bytes`, from each input.
+template <std::size_t Bytes, class Op, class T, std::size_t... Input>
 struct Mapped {
-  Op op;
+  using D = hn::CappedTag<T, std::min<std::size_t>(Bytes / sizeof(T), lanes<T>)>;
+  [[no_unique_address]] Op op;
   std::array<const T*, sizeof...(Input)> inputs;
 
-  HWY_INLINE auto operator()(std::int64_t i) const { return op(load(inputs[Input] + i)...); }
+  HWY_INLINE auto operator()(std::int64_t i) const {
+    return op(hn::LoadU(D(), inputs[Input] + i)...);
+  }
   HWY_INLINE auto first(std::int64_t i, std::int64_t count) const {
-    return op(load_first(inputs[Input] + i, count)...);
+    return op(load_first<T, D>(inputs[Input] + i, count)...);
   }
 };
 
-template <class Op, class T>
+template <std::size_t Bytes = line_bytes, class Op, class T>
 HWY_INLINE void map(T* out, std::int64_t n, Store store, Op op, const T* x) {
-  write(out, n, store, Mapped<Op, T, 0>{op, {x}});
+  write(out, n, store, Mapped<Bytes, Op, T, 0>{op, {x}});
 }
 
 template <class Op, class T>
 HWY_INLINE void map(T* out, std::int64_t n, Store store, Op op, const T* x, const T* y) {
-  write(out, n, store, Mapped<Op, T, 0, 1>{op, {x, y}});
+  write(out, n, store, Mapped<line_bytes, Op, T, 0, 1>{op, {x, y}});
 }
 
 template <class Op, class T>
 HWY_INLINE void map(T* out, std::int64_t n, Store store, Op op, const T* x, const T* y,
                     const T* z) {
-  write(out, n, store, Mapped<Op, T, 0, 1, 2>{op, {x, y, z}});
+  write(out, n, store, Mapped<line_bytes, Op, T, 0, 1, 2>{op, {x, y, z}});
 }
 
 struct Plus {
