@@ -63,7 +63,7 @@ class Guides(CliTest):
         done = self.gpukit("ab", "--program", "kokkos", "old/heat", "old/heat", "--time-limit",
                            "1ms", "--", "--check-output", "heat", expect=None)
         self.assertIn("--check-output stands after --", done.stderr)
-        self.assertRegex(done.stdout, r"unchecked  kernel/sum\s+It writes no View")
+        self.assertIn("A wrong result of kernel/sum would pass", done.stdout)
 
     @unittest.skipUnless(shutil.which("mpirun"), "no mpirun")
     @unittest.skipUnless((BUILD / "bin/gpukit-worker-openmp").exists(), "no OpenMP worker")

@@ -71,12 +71,13 @@ void warn_of_unchecked_kernels(Description& description, const Comparison& compa
       kernels.push_back(compared.id);
   }
   if (kernels.empty() || !comparison.data || comparison.data->output_numbers > 0) return;
-  std::string subject = readable_id(kernels.front());
-  if (kernels.size() > 1) subject += " and " + counted(kernels.size() - 1, "other kernel");
+  std::string names = readable_id(kernels.front());
+  if (kernels.size() > 1) names += " and " + counted(kernels.size() - 1, "other kernel");
   description.warnings.push_back(
-      {"unchecked", subject,
-       "It writes no View, or not all that it writes was compared, so a wrong result there would "
-       "pass. To compare what the program prints, give --check-output."});
+      {"unchecked", "",
+       fmt::format("A wrong result of {} would pass, since not all of it is in Views that were "
+                   "compared. To compare what the program prints, give --check-output.",
+                   names)});
 }
 
 }  // namespace

@@ -73,10 +73,8 @@ template <class Fold, ArrayLike Out, ArrayLike First, ArrayLike... Rest>
 [[gnu::always_inline]] inline bool reduce_at_once(int dim, const Fold& fold, const Out& out,
                                                   const First& first, const Rest&... rest) {
   constexpr bool is_simd = HasVectorFold<Fold, const ValueOf<First>, const ValueOf<Rest>...>;
-  if (!is_dense_on_host(out) || !need_no_launch < is_simd ? vector_cost
-                                                          : loop_cost > (first, rest...)) {
-    return false;
-  }
+  constexpr int cost = is_simd ? vector_cost : loop_cost;
+  if (!is_dense_on_host(out) || !need_no_launch<cost>(first, rest...)) return false;
   const Mapping& in = first.mapping();
   const Index results = out.mapping().size;
   if (results == 1 && (dim == all_dims || (dim == 0 && in.rank == 1))) {
