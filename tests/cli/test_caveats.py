@@ -58,7 +58,7 @@ class CaveatTest(CliTest):
         text = self.view(report([with_rounds(result(variant="plain", seconds=35.6), 35.5, 35.7),
                                  with_rounds(result(seconds=1), 0.99, 1.01)]))
         self.assertIn("?35.6x", text)
-        self.assertIn("? is untested, since that takes 3 rounds", text)
+        self.assertIn("?: untested, since that takes 3 rounds", text)
         self.assertNotIn("noise", text)
 
     def test_a_wrong_case_with_right_values_names_the_check_that_failed(self):

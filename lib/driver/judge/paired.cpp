@@ -103,7 +103,7 @@ class PairedJob {
       for (const std::size_t index : open) {
         ComparedCase& seen = progress_[index].judged.emplace(judge(index));
         if (is_trifle(index)) {
-          leave_unconfirmed(seen, "a trifle, which fails no job");
+          leave_unconfirmed(seen, "too small a part to fail a job");
         } else {
           needs_more = needs_more || needs_more_pairs(progress_[index], seen);
         }

@@ -107,10 +107,23 @@ class Planner {
       if (!passes_filter(match)) continue;
       if (only_without_shape && !match.workload->default_shape.empty()) continue;
       add_match(selected_, match);
+      Entry swept = entry;
+      if (is_checked_in_every_dtype(entry, *match.workload)) swept.dtypes = {std::nullopt};
       for (const std::string& backend : backends_of(entry)) {
-        if (const auto offer = offerings_.offer_of(match, backend)) add_cases(entry, *offer, fixed);
+        if (const auto offer = offerings_.offer_of(match, backend)) add_cases(swept, *offer, fixed);
       }
     }
+  }
+
+  /// To name one of your own workloads checks no less of it than to name none. A file has one
+  /// dtype.
+  [[nodiscard]] bool is_checked_in_every_dtype(const Entry& entry,
+                                               const WorkloadInfo& workload) const {
+    const auto names_a_file = [&](const ParamInfo& param) {
+      return param.kind == ParamKind::path && entry.params.contains(param.name);
+    };
+    return !cases_.is_timed && cases_.documents.empty() && workload.is_searched &&
+           entry.dtypes.empty() && std::ranges::none_of(workload.params, names_a_file);
   }
 
   void add_cases(const Entry& entry, const Offer& offer, const std::shared_ptr<Entry>& fixed) {

@@ -31,7 +31,7 @@ class FoldedParts {
       return false;
     }
     // A sum that is a trifle has only trifles in it, and they are counted.
-    if (id == kernels_case || id == copies_case) return true;
+    if (is_sum_case(id)) return true;
     ++count_;
     are_trifles_ = are_trifles_ && is_trifle;
     share_ += is_exclusive_part(id) ? share : 0;
@@ -43,7 +43,7 @@ class FoldedParts {
     if (count_ > 0 && !table.rows.empty()) {
       Row& row = table.rows.emplace_back(table.columns.size());
       row[0] = {section};
-      row[1] = {counted(count_, are_trifles_ ? "trifle" : "smaller part"), Tone::quiet};
+      row[1] = {counted(count_, are_trifles_ ? "tiny part" : "smaller part"), Tone::quiet};
       row[2] = figure_cell(share_, percent_text, Tone::quiet);
     }
     *this = FoldedParts(detail_);
@@ -58,8 +58,8 @@ class FoldedParts {
 };
 
 constexpr const char* parts_legend =
-    "share: of the run. Sums and regions hold other parts; the rest add up to total. A trifle is "
-    "under 1% of Kokkos's lifetime.";
+    "share: of the run. Sums and regions hold other parts; the rest add up to total. A tiny part "
+    "takes under 1% of the time in Kokkos.";
 
 std::string threads_text(const Case& spec) {
   return spec.threads > 0 ? counted(spec.threads, "thread") : "";
@@ -73,16 +73,13 @@ std::string part_name(const Case& spec) {
 }
 
 Cell name_cell(const std::string& id, std::string name) {
-  const bool is_sum = id == kernels_case || id == copies_case;
-  return {.text = is_sum ? name + " (sum)" : std::move(name), .in_full = id};
+  return {.text = is_sum_case(id) ? name + " (sum)" : std::move(name), .in_full = id};
 }
 
 Cell rank_cell(std::optional<int> rank, std::optional<double> imbalance) {
   if (!rank || !imbalance) return {};
   return {fmt::format("{}, {}", *rank, change_text(1 + *imbalance)), Tone::quiet, imbalance};
 }
-
-constexpr const char* rank_legend = " slowest rank: which, and its time over the ranks' mean.";
 
 std::vector<const Result*> by_share(const Report& report) {
   std::vector<const Result*> results = sorted_by(report.results, [](const Result& result) {
@@ -95,7 +92,7 @@ std::vector<const Result*> by_share(const Report& report) {
 std::string skipped_text(const SkippedWrites& skipped) {
   constexpr auto reasons =
       names("that like runs do not repeat", "only reordered", "that rounding may have changed",
-            "with no counterpart", "of addresses", "beyond the snapshots' limit", "ignored",
+            "that only one side makes", "of addresses", "beyond the snapshots' limit", "ignored",
             "all in device memory");
   static_assert(reasons.size() == enum_names(SkipReason{}).size());
   std::vector<std::string> views = skipped.views;
@@ -185,18 +182,11 @@ Table parts_table(const Report& report, Detail detail) {
     }
   }
   table.legend = parts_legend;
-  table.legend += " time: of all calls in one run. +/-: the far end of its 95% interval.";
-  if (std::ranges::any_of(results, [&](const Result* each) {
-        return each->bytes && (!each->is_trifle || detail == Detail::full);
-      })) {
-    table.legend +=
-        " GB/s: read and written in Views, where that could be counted. ceiling: its share of the "
-        "best bandwidth measured for such traffic.";
-  }
-  if (std::ranges::any_of(results,
-                          [](const Result* each) { return each->imbalance.has_value(); })) {
-    table.legend += rank_legend;
-  }
+  explain(table, "time", "of all calls in one run.");
+  explain(table, "+/-", "the far end of its 95% interval.");
+  explain(table, "GB/s", "read and written in Views, where that could be counted.");
+  explain(table, "ceiling", "its share of the best bandwidth measured for such traffic.");
+  explain(table, "slowest rank", "which, and its time over the ranks' mean.");
   return table;
 }
 
@@ -225,12 +215,10 @@ Table parts_table(const Comparison& comparison, Detail detail) {
                       tone_of(compared)}}});
   }
   folded.add_row_to(table, "");
-  table.legend = std::string(parts_legend) +
-                 " It fails no job. Times and calls are for one run, and + is slower." +
-                 change_mark_legend(table);
-  if (std::ranges::any_of(comparison.cases, &ComparedCase::unchecked)) {
-    table.legend += " *: unchecked, since not all of its results were compared.";
-  }
+  if (has_cell(table, "share")) table.legend = std::string(parts_legend) + " It fails no job.";
+  explain(table, "change", "in the time of one run, so + is slower.");
+  explain_change_mark(table);
+  explain_mark(table, "verdict", "*", "unchecked, since not all of its results were compared.");
   return table;
 }
 

@@ -42,14 +42,10 @@ Cell change_cell(const ComparedCase& compared) {
   return cell;
 }
 
-std::string change_mark_legend(const Table& table) {
-  const auto column = std::ranges::find(table.columns, "change", &Column::title);
-  const auto is_marked = [&](const Row& row) {
-    return row[column - table.columns.begin()].text.starts_with('^');
-  };
-  if (std::ranges::none_of(table.rows, is_marked)) return "";
-  return " ^: the times varied, so new over old is not the change, which compares the two sides "
-         "turn by turn.";
+void explain_change_mark(Table& table) {
+  explain_mark(table, "change", "^",
+               "the times varied, so new over old is not the change, which compares the two sides "
+               "turn by turn.");
 }
 
 Cell change_interval_cell(const ComparedCase& compared) {

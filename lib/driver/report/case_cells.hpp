@@ -12,7 +12,7 @@ Cell ceiling_cell(std::optional<double> fraction);
 Cell change_cell(const ComparedCase& compared);
 
 /// Explains the mark that `change_cell` may set, if the table's column `change` has one.
-std::string change_mark_legend(const Table& table);
+void explain_change_mark(Table& table);
 
 Cell change_interval_cell(const ComparedCase& compared);
 /// `100`, or `100 -> 110`.

@@ -41,24 +41,17 @@ Table compared_table(const Comparison& comparison, Detail detail) {
   Table table{"Cases"};
   const bool hide_same = detail == Detail::brief && comparison.cases.size() > most_compared_rows;
   std::size_t hidden = 0;
-  bool any_unsure = false;
-  bool any_unchecked = false;
   for (const ComparedCase* compared : gravest_first(comparison)) {
     if (hide_same && compared->verdict == Verdict::same && !compared->unchecked) {
       ++hidden;
       continue;
     }
     add_compared_row(table, *compared, detail);
-    any_unchecked = any_unchecked || compared->unchecked;
-    any_unsure = any_unsure || compared->verdict == Verdict::inconclusive;
   }
-  if (std::ranges::any_of(comparison.cases,
-                          [](const auto& each) { return each.ratio.has_value(); })) {
-    table.legend = "change: in time, so + is slower." + change_mark_legend(table);
-  }
-  if (any_unsure) table.legend += " sees: the smallest slowdown that could have been seen.";
-  if (any_unchecked)
-    table.legend += " unchecked: it has no reference, so only its time was judged.";
+  explain(table, "change", "in time, so + is slower.");
+  explain_change_mark(table);
+  explain(table, "sees", "the smallest slowdown that could have been seen.");
+  explain_mark(table, "verdict", "unchecked", "it has no reference, so only its time was judged.");
   if (hidden > 0) table.legend += " Not listed: " + counted(hidden, "case") + " judged the same.";
   return table;
 }
@@ -141,7 +134,12 @@ Description describe(const Comparison& comparison, Detail detail) {
   for (const Warning& warning : comparison.warnings)
     description.warnings.push_back({warning.code, "", warning.message});
   warn_of_unchecked_kernels(description, comparison);
-  for (const ComparedCase* compared : gravest_first(comparison)) {
+  // A program's whole run, its regions and its sums are slower because of the parts in them.
+  std::vector<const ComparedCase*> causes_first = gravest_first(comparison);
+  std::ranges::stable_partition(causes_first, [](const ComparedCase* compared) {
+    return !compared->share || is_exclusive_part(compared->id);
+  });
+  for (const ComparedCase* compared : causes_first) {
     description.has_unchecked = description.has_unchecked || compared->unchecked;
     if (!compared->fails_gate) continue;
     Remark& failure = description.failures.emplace_back(case_failure(*compared));

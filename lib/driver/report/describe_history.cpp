@@ -108,7 +108,7 @@ Table leading_table(Changes changes, const History& history) {
   if (passes) {
     table.legend =
         "unsteady: the case often moves as much. holds: it is still slower, but that "
-        "is no longer recent, or the case is a trifle or is no longer run.";
+        "is no longer recent, or the case is a tiny part or is no longer run.";
   }
   for (const Change* change : changes) {
     const Track& track = history.tracks[change->track];

@@ -67,6 +67,12 @@ void add_run_facts(Description& description, const Context& context, Detail deta
   add_fact(description, "version", context.gpukit_version);
 }
 
+const char* why_unchecked(const Report& report) {
+  if (report.data) return "It writes no View, or not all that it writes was compared.";
+  if (!has_parts(report)) return unchecked_detail;
+  return "`run` only times an application. To check its results, use `ab` or `validate`.";
+}
+
 std::vector<Remark> run_warnings(const Report& report) {
   const std::vector<Warning>& general = report.context.warnings;
   std::vector<Remark> remarks = mapped(general, [](const Warning& w) {
@@ -86,10 +92,7 @@ std::vector<Remark> run_warnings(const Report& report) {
       if (!holds(general_codes, warning.code)) add(warning.code, warning.message);
     }
     if (skipped) add("unsupported", result.message);
-    if (result.status == Status::unchecked) {
-      add("unchecked", report.data ? "It writes no View, or not all that it writes was compared."
-                                   : unchecked_detail);
-    }
+    if (result.status == Status::unchecked) add("unchecked", why_unchecked(report));
   }
   for (const auto& [kind, tally] : kinds) {
     const auto& [remark, cases] = tally;

@@ -31,6 +31,26 @@ void add_row(Table& table, std::vector<NamedCell> cells) {
   }
 }
 
+bool has_cell(const Table& table, std::string_view column, std::string_view part) {
+  const auto index =
+      std::ranges::find(table.columns, column, &Column::title) - table.columns.begin();
+  return std::ranges::any_of(table.rows, [&](const Row& row) {
+    const std::string& text = row.at(index).text;
+    return !text.empty() && text.find(part) != std::string::npos;
+  });
+}
+
+void explain(Table& table, const std::string& column, const std::string& meaning) {
+  if (has_cell(table, column))
+    table.legend += (table.legend.empty() ? "" : " ") + column + ": " + meaning;
+}
+
+void explain_mark(Table& table, std::string_view column, const std::string& mark,
+                  const std::string& meaning) {
+  if (has_cell(table, column, mark))
+    table.legend += (table.legend.empty() ? "" : " ") + mark + ": " + meaning;
+}
+
 void add_table(Description& description, Table table) {
   if (table.rows.empty()) return;
   for (auto column = std::ssize(table.columns) - 1; column >= 0; --column) {

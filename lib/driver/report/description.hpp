@@ -121,6 +121,14 @@ struct NamedCell {
 /// The cells name their columns, so that the two cannot fall out of step.
 void add_row(Table& table, std::vector<NamedCell> cells);
 
+/// Whether any cell of that column has text, which holds `part`.
+bool has_cell(const Table& table, std::string_view column, std::string_view part = "");
+
+/// These add to the legend, if the table shows that column, or that mark in it.
+void explain(Table& table, const std::string& column, const std::string& meaning);
+void explain_mark(Table& table, std::string_view column, const std::string& mark,
+                  const std::string& meaning);
+
 /// Adds the table without its empty columns, unless it has no rows.
 void add_table(Description& description, Table table);
 

@@ -133,18 +133,20 @@ void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const 
        {"counters", counters_cell(result)}});
 }
 
-std::string case_legend(bool has_flops, const std::set<std::string>& doubt_marks) {
-  std::string doubts = doubt_marks.contains("~") ? "; ~ means that noise is not ruled out" : "";
-  if (doubt_marks.contains("?")) {
-    doubts += fmt::format("; ? is untested, since that takes {} rounds", least_repeats);
-  }
-  return fmt::format(
-      "time: the median over rounds. +/-: the far end of its 95% interval. ceiling: the share of "
-      "the best {}; ! is well over it. speedup: over plain, or else the first variant{}. "
-      "err/tol: the largest error seen, and the largest allowed.",
-      has_flops ? "bandwidth or arithmetic measured, whichever roof binds"
-                : "bandwidth measured for such traffic",
-      doubts);
+void explain_cases(Table& table) {
+  explain(table, "time", "the median over rounds.");
+  explain(table, "+/-", "the far end of its 95% interval.");
+  explain(table, "ceiling",
+          has_cell(table, "roof")
+              ? "the share of the best bandwidth or arithmetic measured, whichever roof binds."
+              : "the share of the best bandwidth measured for such traffic.");
+  explain_mark(table, "ceiling", "!", "well over the ceiling.");
+  explain(table, "speedup", "over plain, or else the first variant.");
+  explain_mark(table, "speedup", "~", "noise is not ruled out.");
+  explain_mark(table, "speedup", "?",
+               fmt::format("untested, since that takes {} rounds.", least_repeats));
+  explain(table, "err/tol", "the largest error seen, and the largest allowed.");
+  explain(table, "fits", "the smallest cache that holds the data.");
 }
 
 Cell fastest_cell(const Rivals& rivals, Detail detail) {
@@ -228,19 +230,13 @@ std::vector<Rivals> in_reading_order(std::vector<Rivals> sets) {
 
 Table case_table(const std::vector<Rivals>& sets, const Context& context, Detail detail) {
   Table table{"Cases"};
-  bool has_times = false;
-  bool has_flops = false;
-  std::set<std::string> doubt_marks;
   for (const Rivals& rivals : sets) {
     for (const Rival& rival : rivals.all) {
       if (detail == Detail::brief && !rival.result->timing) continue;
       add_case_row(table, rival, rivals, context, detail);
-      has_times = has_times || rival.result->timing;
-      has_flops = has_flops || rival.result->flops_per_second;
-      doubt_marks.insert(doubt_mark(rival, rivals));
     }
   }
-  if (has_times) table.legend = case_legend(has_flops, doubt_marks);
+  explain_cases(table);
   return table;
 }
 
