@@ -37,8 +37,9 @@ Result& result_for(const std::string& id, Report& report) {
 std::vector<Option> data_options(bool is_ab) {
   std::vector<Option> options = {
       {"--tolerance", "RELATIVE",
-       "How far two values may differ. Default: 1e-12 for a double in a View, 1e-5 for a float" +
-           std::string(is_ab ? ", and 1e-9 in the output" : "")},
+       is_ab ? "How far two values may differ. Default: 1e-12 for a double in a View, 1e-5 for a "
+               "float, and 1e-9 in the output"
+             : "How far two values may differ. Default: 1e-10 for a double, and 1e-3 for a float"},
       {"--ignore-view", "GLOB", "Views, by label, whose differences fail nothing",
        Arity::repeated}};
   if (is_ab) {

@@ -64,6 +64,11 @@ Indices random_extents(Rng& rng) {
   return extents;
 }
 
+int random_dim(Rng& rng, const Indices& extents) {
+  const auto dim = static_cast<int>(between(rng, -1, std::ssize(extents) - 1));
+  return dim < 0 ? all_dims : dim;
+}
+
 Indices Placement::offsets() const {
   Indices result = {origin};
   for (std::size_t dim = 0; dim < extents.size(); ++dim) {

@@ -39,6 +39,9 @@ Index between(Rng& rng, Index low, Index high);
 /// Of rank 1 to 6, with sizes from 0 to enough for several threads, often skinny.
 Indices random_extents(Rng& rng);
 
+/// One of the dimensions, or `all_dims`.
+int random_dim(Rng& rng, const Indices& extents);
+
 /// Where a strided array lies in a buffer.
 struct Placement {
   Indices extents;

@@ -61,6 +61,12 @@ class CaveatTest(CliTest):
         self.assertIn("?: untested, since that takes 3 rounds", text)
         self.assertNotIn("noise", text)
 
+    def test_the_legend_explains_no_column_or_mark_that_the_table_lacks(self):
+        text = self.view(report([result()]))
+        self.assertIn("time: the median over rounds", text)
+        for absent in ("speedup:", "!:", "~:", "?:", "roof"):
+            self.assertNotIn(absent, text)
+
     def test_a_wrong_case_with_right_values_names_the_check_that_failed(self):
         mismatch = {"check": "canary", "index": 8, "got": "1", "expected": "0", "tolerance": 0}
         validation = {"checked": 8, "mismatches": 1, "max_error": 0, "tolerance": 0,

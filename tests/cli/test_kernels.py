@@ -37,6 +37,11 @@ class Examples(KernelTest):
         self.assertEqual({r["workload"] for r in results if r["status"] == "passed"},
                          {f"example.{path.stem}" for path in EXAMPLES})
 
+    def test_a_workload_that_is_named_is_checked_in_every_dtype_unless_one_is_given(self):
+        for flags, dtypes in ([], {"f64", "i32"}), (["--dtype", "i32"], {"i32"}):
+            results = self.validate("example.sort", "--shape", "50", *flags)
+            self.assertEqual({result["dtype"] for result in results}, dtypes)
+
     def test_a_tuning_parameter_is_swept_only_for_its_variant(self):
         results = self.validate("example.stencil", "--shape", "9x9x9", "--param", "tile=2..32")
         self.assertEqual({(r["variant"], r["params"]["tile"]) for r in results},
@@ -166,6 +171,14 @@ class Files(KernelTest):
             self.load(path, "--dtype", dtype, "--dump", number, expect=0)
             [out] = (self.dir / str(number)).glob("*/out.out.npy")
             np.testing.assert_array_equal(np.load(out), array)
+
+    def test_a_workload_that_is_given_a_file_is_checked_in_one_dtype(self):
+        path = self.write("in.npy", saved(self.MATRIX))
+        ids = self.gpukit("validate", "--worker", WORKERS[0], "--param", f"file={path}",
+                          "--dry-run").stdout.split()
+        for workload, count in ("test.copy", 1), ("example.sort", 2):
+            self.assertEqual(len({id.split("/")[2] for id in ids if id.startswith(workload + "/")}),
+                             count)
 
     def test_a_file_that_will_not_do_is_named_with_the_cause(self):
         whole = saved(self.MATRIX)

@@ -81,6 +81,7 @@ os.wait(); finalize()""")
                          "calls went from 10 to 20, and the time of each by +0.0%")
         self.assertAlmostEqual(cases["kernel/big"]["time_lost_s"], 1)
         self.assertLess(self.table.index("kernel/big"), self.table.index("kernel/often"))
+        self.assertRegex(self.table, r"(?s)\nslower +kernel/often.*\nslower +kernels\b")
         self.assertIn("gpukit::stable_layout", self.comparison["evidence"])
         self.assert_fits_schema(self.comparison, "comparison")
         # One run serves all cases of a round, and each two rounds hold both orders.
@@ -94,7 +95,7 @@ os.wait(); finalize()""")
                           {**main, "kernel/tiny": (1, 10**5), "kernel/gone": (1, 9)})
         kokkos_with_times(self.dir / "new", {**main, "kernel/tiny": (1, 5 * 10**5)})
         self.assertTrue(self.ab()["kernel/tiny"]["trifle"])
-        self.assertNotIn("tiny", self.table)
+        self.assertNotIn("kernel/tiny", self.table)
         self.ab("--case", "kernel/tiny", expect=1)
         for run in range(12):
             side = "old" if run < 9 else "new"

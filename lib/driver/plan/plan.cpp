@@ -87,7 +87,6 @@ class Planner {
       if (pattern != "*" && pattern != "fault.*") continue;
       add_entry(entry, true);
       own.workloads = entry.workloads;
-      own.dtypes = {std::nullopt};
     }
     const Given any("--workload", "*");
     if (own.workloads.empty() || !offerings_.matches_of(any).empty()) own.workloads.push_back(any);
@@ -115,15 +114,15 @@ class Planner {
     }
   }
 
-  /// To name one of your own workloads checks no less of it than to name none. A file has one
-  /// dtype.
+  /// That is the default for users' own workloads, unless a config decides. A file has one dtype.
   [[nodiscard]] bool is_checked_in_every_dtype(const Entry& entry,
                                                const WorkloadInfo& workload) const {
     const auto names_a_file = [&](const ParamInfo& param) {
       return param.kind == ParamKind::path && entry.params.contains(param.name);
     };
-    return !cases_.is_timed && cases_.documents.empty() && workload.is_searched &&
-           entry.dtypes.empty() && std::ranges::none_of(workload.params, names_a_file);
+    return !cases_.is_timed && (cases_.documents.empty() || cases_.is_default_suite) &&
+           workload.is_searched && entry.dtypes.empty() &&
+           std::ranges::none_of(workload.params, names_a_file);
   }
 
   void add_cases(const Entry& entry, const Offer& offer, const std::shared_ptr<Entry>& fixed) {

@@ -64,6 +64,18 @@ HWY_INLINE auto fold_lanes(const typename Fold::State (&states)[Count]) {
 #endif
 }
 
+/// Short strips share one loop. Long ones go one by one, which a core's prefetcher follows best.
+template <class Fold, int Count, class T>
+HWY_INLINE void fold_in_reading_order(typename Fold::State (&states)[Count], const Strips<T>& x) {
+  if (x.length < 8) return fold_strips<Fold>(states, x);
+#pragma GCC unroll 4
+  for (int k = 0; k < Count; ++k) {
+    typename Fold::State state[1]{};
+    fold_strips<Fold>(state, Strips<T>{x.first + k * x.apart, 0, x.step, x.length});
+    states[k] = state[0];
+  }
+}
+
 /// Returns false if the rows have to be folded one by one.
 template <class Fold, class Result, class T>
 HWY_NOINLINE bool fold_rows(Result* results, const Matrix<T>& matrix) {
@@ -82,7 +94,7 @@ HWY_NOINLINE bool fold_rows(Result* results, const Matrix<T>& matrix) {
     for (std::int64_t done = 0; done < vectors; done += longest_strip) {
       const std::int64_t length = std::min(longest_strip, vectors - done);
       typename Fold::State states[count]{};
-      fold_strips<Fold>(states, Strips<T>{top + done * width, pitch, width, length});
+      fold_in_reading_order<Fold>(states, Strips<T>{top + done * width, pitch, width, length});
       if (overlap != 0 && done + length == vectors) {
 #pragma GCC unroll 4
         for (int k = 0; k < count; ++k) {

@@ -46,6 +46,12 @@ std::int64_t detail::usable_targets() {
 #endif
 }
 
+#ifdef __x86_64__
+const bool detail::asks_for_output_lines = (__builtin_cpu_init(), __builtin_cpu_is("intel"));
+#else
+const bool detail::asks_for_output_lines = false;
+#endif
+
 std::vector<std::string> supported_targets() {
   std::vector<std::string> names;
   for (const std::int64_t target : targets_best_first()) names.push_back(target_name(target));

@@ -19,12 +19,11 @@ template <ArrayLike A>
 }
 
 /// Whether the arrays are dense, of one shape, and too little work for a second thread; and whether
-/// no profiler is there, which has to see every kernel.
-template <int Cost, ArrayLike First, ArrayLike... Rest>
+/// no profiler is there, which has to see every kernel. `Work` is that of one element.
+template <Index Work, ArrayLike First, ArrayLike... Rest>
 [[gnu::always_inline]] inline bool need_no_launch(const First& first, const Rest&... rest) {
-  constexpr Index bytes = (sizeof(ValueOf<First>) + ... + sizeof(ValueOf<Rest>));
   const Mapping& shape = first.mapping();
-  return GPUKIT_USUALLY(shape.size > 0 && shape.size < least_parallel_work / (bytes * Cost)) &&
+  return GPUKIT_USUALLY(shape.size > 0 && shape.size < least_parallel_work / Work) &&
          is_dense_on_host(first) && (is_dense_on_host(rest) && ...) &&
          (GPUKIT_USUALLY(detail::same_extents(shape, rest.mapping())) && ...) &&
          (!kernels_are_switchable || detail::shortcuts_allowed()) &&
@@ -45,7 +44,8 @@ template <class Kernel, ArrayLike Out, ArrayLike... In>
 [[gnu::always_inline]] inline bool transform_at_once(const Kernel& kernel, const Out& out,
                                                      const In&... in) {
   using Loops = RunLoops<Kernel, ValueOf<Out>, const ValueOf<In>...>;
-  if (!need_no_launch<Loops::cost>(out, in...)) return false;
+  constexpr Index bytes = ((store_cost * sizeof(ValueOf<Out>)) + ... + sizeof(ValueOf<In>));
+  if (!need_no_launch<bytes * Loops::cost>(out, in...)) return false;
   const Index n = out.mapping().size;
   if (!(needs_no_snapshot(out.data(), in.data(), n) && ...)) return false;
   detail::last_path = Loops::has_simd ? KernelPath::simd_flat : KernelPath::host_flat;
@@ -74,7 +74,8 @@ template <class Fold, ArrayLike Out, ArrayLike First, ArrayLike... Rest>
                                                   const First& first, const Rest&... rest) {
   constexpr bool is_simd = HasVectorFold<Fold, const ValueOf<First>, const ValueOf<Rest>...>;
   constexpr int cost = is_simd ? vector_cost : loop_cost;
-  if (!is_dense_on_host(out) || !need_no_launch<cost>(first, rest...)) return false;
+  constexpr Index bytes = (sizeof(ValueOf<First>) + ... + sizeof(ValueOf<Rest>));
+  if (!is_dense_on_host(out) || !need_no_launch<bytes * cost>(first, rest...)) return false;
   const Mapping& in = first.mapping();
   const Index results = out.mapping().size;
   if (results == 1 && (dim == all_dims || (dim == 0 && in.rank == 1))) {

@@ -160,7 +160,8 @@ class RowRunner {
 
 void run_elements(const Pool& pool, const ElementPlan& plan, const ElementKernel& kernel) {
   const RowRunner runner(pool, plan, kernel);
-  const int chunks = pool.chunks_for(plan.bytes * runner.cost());
+  const Index written = plan.walk.size * plan.element_bytes[0];
+  const int chunks = pool.chunks_for((plan.bytes + (store_cost - 1) * written) * runner.cost());
   pool.run(plan.label, chunks,
            [&](int chunk) { runner.run(chunk_range(plan.walk.size, chunks, chunk)); });
   detail::last_path = runner.path();

@@ -11,14 +11,17 @@ namespace gpukit::host {
 using detail::FunctionRef;
 using detail::Range;
 
-/// Work is counted in bytes of a kernel as cheap as a copy. A launch takes a few microseconds, in
-/// which the calling thread could have done most of this much alone.
+/// Work is counted in bytes that a kernel as cheap as a sum reads. A launch takes a few
+/// microseconds, in which the calling thread could have done most of this much alone.
 inline constexpr Index least_parallel_work = Index{384} << 10;
 
 /// A launch wakes every thread whether it has work or not, so chunks may be far smaller.
 inline constexpr Index least_chunk_work = Index{16} << 10;
 
-/// How many times dearer than a copy a kernel is taken to be, byte for byte.
+/// To write a byte takes about as long as to read this many, since its line is read first.
+inline constexpr int store_cost = 2;
+
+/// How many times dearer than a sum or a copy a kernel is taken to be, byte for byte.
 inline constexpr int vector_cost = 1;
 inline constexpr int loop_cost = 4;
 inline constexpr int math_cost = 8;

@@ -116,36 +116,33 @@ class FoldKernel : public LineKernel {
         return accumulate_across(tile, states, fresh);
       }
     }
-    if constexpr (has_simd) {
-      if (tile.lanes > 1 && (In::is_unit(plan_.line.strides[0]) && ...)) {
-        return accumulate_rows(tile, states, fresh);
-      }
-    }
-    accumulate_lanes(tile, states, fresh);
+    if (tile.lanes > 1) return accumulate_rows(tile, states, fresh);
+    for_each_block(plan_.line, tile.start, tile.along, [&](const Block& block) {
+      accumulate_block(block, *states, std::exchange(fresh, false));
+    });
   }
 
-  [[gnu::noinline]] void accumulate_lanes(const LaneTile& tile, State* states, bool fresh) const {
-    for (Index lane = 0; lane < tile.lanes; ++lane) {
-      bool unset = fresh;
-      const Pointers line = Pointers::from(tile.start).moved(plan_.lanes.strides[0], lane);
-      for_each_block(plan_.line, line.at, tile.along, [&](const Block& block) {
-        accumulate_block(block, states[lane], std::exchange(unset, false));
-      });
-    }
-  }
-
+  /// Where there are several lines, each has one dimension.
   [[gnu::noinline]] void accumulate_rows(const LaneTile& tile, State* states, bool fresh) const {
     const Row row{tile.along.size(), tile.along.begin};
-    const Pointers first = Pointers::from(tile.start).moved(plan_.line.strides[0], row.first);
+    const Index* steps = plan_.line.strides[0];
     const Index* strides = plan_.lanes.strides[0];
+    const Pointers first = Pointers::from(tile.start).moved(steps, row.first);
+    const bool is_adjacent = (In::is_unit(steps) && ...);
     if constexpr (has_matrix_folds) {
-      if (fresh && row.n >= simd::fewest_columns) {
+      if (is_adjacent && fresh && row.n >= simd::fewest_columns) {
         return row_fold(fold_, matrix_at<In>(first.at[1], tile.lanes, row.n, strides[1])...,
                         row.first, states);
       }
     }
+    const auto fold_line = [&](const Pointers& p) -> State {
+      if constexpr (has_simd) {
+        if (is_adjacent) return vector_fold(fold_, row, In::in(p)...);
+      }
+      return fold_run(p, steps, row.n, row.first, 1);
+    };
     for (Index lane = 0; lane < tile.lanes; ++lane) {
-      const State next = vector_fold(fold_, row, In::in(first.moved(strides, lane))...);
+      const State next = fold_line(first.moved(strides, lane));
       states[lane] = fresh ? next : fold_.combine(states[lane], next);
     }
   }
@@ -221,15 +218,18 @@ class FoldKernel : public LineKernel {
   }
 
   [[gnu::noinline]] void accumulate_block(const Block& block, State& state, bool fresh) const {
+    // Short rows are folded down their columns, in bands that stay in the first-level cache.
+    constexpr Index band = 256;
     const bool down = Commutes && block.columns < shortest_vector_row && block.rows > block.columns;
-    const Index runs = down ? block.columns : block.rows;
-    for (Index run = 0; run < runs; ++run, fresh = false) {
-      const auto p =
-          Pointers::from(block.start).moved(down ? block.strides : block.row_strides, run);
-      const State next =
-          fold_run(p, down ? block.row_strides : block.strides, down ? block.rows : block.columns,
-                   block.first + run * (down ? 1 : block.columns), down ? block.columns : 1);
-      state = fresh ? next : fold_.combine(state, next);
+    for (Index top = 0; top < block.rows; top += down ? band : 1) {
+      const Pointers row = Pointers::from(block.start).moved(block.row_strides, top);
+      const Index n = down ? std::min(band, block.rows - top) : block.columns;
+      for (Index column = 0; column < (down ? block.columns : 1); ++column, fresh = false) {
+        const State next =
+            fold_run(row.moved(block.strides, column), down ? block.row_strides : block.strides, n,
+                     block.first + top * block.columns + column, down ? block.columns : 1);
+        state = fresh ? next : fold_.combine(state, next);
+      }
     }
   }
 

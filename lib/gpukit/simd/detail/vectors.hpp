@@ -15,6 +15,7 @@
 #include <cstring>
 #include <utility>
 
+#include "gpukit/simd/detail/dispatch.hpp"
 #include "gpukit/simd/detail/wrapping.hpp"
 #include "gpukit/simd/memory.hpp"
 
@@ -141,8 +142,7 @@ using TagOf = hn::DFromV<decltype(std::declval<const Source&>()(0))>;
 template <class Source>
 inline constexpr std::int64_t width_of = hn::MaxLanes(TagOf<Source>());
 
-/// A larger output is not in the first-level cache. A core asks for the lines that it stores to
-/// later than for those that it loads, so it is told of them this far ahead.
+/// A larger output is not in the first-level cache, and its lines may be asked for this far ahead.
 inline constexpr std::int64_t most_near_output_bytes = 32 << 10;
 inline constexpr std::int64_t write_ahead_bytes = 512;
 
@@ -161,11 +161,12 @@ HWY_INLINE bool is_better_backwards(const T* out, const std::array<const T*, N>&
   return behind < ahead;
 }
 
-template <std::int64_t Length, class T, class Source>
+template <std::int64_t Length, bool Backwards = false, class T, class Source>
 HWY_INLINE void write_group(T* out, std::int64_t i, const Source& source) {
 #pragma GCC unroll 4
   for (std::int64_t k = 0; k < Length; k += width_of<Source>) {
-    hn::Store(source(i + k), TagOf<Source>(), out + i + k);
+    const std::int64_t at = i + (Backwards ? Length - width_of<Source> - k : k);
+    hn::Store(source(at), TagOf<Source>(), out + at);
   }
 }
 
@@ -180,16 +181,20 @@ HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end,
     constexpr std::int64_t line = line_bytes / size;
     constexpr std::int64_t four = 4 * width_of<Source>;
     if (HWY_UNLIKELY(end > most_near_output_bytes / size)) {
+      const std::int64_t asks_until =
+          detail::asks_for_output_lines ? end - write_ahead_bytes / size : 0;
 #pragma GCC unroll 1
-      for (; i + write_ahead_bytes / size < end; i += line) {
+      for (; i < asks_until; i += line) {
         read_ahead<Cache::first>(out + i, write_ahead_bytes);
         write_group<line>(out, i, source);
       }
     } else if constexpr (requires { source.inputs; }) {
       if (end > 2048 / size && is_better_backwards(out, source.inputs)) {
-        const std::int64_t last = end - ((end - i) & (line - 1));
+        const std::int64_t last = end - ((end - i) & (four - 1));
 #pragma GCC unroll 1
-        for (std::int64_t at = last - line; at >= i; at -= line) write_group<line>(out, at, source);
+        for (std::int64_t at = last - four; at >= i; at -= four) {
+          write_group<four, true>(out, at, source);
+        }
         return last;
       }
     }
