@@ -19,6 +19,7 @@ Catalogue own_worker() {
   worker.workloads = {sample_workload("my.stencil", {tile}),
                       sample_workload("my.push", {mesh, step}), sample_workload("ceiling.read")};
   for (WorkloadInfo& workload : worker.workloads) workload.dtypes = {DType::f32, DType::f64};
+  worker.workloads[0].is_searched = worker.workloads[1].is_searched = true;
   worker.workloads[0].variants = {variant_named("flat"), tiled};
   worker.workloads[0].default_shape = {9, 9};
   worker.workloads[1].variants = {Variant::plain};
@@ -155,6 +156,7 @@ TEST_CASE("a worker with only its own workloads runs those, whatever the default
                                const Flags& flags = {}) {
     Selection selection = parse_selection(flags);
     selection.default_suite = suite;
+    selection.is_timed = selection.default_suite == "quick" || selection.default_suite == "ci";
     return make_plan(load_config(selection), {worker});
   };
   for (const char* suite : {"quick", "ci", "conformance"}) {

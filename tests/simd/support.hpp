@@ -48,6 +48,7 @@ inline void on_every_placement(const std::function<void(const Placement&)>& test
                             33, 63, 64, 65, 127, 129, 255, 385, 513, 1025, 4099, 16391}) {
       for (const Placement placement : {Placement{n, 0, Store::cached},
                                         {n, 3, Store::cached},
+                                        {n, 2, Store::far},
                                         {n, 0, Store::streaming},
                                         {n, 1, Store::streaming}}) {
         INFO("n ", n, ", offset ", placement.offset, ", store ", static_cast<int>(placement.store));

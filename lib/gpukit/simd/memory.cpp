@@ -37,7 +37,7 @@ HWY_NOINLINE void fill_words(Word* out, std::int64_t count, Word word, Store sto
   // As for copies, the C library writes lines without reading them.
   constexpr Word ones = std::numeric_limits<Word>::max() / 255;
   const auto byte = static_cast<std::uint8_t>(word);
-  if (count * sizeof(Word) >= 1 << 20 && store == Store::cached && word == ones * byte) {
+  if (count * sizeof(Word) >= 1 << 20 && store != Store::streaming && word == ones * byte) {
     return void(std::memset(out, byte, count * sizeof(Word)));
   }
   write(out, count, store, Constant<Word>{{}, word});
@@ -73,7 +73,7 @@ struct Unchanged {
 void copy_bytes(void* out, const void* in, std::int64_t bytes, Store store) {
   if (bytes == 0 || out == in) return;
   // In the caches the C library is ahead: its string instructions write lines without reading them.
-  if (store == Store::cached) return void(std::memcpy(out, in, bytes));
+  if (store != Store::streaming) return void(std::memcpy(out, in, bytes));
   map(static_cast<std::uint8_t*>(out), bytes, store, Unchanged{},
       static_cast<const std::uint8_t*>(in));
 }

@@ -9,7 +9,11 @@ namespace gpukit::simd {
 
 /// A `streaming` store bypasses the caches, which saves reading each line before overwriting it.
 /// A thread that has streamed must call `finish_streaming` before another thread reads the result.
-enum class Store { cached, streaming };
+/// A `far` one is cached, for a row of an output that is itself beyond the first-level cache.
+enum class Store { cached, far, streaming };
+
+/// A larger output is not in the first-level cache.
+inline constexpr std::int64_t most_near_output_bytes = 32 << 10;
 
 /// Orders this thread's streaming stores. Call it once per chunk of work, not per row or tile.
 void finish_streaming();

@@ -30,9 +30,13 @@ Store element_store(const Pool& pool, const ElementPlan& plan, const ElementKern
   const bool long_rows =
       plan.walk.extents[0] * plan.element_bytes[0] >= shortest_streamed_row_bytes;
   const bool adjacent = plan.walk.strides[0][0] == plan.element_bytes[0];
-  if (!long_rows || !adjacent || plan.in_place) return Store::cached;
+  const bool is_far = plan.walk.size * plan.element_bytes[0] > simd::most_near_output_bytes;
+  const Store cached = is_far ? Store::far : Store::cached;
+  if (!long_rows || !adjacent || plan.in_place) return cached;
   // A compiler's loop streams through a buffer, which pays only well beyond the cache.
-  return simd::store_for(kernel.is_simd ? plan.bytes : plan.bytes / 2, pool.chunks_for(plan.bytes));
+  const Index bytes = kernel.is_simd ? plan.bytes : plan.bytes / 2;
+  const bool streams = simd::store_for(bytes, pool.chunks_for(plan.bytes)) == Store::streaming;
+  return streams ? Store::streaming : cached;
 }
 
 Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store store) {
@@ -52,7 +56,7 @@ Route choose_route(const ElementPlan& plan, const ElementKernel& kernel, Store s
     tiles_fit = tiles_fit && plan.element_bytes[k] <= widest_tiled_element;
   }
   const Index columns = plan.walk.extents[0];
-  if (adjacent && kernel.has_short_rows && store == Store::cached &&
+  if (adjacent && kernel.has_short_rows && store != Store::streaming &&
       columns < shortest_direct_row) {
     return Route::short_rows;
   }

@@ -142,8 +142,7 @@ using TagOf = hn::DFromV<decltype(std::declval<const Source&>()(0))>;
 template <class Source>
 inline constexpr std::int64_t width_of = hn::MaxLanes(TagOf<Source>());
 
-/// A larger output is not in the first-level cache, and its lines may be asked for this far ahead.
-inline constexpr std::int64_t most_near_output_bytes = 32 << 10;
+/// The lines of an output beyond the first-level cache may be asked for this far ahead.
 inline constexpr std::int64_t write_ahead_bytes = 512;
 
 /// A load waits for a recent store whose address ends in the same 12 bits. An output that lies just
@@ -172,7 +171,7 @@ HWY_INLINE void write_group(T* out, std::int64_t i, const Source& source) {
 
 /// Writes aligned vectors from element `i`, a few at a time, and returns where they end.
 template <class T, class Source>
-HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end,
+HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end, Store store,
                                      const Source& source) {
   if constexpr (requires { source.op.write_groups(out, source.inputs[0], i, end); }) {
     return source.op.write_groups(out, source.inputs[0], i, end);
@@ -180,7 +179,7 @@ HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end,
     constexpr std::int64_t size = sizeof(T);
     constexpr std::int64_t line = line_bytes / size;
     constexpr std::int64_t four = 4 * width_of<Source>;
-    if (HWY_UNLIKELY(end > most_near_output_bytes / size)) {
+    if (HWY_UNLIKELY(store == Store::far || end > most_near_output_bytes / size)) {
       const std::int64_t asks_until =
           detail::asks_for_output_lines ? end - write_ahead_bytes / size : 0;
 #pragma GCC unroll 1
@@ -239,7 +238,7 @@ HWY_INLINE void write(T* out, std::int64_t n, Store store, const Source source) 
   const auto head = HWY_UNLIKELY(is_ragged) ? source(0) : hn::Zero(TagOf<Source>());
   const auto tail = HWY_UNLIKELY(is_ragged) ? source(n - width) : hn::Zero(TagOf<Source>());
 #pragma GCC unroll 1
-  for (std::int64_t i = write_groups(out, begin, end, source); i < end; i += width) {
+  for (std::int64_t i = write_groups(out, begin, end, store, source); i < end; i += width) {
     hn::Store(source(i), TagOf<Source>(), out + i);
   }
   if (HWY_UNLIKELY(is_ragged)) {
