@@ -172,14 +172,6 @@ class Files(KernelTest):
             [out] = (self.dir / str(number)).glob("*/out.out.npy")
             np.testing.assert_array_equal(np.load(out), array)
 
-    def test_a_workload_that_is_given_a_file_is_checked_in_one_dtype(self):
-        path = self.write("in.npy", saved(self.MATRIX))
-        ids = self.gpukit("validate", "--worker", WORKERS[0], "--param", f"file={path}",
-                          "--dry-run").stdout.split()
-        for workload, count in ("test.copy", 1), ("example.sort", 2):
-            self.assertEqual(len({id.split("/")[2] for id in ids if id.startswith(workload + "/")}),
-                             count)
-
     def test_a_file_that_will_not_do_is_named_with_the_cause(self):
         whole = saved(self.MATRIX)
         archive = io.BytesIO()

@@ -179,3 +179,12 @@ os.wait(); finalize()""")
         self.assertEqual((self.dir / "crashes").read_text(), "run\n")
         cases = self.ab("--only-new-failures")
         self.assertEqual({case["verdict"] for case in cases.values()}, {"fixed"})
+
+    def test_a_crash_is_listed_before_the_parts_that_it_left_missing(self):
+        kokkos_with_times(self.dir / "app", {f"kernel/k{n}": (1, SECOND) for n in range(3)})
+        self.run_program("kokkos", "app", rounds=3)
+        self.write("old.json", self.report)
+        script(self.dir / "app", "exit 3")
+        self.run_program("kokkos", "app", rounds=3, expect=4)
+        text = self.gpukit("compare", "old.json", "run.json", expect=4).stdout
+        self.assertLess(text.index("\nfailed  total"), text.index("\nmissing  kernel/k0"))

@@ -168,6 +168,13 @@ TEST_CASE("a worker with only its own workloads runs those, whatever the default
   }
   CHECK(default_plan("conformance", own_worker()).cases.size() == 8);
 
+  // A file has one dtype, whether it is given or the default.
+  Catalogue with_file = own_worker();
+  with_file.workloads[1].params[0].default_value = std::string("mesh.npy");
+  CHECK(default_plan("conformance", with_file).cases.size() == 7);
+  CHECK(default_plan("conformance", with_file, {{"--set", {"mesh="}}}).cases.size() == 8);
+  CHECK(default_plan("conformance", own_worker(), {{"--set", {"mesh=a"}}}).cases.size() == 7);
+
   Catalogue worker = own_worker();
   worker.workloads[1].default_shape.clear();
   const Plan awkward = default_plan("conformance", worker);

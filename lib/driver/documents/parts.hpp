@@ -21,8 +21,6 @@ inline constexpr const char* fence_case = "fence";
 inline constexpr const char* kernels_case = "kernels";
 inline constexpr const char* copies_case = "copies";
 
-inline bool is_sum_case(std::string_view id) { return id == kernels_case || id == copies_case; }
-
 /// A part that takes less than this share of Kokkos's lifetime fails no job.
 inline constexpr double trifle_share = 0.01;
 

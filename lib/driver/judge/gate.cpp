@@ -119,10 +119,9 @@ std::string verdict_counts(const std::vector<ComparedCase>& cases) {
     if (count > 0)
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(verdict));
   }
-  const auto trifles = std::ranges::count_if(
-      cases, [](const ComparedCase& entry) { return entry.is_trifle && !is_sum_case(entry.id); });
-  if (trifles > 0)
+  if (const auto trifles = std::ranges::count_if(cases, &ComparedCase::is_trifle); trifles > 0) {
     text += fmt::format("{}{} too small to judge", text.empty() ? "" : ", ", trifles);
+  }
   return text;
 }
 

@@ -118,7 +118,11 @@ class Planner {
   [[nodiscard]] bool is_checked_in_every_dtype(const Entry& entry,
                                                const WorkloadInfo& workload) const {
     const auto names_a_file = [&](const ParamInfo& param) {
-      return param.kind == ParamKind::path && entry.params.contains(param.name);
+      if (param.kind != ParamKind::path) return false;
+      const auto given = entry.params.find(param.name);
+      if (given == entry.params.end()) return !to_text(param.default_value).empty();
+      return std::ranges::any_of(given->second.values,
+                                 [](const Given& path) { return !path.text().empty(); });
     };
     return !cases_.is_timed && (cases_.documents.empty() || cases_.is_default_suite) &&
            workload.is_searched && entry.dtypes.empty() &&

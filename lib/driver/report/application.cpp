@@ -30,8 +30,6 @@ class FoldedParts {
     if (detail_ == Detail::full || is_failing || (!is_trifle && ++rows_ <= most_part_rows)) {
       return false;
     }
-    // A sum that is a trifle has only trifles in it, and they are counted.
-    if (is_sum_case(id)) return true;
     ++count_;
     are_trifles_ = are_trifles_ && is_trifle;
     share_ += is_exclusive_part(id) ? share : 0;
@@ -73,7 +71,8 @@ std::string part_name(const Case& spec) {
 }
 
 Cell name_cell(const std::string& id, std::string name) {
-  return {.text = is_sum_case(id) ? name + " (sum)" : std::move(name), .in_full = id};
+  const bool is_sum = id == kernels_case || id == copies_case;
+  return {.text = is_sum ? name + " (sum)" : std::move(name), .in_full = id};
 }
 
 Cell rank_cell(std::optional<int> rank, std::optional<double> imbalance) {
@@ -174,7 +173,7 @@ Table parts_table(const Report& report, Detail detail) {
                        number},
                       {"GB/s", figure_cell(result.bytes_per_second, billions), number},
                       {"ceiling", ceiling_cell(result.ceiling_fraction), number},
-                      {"fits", {result.cache_level, Tone::quiet}, text, true},
+                      {"fits in", {result.cache_level, Tone::quiet}, text, true},
                       {"slowest rank", rank_cell(result.slowest_rank, result.imbalance), number}});
     }
     if (i + 1 == results.size() || results[i + 1]->spec.threads != result.spec.threads) {

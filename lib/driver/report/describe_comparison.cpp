@@ -96,6 +96,16 @@ std::vector<const ComparedCase*> gravest_first(const Comparison& comparison) {
   });
 }
 
+/// A crash explains what is missing, and a program's parts explain its total, regions and sums.
+std::vector<const ComparedCase*> causes_first(const Comparison& comparison) {
+  std::vector<const ComparedCase*> cases = gravest_first(comparison);
+  std::ranges::stable_sort(cases, {}, [](const ComparedCase* compared) {
+    return std::pair(compared->verdict != Verdict::failed,
+                     compared->share && !is_exclusive_part(compared->id));
+  });
+  return cases;
+}
+
 Remark case_failure(const ComparedCase& compared) {
   std::string detail;
   if (compared.ratio) {
@@ -134,12 +144,7 @@ Description describe(const Comparison& comparison, Detail detail) {
   for (const Warning& warning : comparison.warnings)
     description.warnings.push_back({warning.code, "", warning.message});
   warn_of_unchecked_kernels(description, comparison);
-  // A program's whole run, its regions and its sums are slower because of the parts in them.
-  std::vector<const ComparedCase*> causes_first = gravest_first(comparison);
-  std::ranges::stable_partition(causes_first, [](const ComparedCase* compared) {
-    return !compared->share || is_exclusive_part(compared->id);
-  });
-  for (const ComparedCase* compared : causes_first) {
+  for (const ComparedCase* compared : causes_first(comparison)) {
     description.has_unchecked = description.has_unchecked || compared->unchecked;
     if (!compared->fails_gate) continue;
     Remark& failure = description.failures.emplace_back(case_failure(*compared));

@@ -127,7 +127,7 @@ void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const 
        {"speedup", speedup_cell(rival, rivals), number},
        {"err/tol", shows_status ? status : error_cell(result), number},
        {"unit", unit_cell(result), text, true},
-       {"fits", {result.cache_level, Tone::quiet}, text, true},
+       {"fits in", {result.cache_level, Tone::quiet}, text, true},
        {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}, number,
         true},
        {"counters", counters_cell(result)}});
@@ -146,7 +146,6 @@ void explain_cases(Table& table) {
   explain_mark(table, "speedup", "?",
                fmt::format("untested, since that takes {} rounds.", least_repeats));
   explain(table, "err/tol", "the largest error seen, and the largest allowed.");
-  explain(table, "fits", "the smallest cache that holds the data.");
 }
 
 Cell fastest_cell(const Rivals& rivals, Detail detail) {
@@ -270,7 +269,7 @@ Table peak_table(const std::vector<Ceiling>& ceilings) {
                     {"traffic",
                      {std::string(ceiling.mix ? name_of(*ceiling.mix) : name_of(ceiling.traffic))}},
                     {"working set", {size_text(bytes), Tone::plain, bytes}, number},
-                    {"fits", {ceiling.cache_level, Tone::quiet}},
+                    {"fits in", {ceiling.cache_level, Tone::quiet}},
                     {"GB/s", figure_cell(ceiling.bytes_per_second * 1e-9, three_digits), number},
                     {"of peak", figure_cell(ceiling.peak_fraction, percent_text), number}});
     table.legend =

@@ -64,10 +64,8 @@ HWY_INLINE auto fold_lanes(const typename Fold::State (&states)[Count]) {
 #endif
 }
 
-/// Short strips share one loop. Long ones go one by one, which a core's prefetcher follows best.
 template <class Fold, int Count, class T>
-HWY_INLINE void fold_in_reading_order(typename Fold::State (&states)[Count], const Strips<T>& x) {
-  if (x.length < 8) return fold_strips<Fold>(states, x);
+HWY_INLINE void fold_one_by_one(typename Fold::State (&states)[Count], const Strips<T>& x) {
 #pragma GCC unroll 4
   for (int k = 0; k < Count; ++k) {
     typename Fold::State state[1]{};
@@ -86,6 +84,9 @@ HWY_NOINLINE bool fold_rows(Result* results, const Matrix<T>& matrix) {
   if (rows < count || columns * std::int64_t{sizeof(T)} > longest_row_bytes) return false;
   const std::int64_t vectors = columns / width;
   const std::int64_t overlap = -columns & (width - 1);
+  // Shorter rows had better share a loop, and longer ones are streams of their own. Between them, a
+  // core's prefetcher follows best if they are read in order.
+  const bool is_one_stream = vectors >= 8 && vectors <= longest_strip;
   Vector<Lane> seen = splat<Lane>(0);
   for (std::int64_t next = 0; next < rows; next += count) {
     // The last rows may overlap those before them, and the last vector the one before it.
@@ -94,7 +95,8 @@ HWY_NOINLINE bool fold_rows(Result* results, const Matrix<T>& matrix) {
     for (std::int64_t done = 0; done < vectors; done += longest_strip) {
       const std::int64_t length = std::min(longest_strip, vectors - done);
       typename Fold::State states[count]{};
-      fold_in_reading_order<Fold>(states, Strips<T>{top + done * width, pitch, width, length});
+      const Strips<T> strips{top + done * width, pitch, width, length};
+      is_one_stream ? fold_one_by_one<Fold>(states, strips) : fold_strips<Fold>(states, strips);
       if (overlap != 0 && done + length == vectors) {
 #pragma GCC unroll 4
         for (int k = 0; k < count; ++k) {
