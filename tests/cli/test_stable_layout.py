@@ -45,4 +45,4 @@ class StableLayoutTest(CliTest):
     def test_a_worker_records_that_it_has_the_flags(self):
         for worker in json.loads(self.gpukit("info", "--json").stdout)["workers"]:
             self.assertTrue(worker["stable_layout"])
-            self.assertIn("-falign-loops=32", worker["flags"])
+            self.assertIn("-falign-loops=64", worker["flags"])
