@@ -166,6 +166,15 @@ TEST_CASE("the parts of a program, judged again as pairs come, hold the false al
   CHECK(jobs_with_verdict(Verdict::slower, 1.1, calm_weather, 50, program) >= 49);
 }
 
+TEST_CASE("a program with time left goes on while noise may hide a slowdown") {
+  for (std::uint64_t job = 0; job < 40; ++job) {
+    SimulatedRunner runner(calm_weather, job);
+    runner.extra_spread = 0.1;
+    const PairedPlan plan{.rounds = 8, .time_limit_s = 1000, .seed = job, .one_order = true};
+    CHECK(*runner.run(2, plan).front()->ci_high < 1.05);
+  }
+}
+
 TEST_CASE("a program that is out of time goes on only while a part may be far slower") {
   const PairedPlan plan{.rounds = 8, .time_limit_s = 3, .one_order = true};
   SimulatedRunner calm(calm_weather, 1);

@@ -134,7 +134,7 @@ class PairedJob {
     if (may_be_far) return true;
     if (looks_slow)
       return std::max(change.value, threshold) < 2 * noise_floor(change, judged_cases());
-    return seen.ci_high >= 1 + seen.threshold && pairs < rounds_ << (screening_looks - 1);
+    return seen.ci_high >= 1 + seen.threshold;
   }
 
   void screen() {
