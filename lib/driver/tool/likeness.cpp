@@ -104,13 +104,15 @@ RankedReals ranked_reals(ConstByteSpan bytes, const Lanes& lanes,
 }
 
 /// Whether sums that no order changes are equal, although the values lie far apart. It is far
-/// cheaper than sorting.
+/// cheaper than sorting. The squares are summed too, since a simulation often conserves the sum.
 bool may_be_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& lanes,
                       const std::vector<std::size_t>& offsets, const Leeway& leeway) {
   std::uint64_t integers = 0;
   double drift = 0;
   double distance = 0;
   double slack = 0;
+  double squares_drift = 0;
+  double squares_slack = 0;
   for (const std::size_t offset : offsets) {
     const std::size_t lane = lanes.lane_at(offset);
     const double before = written_value_at(recorded, offset, lanes.kinds[lane]);
@@ -122,13 +124,20 @@ bool may_be_reordered(ConstByteSpan recorded, ConstByteSpan seen, const Lanes& l
     } else {
       drift += now - before;
       distance += std::abs(now - before);
-      slack += (tolerance_for(lanes.kinds[lane], leeway.tolerance) + 1e-14) *
-                   (std::abs(before) + std::abs(now) + lanes.typical[lane]) +
-               noise_margin * leeway.jitter.noise;
+      const double size = std::abs(before) + std::abs(now);
+      const double own_slack = (tolerance_for(lanes.kinds[lane], leeway.tolerance) + 1e-14) *
+                                   (size + lanes.typical[lane]) +
+                               noise_margin * leeway.jitter.noise;
+      slack += own_slack;
+      squares_drift += (now - before) * (now + before);
+      squares_slack += 4 * (size + own_slack) * own_slack;
     }
   }
-  return integers == 0 &&
-         (!std::isfinite(distance) || (std::abs(drift) <= slack && distance >= 16 * slack));
+  if (integers != 0) return false;
+  if (!std::isfinite(distance)) return true;
+  const bool squares_differ = std::isnormal(squares_slack) && std::isfinite(squares_drift) &&
+                              std::abs(squares_drift) > squares_slack;
+  return std::abs(drift) <= slack && distance >= 16 * slack && !squares_differ;
 }
 
 /// Only the values that are out of place count. Among all, a wrong one would find a close
