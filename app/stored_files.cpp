@@ -75,7 +75,8 @@ void Renames::apply(Report& report) {
 void Renames::note_unused() const {
   for (const auto& [name, new_name] : new_names_) {
     if (!used_.contains(name))
-      note("--rename: no workload or executable is named " + in_quotes(name));
+      note("--rename: no case, workload or executable is named " + in_quotes(name) +
+           "; an application's kernel is named as kernel/LABEL");
   }
 }
 

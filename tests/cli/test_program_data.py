@@ -4,7 +4,7 @@ import json
 import platform
 import unittest
 
-from mock_programs import kokkos_caller
+from mock_programs import kokkos_caller, script
 from program_support import ProgramTest
 from support import BUILD
 
@@ -205,3 +205,17 @@ kernel(b"k", body=lambda: a.__setitem__(3, 0.1 + rank + ({name == "new"} and ran
             self.write(name, launcher).chmod(0o755)
         self.compare("old", "old", expect=0)
         self.assertIn("on rank 2", self.compare("old", "new", expect=3)["message"])
+
+
+class Output(DataTest):
+    def test_the_output_vouches_for_no_kernel_if_a_line_that_is_left_out_differs(self):
+        def unchecked(peak):
+            for name, value in ("old", 2), ("new", peak):
+                script(self.dir / name, '[ -z "$KOKKOS_TOOLS_LIBS" ] || ./inner\n'
+                       f"echo steps 3; echo peak {value}")
+            self.compare("old", "new", "--check-output", "steps", expect=0)
+            return {case["id"] for case in self.document["cases"] if case["unchecked"]}
+        kokkos_caller(self.dir / "inner", 'kernel(b"sum"); finalize()')
+        self.assertEqual(unchecked(2), set())
+        self.assertEqual(unchecked(7), {"kernel/sum"})
+        self.assertIn("line 2 of the output is 7, and was 2", " ".join(self.table.split()))

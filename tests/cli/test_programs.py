@@ -181,9 +181,11 @@ class Command(ProgramTest):
                             "--threshold", "100000%", *words, expect=expect)["total"]
             return total["unchecked"], self.comparison["data_findings"]
         self.assertEqual(check("1.5 2", "1.5000000000001 2.0"), (False, []))
+        self.assertNotIn("other_output", json.dumps(self.comparison))
         [finding] = check("1.5 2", "1.5 2.001", expect=3)[1]
         self.assertEqual([finding[key] for key in ("kind", "view", "index", "old", "new")],
                          ["differs", "stdout", 1, 2, 2.001])
+        self.assertNotIn("--ignore-view", self.table)
         check("1.5 2", "1.5 2.001", "--tolerance", "0.01")
         check("1.5 2", "1.5 nan", "--tolerance", "0.01", expect=3)
         check("1.5 2", "1.5", expect=3)

@@ -31,7 +31,7 @@ class ReportTest(CliTest):
         wrong = {**made_up.result(status="wrong", message="got 1, expected 2"),
                  "validation": {"checked": 9, "mismatches": 1, "max_error": 17, "tolerance": 4,
                                 "unit": "ulp"}}
-        self.assertIn("The largest error is 17 ulp, and 4 are allowed.",
+        self.assertIn("The largest error is 17 ulp, and the limit is 4.",
                       self.rendered(made_up.report([wrong]), "table"))
 
     def test_csv_has_a_row_for_each_case_with_figures_in_full(self):

@@ -10,7 +10,7 @@ bool DataVerdict::vouches_for(const std::string& id) const {
   if (!failures.empty() || (coverage.agreeing_writes == 0 && !has_output)) return false;
   if (id == total_case) return coverage.not_compared.empty();
   if (family_of_case(id) != "kernel") return true;
-  return !in_doubt.contains(id) && (has_output || checked.contains(id));
+  return !in_doubt.contains(id) && ((has_output && other_output.empty()) || checked.contains(id));
 }
 
 }  // namespace gpukit

@@ -280,6 +280,8 @@ Comparison Gate::conclude() && {
     comparison.data = std::move(data_->coverage);
     for (const std::string& failure : data_->failures)
       comparison.warnings.push_back({"no_data_check", failure});
+    if (!data_->other_output.empty())
+      comparison.warnings.push_back({"other_output", data_->other_output});
   }
   for (const auto& [kind, tally] : warnings_) {
     const std::string more = tally.cases > 1 ? fmt::format(" and {} more", tally.cases - 1) : "";

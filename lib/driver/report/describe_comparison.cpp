@@ -64,6 +64,7 @@ void warn_of_unchecked_kernels(Description& description, const Comparison& compa
       kernels.push_back(compared.id);
   }
   if (kernels.empty() || !comparison.data || comparison.data->output_numbers > 0) return;
+  if (std::ranges::count(comparison.warnings, "no_data_check", &Warning::code) > 0) return;
   std::string names = readable_id(kernels.front());
   if (kernels.size() > 1) names += " and " + counted(kernels.size() - 1, "other kernel");
   description.warnings.push_back(
@@ -150,8 +151,11 @@ Description describe(const Comparison& comparison, Detail detail) {
     Remark& failure = description.failures.emplace_back(case_failure(*compared));
     failure.subject = readable_id(failure.subject);
     for (const DataFinding& finding : comparison.data_findings) {
-      if (finding.case_id == compared->id && finding.kind == DataFault::differs)
-        failure.detail += "\nIf that is meant, give --tolerance, or --ignore-view with that label.";
+      if (finding.case_id != compared->id || finding.kind != DataFault::differs) continue;
+      failure.detail +=
+          finding.view == "stdout"
+              ? "\nIf that is meant, give --tolerance."
+              : "\nIf that is meant, give --tolerance, or --ignore-view with that label.";
     }
   }
   return description;

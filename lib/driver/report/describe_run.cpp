@@ -136,7 +136,7 @@ std::string worst_error_text(const Result& result) {
   const std::optional<Validation>& seen = result.validation;
   if (!seen || seen->unit != "ulp" || !seen->tolerance || seen->max_error <= seen->tolerance)
     return {};
-  return fmt::format("\nThe largest error is {:.3g} ulp, and {:.3g} are allowed.",
+  return fmt::format("\nThe largest error is {:.4g} ulp, and the limit is {:.4g}.",
                      seen->max_error.value_or(0), *seen->tolerance);
 }
 

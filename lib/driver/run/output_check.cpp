@@ -5,6 +5,8 @@
 
 #include <cctype>
 #include <cmath>
+#include <functional>
+#include <map>
 
 #include "driver/launch/program_run.hpp"
 #include "driver/stats/constants.hpp"
@@ -19,13 +21,17 @@ constexpr std::size_t most_matched_bytes = 2000;
 bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
 void add_numbers(const std::string& text, std::size_t line, std::vector<PrintedNumber>& numbers) {
+  std::string letters = text;
+  // An `e` may belong to a number.
+  std::erase_if(letters, [](unsigned char c) { return std::isalpha(c) == 0 || (c | 32) == 'e'; });
+  const std::size_t words = std::hash<std::string>()(letters);
   std::size_t place = 0;
   for (const char* at = text.c_str(); *at != '\0';) {
     char* end = nullptr;
     const double value = std::isspace(static_cast<unsigned char>(*at)) ? 0 : std::strtod(at, &end);
     // `info` starts like `inf`.
     if (end != nullptr && end != at && (std::isfinite(value) || !is_word_letter(*end))) {
-      numbers.push_back({value, line, place++});
+      numbers.push_back({value, line, place++, words});
       at = end;
     } else if (is_word_letter(*at)) {
       while (is_word_letter(*at)) ++at;
@@ -63,6 +69,36 @@ std::optional<DataFinding> first_misprint(const std::vector<PrintedNumber>& befo
   return finding;
 }
 
+using Wordings = std::map<std::size_t, std::vector<PrintedNumber>>;
+
+Wordings by_wording(std::string_view output) {
+  Wordings wordings;
+  for (const PrintedNumber& number : numbers_printed(output, std::regex("")))
+    wordings[number.words].push_back(number);
+  return wordings;
+}
+
+/// Tells of a number on any line that the old side repeats and the new one does not. Timings do not
+/// repeat, and a line that only one side prints is no result of both.
+std::string other_difference(std::string_view before, std::string_view after, double tolerance,
+                             const std::function<std::string()>& print_old) {
+  const Wordings old_lines = by_wording(before);
+  std::map<std::size_t, std::string> suspects;
+  for (const auto& [words, numbers] : by_wording(after)) {
+    if (!old_lines.contains(words)) continue;
+    const auto finding = first_misprint(old_lines.at(words), numbers, tolerance);
+    if (finding && finding->index) suspects[words] = finding->message;
+  }
+  for (std::size_t runs = 0; !suspects.empty() && runs < steady_runs; ++runs) {
+    Wordings again = by_wording(print_old());
+    std::erase_if(suspects, [&](const auto& suspect) {
+      return first_misprint(old_lines.at(suspect.first), again[suspect.first], 0).has_value();
+    });
+  }
+  if (suspects.empty()) return {};
+  return suspects.begin()->second + " If that is a result, have --check-output match its line too.";
+}
+
 }  // namespace
 
 std::regex parse_line_pattern(std::string_view text) {
@@ -91,21 +127,24 @@ void compare_outputs(const ProgramOptions& old_side, const ProgramOptions& new_s
   const ProgramOptions* side = nullptr;
   const auto print = [&](const ProgramOptions& options) {
     side = &options;
-    return numbers_printed(
-        run_to_end(options, options.arguments, environment_of(options), true).standard_output,
-        pattern);
+    return run_to_end(options, options.arguments, environment_of(options), true).standard_output;
   };
   try {
-    const std::vector<PrintedNumber> before = print(old_side);
+    const std::string old_output = print(old_side);
+    const std::vector<PrintedNumber> before = numbers_printed(old_output, pattern);
     if (before.empty()) {
       verdict.failures.emplace_back(
           "no line that the old side prints has a number and matches "
           "--check-output");
       return;
     }
-    const std::optional<DataFinding> finding = first_misprint(before, print(new_side), tolerance);
+    const auto misprint_in = [&](const std::string& output) {
+      return first_misprint(before, numbers_printed(output, pattern), tolerance);
+    };
+    const std::string new_output = print(new_side);
+    const std::optional<DataFinding> finding = misprint_in(new_output);
     for (std::size_t runs = 0; finding && runs < steady_runs; ++runs) {
-      const std::optional<DataFinding> own = first_misprint(before, print(old_side), tolerance);
+      const std::optional<DataFinding> own = misprint_in(print(old_side));
       if (!own) continue;
       verdict.failures.push_back(
           "the old side does not repeat its own output; have --check-output match fewer lines, or "
@@ -113,7 +152,12 @@ void compare_outputs(const ProgramOptions& old_side, const ProgramOptions& new_s
           own->message);
       return;
     }
-    if (finding) verdict.findings.push_back(*finding);
+    if (finding) {
+      verdict.findings.push_back(*finding);
+    } else {
+      verdict.other_output =
+          other_difference(old_output, new_output, tolerance, [&] { return print(old_side); });
+    }
     verdict.coverage.output_numbers = finding ? finding->index.value_or(0) : std::ssize(before);
   } catch (const NoAnswer& failure) {
     verdict.failures.push_back(fmt::format("the {} side, while its output was read, {}",

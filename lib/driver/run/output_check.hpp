@@ -15,6 +15,7 @@ struct PrintedNumber {
   double value;
   std::size_t line;   ///< Of the whole output, from 1.
   std::size_t place;  ///< Within the line, from 0.
+  std::size_t words;  ///< A hash of the line's letters, by which it is known in another run.
 };
 
 /// Throws `InputError`.
