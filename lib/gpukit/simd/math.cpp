@@ -142,7 +142,7 @@ HWY_INLINE void ask_for_group(const T* out, const T* x) {
   constexpr std::int64_t ahead_bytes = 1024;
   for (std::size_t at = 0; at < 4 * lanes<T> * sizeof(T); at += line_bytes) {
     read_ahead<Cache::first>(x, ahead_bytes + at);
-    if (detail::asks_for_output_lines) read_ahead<Cache::first>(out, ahead_bytes + at);
+    if (detail::is_intel) read_ahead<Cache::first>(out, ahead_bytes + at);
   }
 }
 

@@ -180,15 +180,14 @@ HWY_INLINE std::int64_t write_groups(T* out, std::int64_t i, std::int64_t end, S
     constexpr std::int64_t line = line_bytes / size;
     constexpr std::int64_t four = 4 * width_of<Source>;
     if (HWY_UNLIKELY(store == Store::far || end > most_near_output_bytes / size)) {
-      const std::int64_t asks_until =
-          detail::asks_for_output_lines ? end - write_ahead_bytes / size : 0;
+      const std::int64_t asks_until = detail::is_intel ? end - write_ahead_bytes / size : 0;
 #pragma GCC unroll 1
       for (; i < asks_until; i += line) {
         read_ahead<Cache::first>(out + i, write_ahead_bytes);
         write_group<line>(out, i, source);
       }
     } else if constexpr (requires { source.inputs; }) {
-      if (end > 2048 / size && is_better_backwards(out, source.inputs)) {
+      if (detail::is_intel && end > 2048 / size && is_better_backwards(out, source.inputs)) {
         const std::int64_t last = end - ((end - i) & (four - 1));
 #pragma GCC unroll 1
         for (std::int64_t at = last - four; at >= i; at -= four) {
