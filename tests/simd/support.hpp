@@ -52,7 +52,11 @@ inline void on_every_placement(const std::function<void(const Placement&)>& test
                                         {n, 0, Store::streaming},
                                         {n, 1, Store::streaming}}) {
         INFO("n ", n, ", offset ", placement.offset, ", store ", static_cast<int>(placement.store));
-        test(placement);
+        // Once as each maker's cores have it, ending with this machine's.
+        for (int turn = 0; turn < 2; ++turn) {
+          detail::is_intel = !detail::is_intel;
+          test(placement);
+        }
       }
     }
   });

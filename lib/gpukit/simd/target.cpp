@@ -47,9 +47,9 @@ std::int64_t detail::usable_targets() {
 }
 
 #ifdef __x86_64__
-const bool detail::is_intel = (__builtin_cpu_init(), __builtin_cpu_is("intel"));
+bool detail::is_intel = (__builtin_cpu_init(), __builtin_cpu_is("intel"));
 #else
-const bool detail::is_intel = false;
+bool detail::is_intel = false;
 #endif
 
 std::vector<std::string> supported_targets() {

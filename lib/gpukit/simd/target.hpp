@@ -18,4 +18,10 @@ std::string current_target();
 /// running.
 void select_target(std::string_view name);
 
+namespace detail {
+/// An Intel core gains from being told of the lines that it will store to, and from writing some
+/// outputs backwards. An AMD core loses up to a quarter by either. Only tests change it.
+extern bool is_intel;
+}  // namespace detail
+
 }  // namespace gpukit::simd

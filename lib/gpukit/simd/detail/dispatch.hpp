@@ -54,10 +54,6 @@ constexpr std::int64_t best_of(std::int64_t targets) { return targets & -targets
 /// kernels run.
 inline std::int64_t active_target = best_of(usable_targets());
 
-/// An Intel core gains from being told of the lines that it will store to, and from writing some
-/// outputs backwards. An AMD core loses up to a quarter by either.
-extern const bool is_intel;
-
 /// Calls the first kernel if its target is the active one, and so on down to the fallback. A target
 /// that is not compiled in passes a null pointer. Direct jumps cost less than one through a
 /// pointer.

@@ -15,9 +15,9 @@
 #include <cstring>
 #include <utility>
 
-#include "gpukit/simd/detail/dispatch.hpp"
 #include "gpukit/simd/detail/wrapping.hpp"
 #include "gpukit/simd/memory.hpp"
+#include "gpukit/simd/target.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gpukit::simd::HWY_NAMESPACE {
