@@ -30,7 +30,7 @@ TEST_CASE("tuned stands under its plain twin, with its speed over it") {
   CHECK(lines[3] == "openmp");
   CHECK(lines[4] ==
         "workload       dtype  shape  variant     time   +/-  GB/s  "
-        "ceiling  speedup  err/tol  unit  fits in");
+        "ceiling  speedup  err/tol  unit  fits");
   CHECK(lines[5] ==
         "transform.sin  f32    2^16   plain    80.0 us  2.0%  12.5  "
         "    17%             1.5/5  ulp   L2");

@@ -173,7 +173,7 @@ Table parts_table(const Report& report, Detail detail) {
                        number},
                       {"GB/s", figure_cell(result.bytes_per_second, billions), number},
                       {"ceiling", ceiling_cell(result.ceiling_fraction), number},
-                      {"fits in", {result.cache_level, Tone::quiet}, text, true},
+                      {"fits", {result.cache_level, Tone::quiet}, text, true},
                       {"slowest rank", rank_cell(result.slowest_rank, result.imbalance), number}});
     }
     if (i + 1 == results.size() || results[i + 1]->spec.threads != result.spec.threads) {

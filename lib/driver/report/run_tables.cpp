@@ -127,7 +127,7 @@ void add_case_row(Table& table, const Rival& rival, const Rivals& rivals, const 
        {"speedup", speedup_cell(rival, rivals), number},
        {"err/tol", shows_status ? status : error_cell(result), number},
        {"unit", unit_cell(result), text, true},
-       {"fits in", {result.cache_level, Tone::quiet}, text, true},
+       {"fits", {result.cache_level, Tone::quiet}, text, true},
        {"on device", timing ? figure_cell(timing->device_median_s, duration_text) : Cell{}, number,
         true},
        {"counters", counters_cell(result)}});
@@ -269,7 +269,7 @@ Table peak_table(const std::vector<Ceiling>& ceilings) {
                     {"traffic",
                      {std::string(ceiling.mix ? name_of(*ceiling.mix) : name_of(ceiling.traffic))}},
                     {"working set", {size_text(bytes), Tone::plain, bytes}, number},
-                    {"fits in", {ceiling.cache_level, Tone::quiet}},
+                    {"fits", {ceiling.cache_level, Tone::quiet}},
                     {"GB/s", figure_cell(ceiling.bytes_per_second * 1e-9, three_digits), number},
                     {"of peak", figure_cell(ceiling.peak_fraction, percent_text), number}});
     table.legend =
