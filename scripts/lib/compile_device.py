@@ -124,8 +124,9 @@ def main() -> int:
             sources[source] = ["-isystem", str(overlay), *flags]
     if not sources:
         sys.exit(f"No source of {args.build} is compiled with the packaged OpenMP Kokkos.")
-    # The build makes it only for a host's backends.
-    sources.pop(ROOT / "tests/application/application.cpp", None)
+    # These are whole programs, and only for a host's backends.
+    for program in "tests/application/application.cpp", "scripts/studies/benchmarking/eigen.cpp":
+        sources.pop(ROOT / program, None)
     if args.backend == "cuda":
         sources |= dict.fromkeys(sorted(CUDA_HEADERS.glob("*.hpp")), next(iter(sources.values())))
     if args.backend == "hip":
