@@ -105,8 +105,4 @@ Workload workload_of(Table table) {
   return {info, nullptr, std::bind_front(check_row, std::move(table))};
 }
 
-std::string release_name(int version) {
-  return fmt::format("{}.{}.{:02}", version / 10000, version / 100 % 100, version % 100);
-}
-
 }  // namespace gpukit::tables

@@ -39,7 +39,11 @@ struct Table {
 
 Workload workload_of(Table table);
 
-/// As Kokkos names its releases: 4.3.00.
-std::string release_name(int version);
+/// As Kokkos names its releases: 4.3.00. Inline, since `scripts/calibrate` builds the idioms
+/// without this library.
+inline std::string release_name(int version) {
+  return std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) +
+         (version % 100 < 10 ? ".0" : ".") + std::to_string(version % 100);
+}
 
 }  // namespace gpukit::tables
